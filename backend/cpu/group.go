@@ -1,0 +1,111 @@
+package cpu
+
+import (
+	"cmp"
+	"math/bits"
+	"sync"
+
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/parallel"
+)
+
+type group[F, P comparable] struct {
+	*curve.Group[F, P]
+	field *field[F]
+}
+
+type bases[F, P comparable] struct {
+	group     *curve.Group[F, P]
+	points    []P
+	selection ops.Selection
+	reach     int
+
+	mutex    sync.Mutex
+	selected []F
+}
+
+func (g *group[F, P]) NewBases(points []P, scalars ops.Selection, _ ops.Priority) (ops.Bases[F, P], error) {
+	reach, err := scalars.Reach(len(points))
+	if err != nil {
+		return nil, err
+	}
+	return &bases[F, P]{
+		group: g.Group, points: points, selection: scalars, reach: reach,
+		selected: g.field.memory.allocate(len(scalars)),
+	}, nil
+}
+
+func (b *bases[F, P]) MSM(v ops.Vector[F]) (infinity P, err error) {
+	if err := ops.Holds(v, b.reach); err != nil {
+		return infinity, err
+	}
+	scalars := elements(v)
+	if b.selection == nil {
+		return b.group.MultiExp(b.points, scalars[:len(b.points)])
+	}
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	for i, at := range b.selection {
+		b.selected[i] = scalars[at]
+	}
+	return b.group.MultiExp(b.points, b.selected)
+}
+
+// Multiples looks each digit of a scalar up in a table. gnark-crypto's batch multiplication would
+// double 254 times per point, and leave the digits of a setup's secrets on the heap.
+func (g *group[F, P]) Multiples(products []P, v ops.Vector[F], scalars ops.Selection) error {
+	reach, err := scalars.Reach(len(products))
+	if err := cmp.Or(err, ops.Holds(v, reach)); err != nil {
+		return err
+	}
+	width := min(max(bits.Len(uint(len(products)))-5, 1), 14)
+	table := g.multiplesTable(width)
+
+	// A Montgomery product with the integer 1 leaves Montgomery form.
+	var integerOne F
+	curve.Limbs(&integerOne)[0] = 1
+	parallel.Ranges(len(products), 256, func(begin, end int) {
+		var integer F
+		limbs, terms := curve.Limbs(&integer), make([]P, len(table))
+		defer clear(limbs)
+		defer clear(terms)
+		for i := begin; i < end; i++ {
+			g.field.Field.Mul(&integer, &elements(v)[scalars.At(i)], &integerOne)
+			for window := range table {
+				terms[window] = table[window][digit(limbs, window*width, width)]
+			}
+			products[i] = g.Sum(terms)
+		}
+	})
+	return nil
+}
+
+// multiplesTable holds d·2^(width·w)·G at [w][d].
+func (g *group[F, P]) multiplesTable(width int) [][]P {
+	table := make([][]P, (g.field.Modulus.BitLen()+width-1)/width)
+	unit := g.Generator
+	for window := range table {
+		table[window] = make([]P, 1<<width)
+		table[window][1] = unit
+		for range width {
+			unit = g.Add(unit, unit)
+		}
+	}
+	parallel.Ranges(len(table), 1, func(window, _ int) {
+		row := table[window]
+		for d := 2; d < len(row); d++ {
+			row[d] = g.Add(row[d-1], row[1])
+		}
+	})
+	return table
+}
+
+func digit(limbs []uint64, offset, width int) uint64 {
+	limb, shift := offset/64, offset%64
+	d := limbs[limb] >> shift
+	if limb+1 < len(limbs) {
+		d |= limbs[limb+1] << (64 - shift)
+	}
+	return d & (1<<width - 1)
+}

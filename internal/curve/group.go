@@ -1,0 +1,97 @@
+package curve
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/consensys/gnark-crypto/ecc"
+)
+
+// GroupInfo is what the kernel generator and the file readers know of a curve y² = x³ + b.
+type GroupInfo struct {
+	Name string // Prefix of the group's kernels.
+	// NonResidue is u² where coordinates lie in Fp[u], and 0 where they lie in Fp.
+	NonResidue int
+}
+
+// Degree is the number of base field elements in a coordinate.
+func (g GroupInfo) Degree() int {
+	if g.NonResidue == 0 {
+		return 1
+	}
+	return 2
+}
+
+// Group is host arithmetic on P, a gnark-crypto affine point whose zero value is infinity.
+type Group[F, P comparable] struct {
+	GroupInfo
+	Generator P
+
+	Add func(p, q P) P
+	Neg func(p P) P
+	Mul func(p P, k F) P
+	// Sum adds points with a single inversion.
+	Sum func(points []P) P
+	// Horner returns the sum of 2^i·Qᵢ, given the memory of Jacobian points Qᵢ.
+	Horner func(jacobians []byte) P
+	// MultiExp is gnark-crypto's multi-scalar multiplication.
+	MultiExp func(points []P, scalars []F) (P, error)
+	// InSubgroup reports whether p is on the curve and of the scalar field's order.
+	InSubgroup func(p P) bool
+	Marshal    func(p P) []byte
+}
+
+type affine[F, P, J comparable] interface {
+	*P
+	Add(p, q *P) *P
+	Neg(p *P) *P
+	ScalarMultiplication(p *P, k *big.Int) *P
+	FromJacobian(p *J) *P
+	MultiExp(points []P, scalars []F, config ecc.MultiExpConfig) (*P, error)
+	IsInSubGroup() bool
+	Marshal() []byte
+}
+
+type jacobian[P, J comparable] interface {
+	*J
+	AddMixed(p *P) *J
+	AddAssign(p *J) *J
+	DoubleAssign() *J
+}
+
+func newGroup[J, F, P comparable, PP affine[F, P, J], PJ jacobian[P, J]](
+	info GroupInfo, scalars *Field[F], generator P,
+) *Group[F, P] {
+	return &Group[F, P]{
+		GroupInfo: info, Generator: generator,
+
+		Add: func(p, q P) P { return *PP(new(P)).Add(&p, &q) },
+		Neg: func(p P) P { return *PP(new(P)).Neg(&p) },
+		Mul: func(p P, k F) P {
+			return *PP(new(P)).ScalarMultiplication(&p, scalars.BigInt(&k, new(big.Int)))
+		},
+		Sum: func(points []P) P {
+			var sum J
+			for i := range points {
+				PJ(&sum).AddMixed(&points[i])
+			}
+			return *PP(new(P)).FromJacobian(&sum)
+		},
+		Horner: func(jacobians []byte) P {
+			terms := make([]J, len(jacobians)/SizeOf[J]())
+			copy(Bytes(terms), jacobians)
+			var sum J
+			for i := range slices.Backward(terms) {
+				PJ(&sum).DoubleAssign()
+				PJ(&sum).AddAssign(&terms[i])
+			}
+			return *PP(new(P)).FromJacobian(&sum)
+		},
+		MultiExp: func(points []P, scalars []F) (sum P, err error) {
+			_, err = PP(&sum).MultiExp(points, scalars, ecc.MultiExpConfig{})
+			return sum, err
+		},
+		InSubgroup: func(p P) bool { return PP(&p).IsInSubGroup() },
+		Marshal:    func(p P) []byte { return PP(&p).Marshal() },
+	}
+}

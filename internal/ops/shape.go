@@ -1,0 +1,52 @@
+package ops
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+)
+
+// HaveLength fails unless every vector has n elements.
+func HaveLength[F comparable](n int, vectors ...Vector[F]) error {
+	for _, v := range vectors {
+		if v.Len() != n {
+			return fmt.Errorf("expected a vector of %d elements, found %d", n, v.Len())
+		}
+	}
+	return nil
+}
+
+// Holds fails unless v has at least n elements.
+func Holds[F comparable](v Vector[F], n int) error {
+	if v.Len() < n {
+		return fmt.Errorf("expected a vector of at least %d elements, found %d", n, v.Len())
+	}
+	return nil
+}
+
+// Log2 returns the logarithm of a power of two.
+func Log2(n int) (int, error) {
+	if n <= 0 || n&(n-1) != 0 {
+		return 0, fmt.Errorf("expected a size that is a power of two, found %d", n)
+	}
+	return bits.TrailingZeros(uint(n)), nil
+}
+
+// Reach checks that s selects n elements, and returns the least length of a vector that has them.
+func (s Selection) Reach(n int) (int, error) {
+	switch {
+	case s != nil && len(s) != n:
+		return 0, fmt.Errorf("expected a selection of %d scalars, found %d", n, len(s))
+	case len(s) == 0:
+		return n, nil
+	}
+	return int(slices.Max(s)) + 1, nil
+}
+
+// At returns the index of the i-th selected element.
+func (s Selection) At(i int) int {
+	if s == nil {
+		return i
+	}
+	return int(s[i])
+}
