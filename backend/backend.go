@@ -10,3 +10,16 @@ type Backend interface {
 	// Device describes the hardware, such as "NVIDIA H200".
 	Device() string
 }
+
+// Card describes a GPU.
+type Card struct {
+	// Index is the number that cuda.New and the --device flag take.
+	Index int
+	Name  string
+	// Memory is the total, in bytes.
+	Memory uint64
+	// Capability is the CUDA compute capability, such as "9.0".
+	Capability string
+	// Unusable says why the kernels cannot run on the card, and is nil where they can.
+	Unusable error
+}

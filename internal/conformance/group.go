@@ -1,0 +1,120 @@
+package conformance
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/ops"
+)
+
+// groupSuite knows the logarithm of each point, so one product tells what an MSM must give.
+type groupSuite[F, P comparable] struct {
+	*suite[F]
+	points *curve.Group[F, P]
+	group  ops.Group[F, P]
+}
+
+func (s groupSuite[F, P]) run() {
+	s.multiples()
+	for _, n := range s.sizes([]int{0, 1, 2, 3, 33, 257}, 100_003, 1<<20) {
+		s.msm(n, true)
+	}
+	for _, n := range s.sizes([]int{9001}, 1<<22+5) {
+		s.msm(n, false)
+	}
+	s.selections()
+}
+
+func (s groupSuite[F, P]) times(logarithms []F) []P {
+	products := make([]P, len(logarithms))
+	s.NoError(s.group.Multiples(products, s.upload(logarithms), nil))
+	return products
+}
+
+func (s groupSuite[F, P]) multiples() {
+	for _, n := range s.sizes([]int{0, 1, 200, 5000}, 1<<21+1) {
+		scalars := s.random(n)
+		copy(scalars, s.edges())
+		for i, product := range s.times(scalars) {
+			if i < 200 || i%(n/200) == 0 || i == n-1 {
+				s.Equal(s.points.Mul(s.points.Generator, scalars[i]), product, "multiple %d of %d", i, n)
+			}
+		}
+	}
+}
+
+func (s groupSuite[F, P]) sum(logarithms, scalars []F, selection ops.Selection) P {
+	var sum, term F
+	for i := range logarithms {
+		s.host.Add(&sum, &sum, s.host.Mul(&term, &logarithms[i], &scalars[selection.At(i)]))
+	}
+	return s.points.Mul(s.points.Generator, sum)
+}
+
+// msm tries each kind of scalars on distinct points, and on every kind of points if asked.
+func (s groupSuite[F, P]) msm(n int, degeneratePoints bool) {
+	random, edges := s.random(n+1), s.edges()
+	scalars := map[string][]F{
+		"uniform": s.random(n),
+		"equal":   fill(n, func(int) F { return edges[len(edges)-1] }),
+		"r - 1":   fill(n, func(int) F { return s.integer(-1) }),
+		"zero":    make([]F, n),
+		"edges":   fill(n, func(i int) F { return edges[i%len(edges)] }),
+		"witness": fill(n, func(i int) F {
+			return []F{random[i], s.integer(s.rng.IntN(2)), s.integer(s.rng.IntN(300) - 44)}[s.rng.IntN(3)]
+		}),
+	}
+	logarithms := map[string][]F{"distinct": s.random(n)}
+	if degeneratePoints {
+		logarithms["equal"] = fill(n, func(int) F { return random[0] })
+		logarithms["opposite"] = fill(n, func(i int) F { return s.mul(random[i/2], s.integer(1-i%2*2)) })
+		logarithms["infinite"] = make([]F, n)
+		logarithms["few"] = fill(n, func(int) F { return s.integer(s.rng.IntN(5) - 2) })
+	}
+	v := s.upload(random[:n])
+	for pointKind, logarithms := range logarithms {
+		bases, err := s.group.NewBases(s.times(logarithms), nil, ops.Normal)
+		s.NoError(err)
+		for scalarKind, scalars := range scalars {
+			s.NoError(v.Upload(scalars))
+			got, err := bases.MSM(v)
+			s.NoError(err)
+			s.Equal(s.sum(logarithms, scalars, nil), got, "%d %s points, %s scalars", n, pointKind, scalarKind)
+			s.expect(scalars, v, fmt.Sprintf("%s scalars after an MSM", scalarKind))
+		}
+	}
+}
+
+func (s groupSuite[F, P]) selections() {
+	logarithms := s.random(40)
+	points := s.times(logarithms)
+	selection := ops.Selection(fill(len(points), func(i int) uint32 { return uint32(99 - i*i%50) }))
+	bases, err := s.group.NewBases(points, selection, ops.Urgent)
+	s.NoError(err)
+
+	var callers sync.WaitGroup
+	for range 4 {
+		scalars := s.random(100)
+		v := s.upload(scalars)
+		callers.Go(func() {
+			got, err := bases.MSM(v)
+			assert.NoError(s.t, err)
+			assert.Equal(s.t, s.sum(logarithms, scalars, selection), got)
+		})
+	}
+	callers.Wait()
+
+	selected := make([]P, 3)
+	s.NoError(s.group.Multiples(selected, s.upload(logarithms), ops.Selection{39, 0, 39}))
+	s.Equal([]P{points[39], points[0], points[39]}, selected)
+
+	short := s.upload(s.random(99))
+	_, err = bases.MSM(short)
+	s.ErrorContains(err, "at least 100 elements, found 99")
+	s.ErrorContains(s.group.Multiples(selected, short, ops.Selection{0, 99, 0}), "at least 100 elements, found 99")
+	_, err = s.group.NewBases(points, selection[1:], ops.Normal)
+	s.ErrorContains(err, "selection of 40 scalars, found 39")
+}

@@ -1,0 +1,99 @@
+// Points of y² = x³ + b. The formulas are the Explicit-Formulas Database's for XYZZ coordinates,
+// completed with the cases that they leave out: infinity, P + P and P - P.
+#pragma once
+
+#include "field/fp.cuh"
+
+// As in gnark-crypto, (0, 0) is infinity.
+template <class F>
+struct Affine {
+  F x, y;
+
+  DEVICE bool is_infinity() const { return x.is_zero() && y.is_zero(); }
+};
+
+// (x/z², y/z³), or infinity where z = 0.
+template <class F>
+struct Jacobian {
+  F x, y, z;
+};
+
+// (x/zz, y/zzz) with zz³ = zzz², or infinity where zz = 0. Zeroed memory is infinity.
+template <class F>
+struct Xyzz {
+  using Field = F;
+
+  F x, y, zz, zzz;
+
+  static DEVICE Xyzz infinity() { return {}; }
+
+  DEVICE bool is_infinity() const { return zz.is_zero(); }
+
+  // dbl-2008-s-1, 6M + 3S. Infinity and points of order two both come out with zz = 0.
+  static OUT_OF_LINE Xyzz doubled(Xyzz a) {
+    const F u = twice(a.y), v = square(u), w = u * v, s = a.x * v, m = times<3>(square(a.x));
+    const F x = square(m) - twice(s);
+    return {x, dot(m, s - x, w, -a.y), v * a.zz, w * a.zzz};
+  }
+
+  // madd-2008-s, 8M + 2S, where two of the products share a reduction.
+  DEVICE void operator+=(const Affine<F>& b) {
+    if (b.is_infinity()) return;
+    if (is_infinity()) {
+      *this = {b.x, b.y, F::one(), F::one()};
+      return;
+    }
+    const F p = b.x * zz - x, r = b.y * zzz - y;
+    if (p.is_zero()) {
+      *this = r.is_zero() ? doubled(*this) : infinity();
+      return;
+    }
+    chord(p, r);
+  }
+
+  // add-2008-s, 12M + 2S: rescale to a common denominator, then go on as above.
+  DEVICE void operator+=(const Xyzz& b) {
+    if (b.is_infinity()) return;
+    if (is_infinity()) {
+      *this = b;
+      return;
+    }
+    x = x * b.zz;
+    const F p = b.x * zz - x;
+    zz = zz * b.zz;
+    y = y * b.zzz;
+    const F r = b.y * zzz - y;
+    zzz = zzz * b.zzz;
+    if (p.is_zero()) {
+      *this = r.is_zero() ? doubled(*this) : infinity();
+      return;
+    }
+    chord(p, r);
+  }
+
+  DEVICE Jacobian<F> jacobian() const { return {x * zz, y * zzz, zz}; }
+
+  // 1/zz is (zz/zzz)². Infinity has zzz = 0, whose inverse is taken as 0.
+  DEVICE Affine<F> affine() const {
+    const F over_zzz = inverse(zzz);
+    return {x * square(zz * over_zzz), y * over_zzz};
+  }
+
+ private:
+  // Adds the point that lies p ≠ 0 to the right of this one and r above it.
+  DEVICE void chord(const F& p, const F& r) {
+    const F pp = square(p), ppp = p * pp, q = x * pp;
+    zz = zz * pp;
+    zzz = zzz * ppp;
+    x = square(r) - ppp - twice(q);
+    y = dot(r, q - x, -y, ppp);
+  }
+};
+
+// Launch bounds for a kernel whose threads each add points. An addition needs about 14 coordinates'
+// worth of registers, and two warps per scheduler keep the multiplier busy.
+template <class Point>
+struct AddsPoints {
+  static constexpr int kThreads = 128;
+  static constexpr int kBlocks = sizeof(Point) <= 128 ? 4 : sizeof(Point) <= 192 ? 3 : 2;
+};

@@ -1,0 +1,128 @@
+package ptx
+
+import (
+	"math/big"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/consensys/gnark"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gnitro/gnitro/internal/conformance"
+)
+
+// interpret runs a program as the PTX manual defines its instructions. Reading a register that was
+// never written, or a carry from another chain, fails the test.
+func interpret(t *testing.T, f Field, p *Program, inputs []*big.Int) *big.Int {
+	t.Helper()
+	registers := map[Operand]uint64{}
+	for i, input := range inputs {
+		for j, limb := range f.Split(input) {
+			registers[p.element(i + 1)[j]] = uint64(limb)
+		}
+	}
+	read := func(o Operand) uint64 {
+		value, written := registers[o]
+		if !written {
+			var err error
+			if value, err = strconv.ParseUint(o, 10, 32); err != nil {
+				t.Fatalf("%s reads %s before writing it", p.Name, o)
+			}
+		}
+		return value
+	}
+	for _, chain := range p.Chains {
+		delete(registers, "carry")
+		for _, in := range chain {
+			op, _, _ := strings.Cut(in.Op, ".")
+			var s [3]uint64
+			for i, o := range in.Operands[1:] {
+				s[i] = read(o)
+			}
+			var carry uint64
+			if op == "addc" || op == "subc" || op == "madc" {
+				op, carry = op[:3], read("carry")
+			}
+			result := evaluate(t, op, strings.Contains(in.Op, ".hi"), s, carry)
+			registers[in.Operands[0]] = uint64(uint32(result))
+			if strings.Contains(in.Op, ".cc") {
+				registers["carry"] = result >> 32 & 1
+			} else if (op == "add" || op == "mad") && result>>32 != 0 {
+				t.Fatalf("%s loses a carry in %v", p.Name, in)
+			}
+		}
+	}
+	result := new(big.Int)
+	for i, z := range p.element(0) {
+		result.Or(result, new(big.Int).Lsh(new(big.Int).SetUint64(read(z)), uint(32*i)))
+	}
+	return result
+}
+
+func evaluate(t *testing.T, op string, high bool, s [3]uint64, carry uint64) uint64 {
+	switch op {
+	case "add":
+		return s[0] + s[1] + carry
+	case "sub":
+		return s[0] - s[1] - carry
+	case "mul", "mad":
+		if high {
+			return s[0]*s[1]>>32 + s[2] + carry
+		}
+		return uint64(uint32(s[0]*s[1])) + s[2] + carry
+	case "mov":
+		return s[0]
+	case "and":
+		return s[0] & s[1]
+	case "shl":
+		return s[0] << s[1]
+	case "shf":
+		return (s[1]<<32 | s[0]) << s[2] >> 32
+	case "setp":
+		return map[bool]uint64{true: 1}[s[0] == s[1]]
+	case "selp":
+		return s[1-s[2]]
+	}
+	t.Fatalf("unknown instruction %s", op)
+	return 0
+}
+
+// Every field of every gnark curve, so that a new curve finds its chains already right.
+func TestChainsAgreeWithBigIntegers(t *testing.T) {
+	for _, id := range gnark.Curves() {
+		for _, modulus := range []*big.Int{id.ScalarField(), id.BaseField()} {
+			f, err := NewField(modulus)
+			require.NoError(t, err)
+			overR := new(big.Int).ModInverse(f.R(), modulus)
+			product := func(a, b *big.Int) *big.Int { return new(big.Int).Mul(new(big.Int).Mul(a, b), overR) }
+			rng := rand.New(rand.NewPCG(1, 2))
+			values := conformance.EdgeValues(modulus, rng)
+			for _, p := range f.Programs() {
+				for trial := range 20000 / f.Limbs / f.Limbs * 8 {
+					v := make([]*big.Int, 4)
+					for i := range v {
+						if v[i] = values[rng.IntN(len(values))]; trial < len(values) {
+							v[i] = values[trial]
+						}
+					}
+					want := map[string]*big.Int{
+						"add":    new(big.Int).Add(v[0], v[1]),
+						"sub":    new(big.Int).Sub(v[0], v[1]),
+						"mul":    product(v[0], v[1]),
+						"square": product(v[0], v[0]),
+						"dot":    new(big.Int).Add(product(v[0], v[1]), product(v[2], v[3])),
+					}[p.Name]
+					got := interpret(t, f, p, v[:p.Inputs])
+					require.Zero(t, want.Mod(want, modulus).Cmp(got), "%s of %x modulo %x", p.Name, v[:p.Inputs], modulus)
+				}
+			}
+		}
+	}
+}
+
+func TestModulusWithNoSpareBitIsRefused(t *testing.T) {
+	_, err := NewField(new(big.Int).SetUint64(0xffffffff00000001))
+	require.ErrorContains(t, err, "no spare bit")
+}

@@ -1,0 +1,34 @@
+// The first stage of an MSM: scalars become signed digits.
+#pragma once
+
+#include "field/fp.cuh"
+
+// Marks a digit, or a reference to a point, as negative.
+constexpr uint32_t kNegative = 1u << 31;
+
+// A thread owns one scalar, and writes digits[window·count + i]: a magnitude of at most
+// 2^(width - 1), and kNegative. A scalar above r/2 is taken as minus its negation, so that small
+// negatives have as few digits as small positives, and the top window never carries.
+template <class Scalar>
+struct SignedDigits {
+  static constexpr int kThreads = 256, kBlocks = 4;
+
+  uint32_t* digits;
+  const Scalar* scalars;
+  const uint32_t* selection;  // May be null.
+  uint32_t count, width, windows;
+
+  DEVICE void run() const {
+    const uint32_t i = thread_index();
+    if (i >= count) return;
+    const Scalar scalar = Scalar(scalars[selection ? selection[i] : i]).plain();
+    const bool negated = scalar.value > Scalar::Parameters::half_modulus();
+    auto rest = (negated ? -scalar : scalar).value;
+    bool carry = false;
+    for (uint32_t window = 0; window < windows; window++) {
+      const uint32_t digit = rest.take(width) + carry;
+      carry = digit > 1u << (width - 1);
+      digits[window * count + i] = (carry ? (1u << width) - digit : digit) | (carry != negated ? kNegative : 0);
+    }
+  }
+};

@@ -1,0 +1,35 @@
+// What differs between nvcc and the emulator's g++.
+//
+// A kernel is a struct: its members are its arguments, run() is its body, kThreads is its block
+// size, and kBlocks is how many blocks should fit a multiprocessor, which caps its registers.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __CUDACC__
+
+#define DEVICE __device__ __forceinline__
+// For code that is large and seldom run. Arguments go by value, so that they stay in registers.
+#define OUT_OF_LINE __device__ __noinline__
+#define KERNEL(name, ...)                                                                   \
+  extern "C" __global__ void __launch_bounds__(__VA_ARGS__::kThreads, __VA_ARGS__::kBlocks) \
+      name(const __VA_ARGS__ kernel) {                                                      \
+    kernel.run();                                                                           \
+  }
+
+// The generator specialises this for each field.
+template <class Parameters>
+struct Chains;
+
+#else
+#include "emulator/chains.hpp"
+#include "emulator/device.hpp"
+#endif
+
+#include "generated/tiles.cuh"
+
+constexpr unsigned kWarp = 32;
+constexpr unsigned kAllLanes = 0xffffffff;
+
+DEVICE uint32_t thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
