@@ -1,13 +1,55 @@
 GO ?= go
 NVCC ?= nvcc
+GOLANGCI_LINT ?= golangci-lint
+CLANG_FORMAT ?= clang-format
 
-CURVES := $(patsubst kernels/generated/%_probe.cu,%,$(wildcard kernels/generated/*_probe.cu))
-KERNEL_SOURCES = $(sort $(shell find kernels -name '*.cu' -o -name '*.cuh')) kernels/nvcc.flags
+.PHONY: build demo test test-gpu gpu-bundle bench lint kernels images clean
+
+build:
+	CGO_ENABLED=0 $(GO) build -tags cuda -trimpath -o build/prove ./cmd/prove
+
+demo: build
+	rm -rf build/demo && mkdir build/demo
+	CGO_ENABLED=0 $(GO) run -trimpath ./examples/export build/demo
+	cd build/demo && ../prove setup --circuit circuit.r1cs --key circuit.pk --vk circuit.vk
+	cd build/demo && ../prove --circuit circuit.r1cs --key circuit.pk --witness witness.bin --out proof.bin --public public.bin
+	cd build/demo && ../prove verify --vk circuit.vk --proof proof.bin --public public.bin
+
+# The GPU code runs on the emulated driver. The last line covers the build without the tag.
+test:
+	$(GO) test -tags cuda ./...
+	$(GO) test -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover
+	$(GO) test ./cli
+
+GPU_PACKAGES := backend/cuda prover setup cli
+
+test-gpu:
+	GNITRO_TEST_GPU=1 $(GO) test -tags cuda -count 1 -timeout 30m $(GPU_PACKAGES:%=./%)
+
+# For a machine with a card and no Go: copy the clone with this file, and run scripts/gpu-bundle there.
+gpu-bundle:
+	rm -rf build/bundle
+	CGO_ENABLED=0 $(GO) test -c -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ $(GPU_PACKAGES:%=./%)
+	CGO_ENABLED=0 $(GO) build -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ ./cmd/prove
+	tar -C build -czf build/gpu-bundle.tar.gz bundle
+
+bench: build
+	scripts/bench build/prove
+
+CXX_SOURCES = $(shell find kernels -name generated -prune -o -name '*.cuh' -print -o -name '*.[ch]pp' -print)
+
+lint:
+	$(GO) vet ./...
+	$(GO) vet -tags cuda ./...
+	$(GOLANGCI_LINT) run
+	$(GOLANGCI_LINT) run --build-tags cuda
+	$(CLANG_FORMAT) --dry-run --Werror $(CXX_SOURCES)
+
+CURVES = $(patsubst kernels/generated/%_probe.cu,%,$(wildcard kernels/generated/*_probe.cu))
 IMAGES = $(CURVES:%=kernels/images/%.fatbin.zst) $(CURVES:%=kernels/testdata/%_probe.fatbin.zst)
+KERNEL_SOURCES = $(sort $(shell find kernels -name '*.cu' -o -name '*.cuh')) kernels/nvcc.flags
 
-.PHONY: kernels images
-
-# Needs nvcc 12.9: a later one drops drivers before 580.
+# Code from a later nvcc would need driver 580.
 kernels:
 	@$(NVCC) --version | grep -q 'release 12\.9' || { echo 'make kernels needs nvcc 12.9: set NVCC' >&2; exit 1; }
 	$(GO) run ./kernels/internal/generate kernels/generated
@@ -20,8 +62,13 @@ build/%.fatbin: kernels/generated/%.cu
 	@mkdir -p build
 	$(NVCC) -ccbin $(CXX) --threads 0 --options-file kernels/nvcc.flags $< -o $@
 
+COMPRESS = zstd -19 --long=24 --quiet --force $< -o $@
+
 kernels/images/%.zst: build/%
-	zstd -19 --long=24 --quiet --force $< -o $@
+	$(COMPRESS)
 
 kernels/testdata/%.zst: build/%
-	zstd -19 --long=24 --quiet --force $< -o $@
+	$(COMPRESS)
+
+clean:
+	rm -rf build

@@ -3,7 +3,6 @@
 package conformance
 
 import (
-	"encoding/binary"
 	"math/rand/v2"
 	"testing"
 
@@ -64,15 +63,9 @@ func fill[T any](n int, value func(i int) T) []T {
 }
 
 func (s *suite[F]) random(n int) []F {
-	// Any limbs below the modulus are the Montgomery form of some element.
-	top := binary.BigEndian.Uint64(s.host.Modulus.FillBytes(make([]byte, s.host.Bytes())))
 	values := make([]F, n)
 	for i := range values {
-		limbs := curve.Limbs(&values[i])
-		for j := range limbs {
-			limbs[j] = s.rng.Uint64()
-		}
-		limbs[len(limbs)-1] = s.rng.Uint64N(top)
+		s.host.SetPseudorandom(&values[i], s.rng.Uint64)
 	}
 	return values
 }

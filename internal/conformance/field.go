@@ -65,7 +65,9 @@ func (s *suite[F]) sparse() {
 	table := append(s.random(8), s.edges()...)
 	table[0], table[sparse.One], table[sparse.MinusOne] = s.integer(0), s.integer(1), s.integer(-1)
 	for _, lengths := range [][]int{
-		{}, {0}, {1, 0, 2},
+		{},
+		{0},
+		{1, 0, 2},
 		{tiles.LongRow, tiles.LongRow + 1, 3, 20 * tiles.LongRow},
 		fill(5000, func(int) int { return s.rng.IntN(9) }),
 	} {

@@ -21,6 +21,8 @@ type Info struct {
 	ID           ecc.ID
 	Base, Scalar FieldInfo
 	Groups       [2]GroupInfo
+	// UnsatisfiedRow is the curve's Gnark.Unsatisfied.
+	UnsatisfiedRow func(error) (row int, ok bool)
 }
 
 // Curve describes a pairing curve with scalars F and affine points G1 and G2.
@@ -42,6 +44,8 @@ func newCurve[F, G1, G2 comparable](id ecc.ID, c Curve[F, G1, G2]) *Curve[F, G1,
 		Base:   FieldInfo{Name: id.String() + "_fp", Modulus: id.BaseField()},
 		Scalar: c.Fr.FieldInfo,
 		Groups: [2]GroupInfo{c.G1.GroupInfo, c.G2.GroupInfo},
+
+		UnsatisfiedRow: c.Unsatisfied,
 	}
 	return &c
 }

@@ -37,6 +37,7 @@ type Field[F comparable] struct {
 	Hash func(message, tag []byte, count int) ([]F, error)
 
 	Fourier[F]
+	topLimb uint64 // Of the modulus.
 }
 
 // Fourier describes a field's domains of power-of-two size.
@@ -77,7 +78,8 @@ func newField[V ~[]F, F comparable, PF element[F], PV interface {
 }](info FieldInfo, hash func([]byte, []byte, int) ([]F, error), fourier Fourier[F]) *Field[F] {
 	return &Field[F]{
 		FieldInfo: info, Hash: hash, Fourier: fourier,
-		One: *PF(new(F)).SetOne(),
+		One:     *PF(new(F)).SetOne(),
+		topLimb: new(big.Int).Rsh(info.Modulus, uint(8*info.Bytes()-64)).Uint64(),
 
 		Add:       func(z, x, y *F) *F { return PF(z).Add(x, y) },
 		Sub:       func(z, x, y *F) *F { return PF(z).Sub(x, y) },
@@ -110,6 +112,16 @@ func (f *Field[F]) SetRandomUnit(z *F) error {
 			return err
 		}
 	}
+}
+
+// SetPseudorandom fills z from a fast generator, for tests and benchmarks. Any limbs below the
+// modulus are the Montgomery form of some element.
+func (f *Field[F]) SetPseudorandom(z *F, next func() uint64) {
+	limbs := Limbs(z)
+	for i := range limbs {
+		limbs[i] = next()
+	}
+	limbs[len(limbs)-1] %= f.topLimb
 }
 
 // Pow sets z to x^k.

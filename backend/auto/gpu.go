@@ -1,0 +1,12 @@
+//go:build cuda
+
+package auto
+
+import (
+	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/backend/cuda"
+)
+
+func cards() ([]backend.Card, error) { return cuda.Cards() }
+
+func open(index int) (backend.Backend, error) { return cuda.New(index) }

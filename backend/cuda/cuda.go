@@ -1,0 +1,135 @@
+// Package cuda is the back end that runs on an NVIDIA card. It needs Linux and the NVIDIA driver,
+// and neither cgo nor the CUDA toolkit. It never falls back to the CPU.
+package cuda
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/consensys/gnark-crypto/ecc"
+
+	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/ops"
+)
+
+// Cards lists the cards that the process can see, or says why the driver shows none.
+func Cards() ([]backend.Card, error) {
+	if err := driver.Load(); err != nil {
+		return nil, err
+	}
+	count, err := driver.DeviceCount()
+	if err != nil {
+		return nil, err
+	}
+	if count == 0 {
+		return nil, errors.New("the NVIDIA driver shows no card")
+	}
+	version, err := driver.Version()
+	if err != nil {
+		return nil, err
+	}
+	cards := make([]backend.Card, count)
+	for i := range cards {
+		d, err := driver.GetDevice(i)
+		if err != nil {
+			return nil, err
+		}
+		cards[i] = backend.Card{
+			Index: i, Name: d.Name, Memory: d.Memory,
+			Capability: fmt.Sprintf("%d.%d", d.Major, d.Minor),
+			Unusable:   checkSupport(int(10*d.Major+d.Minor), version),
+		}
+	}
+	return cards, nil
+}
+
+// checkSupport tells whether the images of kernels/nvcc.flags run on a card under a driver.
+func checkSupport(capability, version int) error {
+	switch {
+	case capability < 75:
+		return fmt.Errorf("its compute capability is %d.%d, and 7.5 is the least", capability/10, capability%10)
+	case capability >= 100 && version < 12090:
+		return fmt.Errorf("it needs driver 575 (CUDA 12.9), and the driver has CUDA %d.%d", version/1000, version%1000/10)
+	case version < 12000:
+		return fmt.Errorf("it needs driver 525 (CUDA 12.0), and the driver has CUDA %d.%d", version/1000, version%1000/10)
+	}
+	return nil
+}
+
+var opened = struct {
+	sync.Mutex
+	cards map[int]*card
+}{cards: map[int]*card{}}
+
+// New returns the back end of the card with the given index, counted from 0.
+func New(index int) (backend.Backend, error) {
+	opened.Lock()
+	defer opened.Unlock()
+	if opened.cards[index] == nil {
+		c, err := openCard(index)
+		if err != nil {
+			return nil, fmt.Errorf("CUDA device %d: %w", index, err)
+		}
+		opened.cards[index] = c
+	}
+	return opened.cards[index], nil
+}
+
+// card lasts as long as the process, with its context and the modules that have been needed.
+type card struct {
+	properties driver.Device
+	context    driver.Context
+
+	mutex   sync.Mutex
+	modules map[ecc.ID]*module
+}
+
+func openCard(index int) (*card, error) {
+	cards, err := Cards()
+	if err != nil {
+		return nil, err
+	}
+	if index < 0 || index >= len(cards) {
+		return nil, fmt.Errorf("no such device: found %d, numbered from 0", len(cards))
+	}
+	if err := cards[index].Unusable; err != nil {
+		return nil, fmt.Errorf("%s is not supported: %w", cards[index].Name, err)
+	}
+	c := &card{modules: map[ecc.ID]*module{}}
+	if c.properties, err = driver.GetDevice(index); err != nil {
+		return nil, err
+	}
+	c.context, err = c.properties.Retain()
+	return c, err
+}
+
+func (*card) Name() string { return "cuda" }
+
+func (c *card) Device() string { return c.properties.Name }
+
+func (c *card) Open(id ecc.ID) (ops.AnySession, error) {
+	switch id {
+	case ecc.BN254:
+		return open(c, curve.BN254)
+	default:
+		return nil, curve.Unsupported(id)
+	}
+}
+
+func open[F, G1, G2 comparable](on *card, c *curve.Curve[F, G1, G2]) (ops.AnySession, error) {
+	m, err := on.module(c.ID)
+	if err != nil {
+		return nil, err
+	}
+	s := newSession(on, m)
+	f := &field[F]{c.Fr, s}
+	return &ops.Session[F, G1, G2]{
+		Field:   f,
+		G1:      &group[F, G1]{c.G1, f},
+		G2:      &group[F, G2]{c.G2, f},
+		Release: s.close,
+	}, nil
+}

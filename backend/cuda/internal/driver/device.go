@@ -1,0 +1,85 @@
+package driver
+
+import (
+	"cmp"
+	"runtime"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+var (
+	deviceGetCount     = declare("cuDeviceGetCount")
+	deviceGet          = declare("cuDeviceGet")
+	deviceGetName      = declare("cuDeviceGetName")
+	deviceGetAttribute = declare("cuDeviceGetAttribute")
+	deviceTotalMem     = declare("cuDeviceTotalMem_v2")
+	primaryCtxRetain   = declare("cuDevicePrimaryCtxRetain")
+	ctxPushCurrent     = declare("cuCtxPushCurrent_v2")
+	ctxPopCurrent      = declare("cuCtxPopCurrent_v2")
+)
+
+// Values of CUdevice_attribute.
+const (
+	multiprocessorCount = 16
+	capabilityMajor     = 75
+	capabilityMinor     = 76
+)
+
+// Device is a card and its properties.
+type Device struct {
+	Name                          string
+	Memory                        uint64
+	Major, Minor, Multiprocessors int32
+	handle                        int32
+}
+
+// DeviceCount is the number of cards that the process can see.
+func DeviceCount() (int, error) {
+	var count int32
+	err := deviceGetCount.call(uintptr(unsafe.Pointer(&count)))
+	return int(count), err
+}
+
+// GetDevice describes a card without creating a context on it.
+func GetDevice(index int) (Device, error) {
+	var d Device
+	if err := deviceGet.call(uintptr(unsafe.Pointer(&d.handle)), uintptr(index)); err != nil {
+		return d, err
+	}
+	var name [256]byte
+	handle := uintptr(d.handle)
+	err := cmp.Or(
+		deviceGetName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)), handle),
+		deviceTotalMem.call(uintptr(unsafe.Pointer(&d.Memory)), handle),
+		deviceGetAttribute.call(uintptr(unsafe.Pointer(&d.Major)), capabilityMajor, handle),
+		deviceGetAttribute.call(uintptr(unsafe.Pointer(&d.Minor)), capabilityMinor, handle),
+		deviceGetAttribute.call(uintptr(unsafe.Pointer(&d.Multiprocessors)), multiprocessorCount, handle),
+	)
+	d.Name = unix.ByteSliceToString(name[:])
+	return d, err
+}
+
+// Context is a card's primary context, which other CUDA code in the process shares.
+type Context uintptr
+
+// Retain returns the card's context, which then lasts as long as the process.
+func (d Device) Retain() (context Context, err error) {
+	err = primaryCtxRetain.call(uintptr(unsafe.Pointer(&context)), uintptr(d.handle))
+	return context, err
+}
+
+// Do runs work with the context current. Calls on modules, memory and streams need that, and since
+// it holds per OS thread, they must be made by work's own goroutine.
+func (c Context) Do(work func() error) (err error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := ctxPushCurrent.call(uintptr(c)); err != nil {
+		return err
+	}
+	defer func() {
+		var popped Context
+		err = cmp.Or(err, ctxPopCurrent.call(uintptr(unsafe.Pointer(&popped))))
+	}()
+	return work()
+}

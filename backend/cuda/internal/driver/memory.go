@@ -1,0 +1,43 @@
+package driver
+
+import "unsafe"
+
+var (
+	memAlloc     = declare("cuMemAlloc_v2")
+	memFree      = declare("cuMemFree_v2")
+	memHostAlloc = declare("cuMemHostAlloc")
+	memFreeHost  = declare("cuMemFreeHost")
+)
+
+// Pointer is an address on the device. Zero is null.
+type Pointer uint64
+
+// Add returns the address that lies some bytes further.
+func (p Pointer) Add(bytes int) Pointer { return p + Pointer(bytes) }
+
+// Allocate returns uninitialised device memory of a positive size.
+func Allocate(bytes int) (p Pointer, err error) {
+	err = memAlloc.call(uintptr(unsafe.Pointer(&p)), uintptr(bytes))
+	return p, err
+}
+
+// Free releases what Allocate returned.
+func (p Pointer) Free() error { return memFree.call(uintptr(p)) }
+
+// Pinned is page-locked host memory. Asynchronous copies take nothing else, so the driver never
+// holds Go memory beyond a call.
+type Pinned []byte
+
+// AllocatePinned returns uninitialised pinned memory of a positive size.
+func AllocatePinned(bytes int) (Pinned, error) {
+	var start *byte
+	if err := memHostAlloc.call(uintptr(unsafe.Pointer(&start)), uintptr(bytes), 0); err != nil {
+		return nil, err
+	}
+	return unsafe.Slice(start, bytes), nil
+}
+
+// Free releases what AllocatePinned returned.
+func (p Pinned) Free() error { return memFreeHost.call(p.address()) }
+
+func (p Pinned) address() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(p))) }

@@ -1,0 +1,64 @@
+package cuda
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
+	"github.com/gnitro/gnitro/internal/curve"
+)
+
+// queue is a stream on loan to one goroutine. After a failure it skips all further work, and
+// session.run reports the first error.
+type queue struct {
+	session *session
+	stream  driver.Stream
+	staging driver.Pinned  // For copies, from the first one on.
+	small   driver.Pointer // For constants, from the first one on.
+	err     error
+}
+
+func (q *queue) destroy() error {
+	err := q.stream.Destroy()
+	if q.staging != nil {
+		clear(q.staging)
+		err = cmp.Or(err, q.staging.Free())
+	}
+	return err
+}
+
+func (q *queue) fill(p driver.Pointer, value byte, bytes int) {
+	if q.err == nil && bytes > 0 {
+		q.err = q.stream.Fill(p, value, bytes)
+	}
+}
+
+func (q *queue) kernel(name kernelName) (k driver.Kernel) {
+	if q.err == nil {
+		k, q.err = q.session.module.kernel(name)
+	}
+	return k
+}
+
+// launch queues at least the given number of threads. A mirrors the kernel's struct.
+func launch[A comparable](q *queue, name kernelName, threads int, arguments A) {
+	if k := q.kernel(name); q.err == nil {
+		launchBlocks(q, name, ceilDiv(threads, int(k.Threads)), arguments)
+	}
+}
+
+func launchBlocks[A comparable](q *queue, name kernelName, blocks int, arguments A) {
+	if k := q.kernel(name); q.err == nil && blocks > 0 {
+		if err := q.stream.Launch(k, blocks, curve.Bytes([]A{arguments})); err != nil {
+			q.err = fmt.Errorf("kernel %s%s: %w", name.prefix, name.rest, err)
+		}
+	}
+}
+
+// resident is the number of a kernel's threads that the card holds at once.
+func (q *queue) resident(name kernelName) int {
+	k := q.kernel(name)
+	return int(k.Threads * k.Blocks * q.session.card.properties.Multiprocessors)
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,0 +1,115 @@
+package cuda
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
+	"github.com/gnitro/gnitro/internal/ops"
+)
+
+// session owns device memory and queues. Whatever an operation leaves behind, on success or on
+// failure, is wiped and freed by close.
+type session struct {
+	card   *card
+	module *module
+
+	mutex sync.Mutex
+	sizes map[driver.Pointer]int
+	idle  map[ops.Priority][]*queue // Nil once closed.
+}
+
+func newSession(c *card, m *module) *session {
+	return &session{card: c, module: m, sizes: map[driver.Pointer]int{}, idle: map[ops.Priority][]*queue{}}
+}
+
+// run lends work a queue, and returns when all that it queued is done.
+func (s *session) run(priority ops.Priority, work func(*queue)) error {
+	return s.card.context.Do(func() error {
+		q, err := s.borrow(priority)
+		if err != nil {
+			return err
+		}
+		work(q)
+		// The wait comes even after a failure, so that nothing is in flight when memory is freed.
+		err = cmp.Or(q.err, q.stream.Wait())
+		q.err = nil
+
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		s.idle[priority] = append(s.idle[priority], q)
+		return err
+	})
+}
+
+func (s *session) borrow(priority ops.Priority) (*queue, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.idle == nil {
+		return nil, errors.New("the device session is closed")
+	}
+	if idle := s.idle[priority]; len(idle) > 0 {
+		s.idle[priority] = idle[:len(idle)-1]
+		return idle[len(idle)-1], nil
+	}
+	stream, err := driver.NewStream(priority == ops.Urgent)
+	return &queue{session: s, stream: stream}, err
+}
+
+// allocate returns uninitialised memory, or null for no bytes.
+func (q *queue) allocate(bytes int) driver.Pointer {
+	if q.err != nil || bytes == 0 {
+		return 0
+	}
+	s := q.session
+	p, err := driver.Allocate(bytes)
+	if err != nil {
+		q.err = fmt.Errorf("allocate %d MiB on %s: %w", (bytes-1)>>20+1, s.card.Device(), err)
+		return 0
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.sizes[p] = bytes
+	return p
+}
+
+// free wipes and releases allocations, whatever has failed before. One that it fails to wipe stays
+// the session's, for close to try again.
+func (q *queue) free(pointers ...driver.Pointer) {
+	s := q.session
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, p := range pointers {
+		if p == 0 {
+			continue
+		}
+		err := cmp.Or(q.stream.Fill(p, 0, s.sizes[p]), q.stream.Wait())
+		if err == nil {
+			err = p.Free()
+		}
+		if q.err = cmp.Or(q.err, err); err == nil {
+			delete(s.sizes, p)
+		}
+	}
+}
+
+func (s *session) close() error {
+	var err error
+	for try := 0; try < 2 && len(s.sizes) > 0; try++ {
+		err = s.run(ops.Normal, func(q *queue) { q.free(slices.Collect(maps.Keys(s.sizes))...) })
+	}
+	idle := s.idle
+	s.idle = nil
+	return cmp.Or(err, s.card.context.Do(func() (err error) {
+		for _, queues := range idle {
+			for _, q := range queues {
+				err = cmp.Or(err, q.destroy())
+			}
+		}
+		return err
+	}))
+}

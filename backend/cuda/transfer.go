@@ -1,0 +1,90 @@
+package cuda
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/ops"
+)
+
+// Copies pass through small pinned buffers. The bus is ten times faster from pinned memory than from
+// the heap, but pinning takes 0.7 s per GiB, and it takes several cores' copying to fill the bus.
+const (
+	stagingBytes = 2 << 20
+	maxCopiers   = 8
+	smallBytes   = 8 << 10
+)
+
+// staged calls step on each piece of data, with pinned memory of the piece's size.
+func (q *queue) staged(p driver.Pointer, data []byte, step func(driver.Pointer, driver.Pinned, []byte) error) {
+	for piece := range slices.Chunk(data, stagingBytes) {
+		if q.err == nil && q.staging == nil {
+			q.staging, q.err = driver.AllocatePinned(stagingBytes)
+		}
+		if q.err != nil {
+			return
+		}
+		q.err = step(p, q.staging[:len(piece)], piece)
+		p = p.Add(len(piece))
+	}
+}
+
+func (q *queue) upload(to driver.Pointer, data []byte) {
+	q.staged(to, data, func(to driver.Pointer, pinned driver.Pinned, piece []byte) error {
+		copy(pinned, piece)
+		return cmp.Or(q.stream.Upload(to, pinned), q.stream.Wait())
+	})
+}
+
+func (q *queue) download(from driver.Pointer, data []byte) {
+	q.staged(from, data, func(from driver.Pointer, pinned driver.Pinned, piece []byte) error {
+		err := cmp.Or(q.stream.Download(pinned, from), q.stream.Wait())
+		copy(piece, pinned)
+		return err
+	})
+}
+
+// spread shares a large upload or download among several queues, once q's own work is done.
+func (q *queue) spread(direction func(*queue, driver.Pointer, []byte), p driver.Pointer, data []byte) {
+	copiers := min(len(data)/stagingBytes, maxCopiers, runtime.GOMAXPROCS(0))
+	if copiers < 2 || q.err != nil {
+		direction(q, p, data)
+		return
+	}
+	if q.err = q.stream.Wait(); q.err != nil {
+		return
+	}
+	var group errgroup.Group
+	share := ceilDiv(len(data), copiers)
+	for begin := 0; begin < len(data); begin += share {
+		group.Go(func() error {
+			return q.session.run(ops.Normal, func(q *queue) {
+				direction(q, p.Add(begin), data[begin:min(begin+share, len(data))])
+			})
+		})
+	}
+	q.err = group.Wait()
+}
+
+// store copies values to new device memory. No values give null.
+func store[T comparable](q *queue, values []T) driver.Pointer {
+	p := q.allocate(len(curve.Bytes(values)))
+	q.spread((*queue).upload, p, curve.Bytes(values))
+	return p
+}
+
+// constants copies a few values to memory that holds them until the queue's next constants. The
+// values may be secret, and are wiped.
+func constants[T comparable](q *queue, values []T) driver.Pointer {
+	defer clear(values)
+	if q.small == 0 {
+		q.small = q.allocate(smallBytes)
+	}
+	q.upload(q.small, curve.Bytes(values))
+	return q.small
+}

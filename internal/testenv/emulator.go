@@ -1,0 +1,119 @@
+package testenv
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/ebitengine/purego"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+
+	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/backend/cpu"
+	"github.com/gnitro/gnitro/backend/cuda"
+)
+
+// Emulator is the emulated driver of kernels/emulator, loaded into this process.
+type Emulator struct {
+	// Folder holds libcuda.so.1, for a child's LD_LIBRARY_PATH.
+	Folder string
+	// FailCall makes the n-th driver call from now fail, or none for 0. It returns what was left
+	// of the previous count, which is 0 if that failure happened.
+	FailCall func(n int) int
+	// LiveObjects counts allocations and streams.
+	LiveObjects func() int
+	// UnwipedFrees counts allocations that were freed with anything but zeros in them.
+	UnwipedFrees func() int
+}
+
+var emulator struct {
+	sync.Mutex
+	*Emulator
+}
+
+// Emulate builds and loads the emulated driver, which the loader then hands to whoever asks for
+// libcuda.so.1. It skips the test on a real card.
+func Emulate(t testing.TB) *Emulator {
+	t.Helper()
+	if OnCard() {
+		t.Skip("needs the emulated driver")
+	}
+	emulator.Lock()
+	defer emulator.Unlock()
+	if emulator.Emulator == nil {
+		path := buildEmulator(t, Root(t))
+		library, err := purego.Dlopen(path, purego.RTLD_NOW)
+		require.NoError(t, err)
+		e := &Emulator{Folder: filepath.Dir(path)}
+		purego.RegisterLibFunc(&e.FailCall, library, "emulator_fail_call")
+		purego.RegisterLibFunc(&e.LiveObjects, library, "emulator_live_objects")
+		purego.RegisterLibFunc(&e.UnwipedFrees, library, "emulator_unwiped_frees")
+		emulator.Emulator = e
+	}
+	return emulator.Emulator
+}
+
+// GPU returns the CUDA back end, on the card or on the emulator.
+func GPU(t testing.TB) backend.Backend {
+	t.Helper()
+	if !OnCard() {
+		Emulate(t)
+	}
+	b, err := cuda.New(0)
+	require.NoError(t, err)
+	return b
+}
+
+// EachBackend runs a subtest on the CPU and one on the GPU.
+func EachBackend(t *testing.T, test func(*testing.T, backend.Backend)) {
+	t.Helper()
+	for _, b := range []backend.Backend{cpu.New(), GPU(t)} {
+		t.Run(b.Name(), func(t *testing.T) { test(t, b) })
+	}
+}
+
+// buildEmulator compiles under build/, once per state of the sources, however many test binaries ask.
+func buildEmulator(t testing.TB, root string) string {
+	t.Helper()
+	kernels := filepath.Join(root, "kernels")
+	arguments := []string{
+		"-std=c++17", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-fcf-protection=none",
+		"-Wall", "-Werror", "-Wno-unknown-pragmas", "-Wno-maybe-uninitialized",
+		"-Wl,-soname,libcuda.so.1", "-I", kernels, "-x", "c++",
+	}
+	digest := sha256.New()
+	require.NoError(t, filepath.WalkDir(kernels, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !slices.Contains([]string{".cu", ".cuh", ".cpp", ".hpp"}, filepath.Ext(path)) {
+			return err
+		}
+		if slices.Contains([]string{".cu", ".cpp"}, filepath.Ext(path)) {
+			arguments = append(arguments, path)
+		}
+		source, err := os.ReadFile(path)
+		digest.Write(source)
+		return err
+	}))
+	_, _ = fmt.Fprint(digest, arguments)
+
+	folder := filepath.Join(root, "build", "emulator", fmt.Sprintf("%.8x", digest.Sum(nil)))
+	require.NoError(t, os.MkdirAll(folder, 0o755))
+	lock, err := os.Open(folder)
+	require.NoError(t, err)
+	defer lock.Close()
+	require.NoError(t, unix.Flock(int(lock.Fd()), unix.LOCK_EX))
+
+	library := filepath.Join(folder, "libcuda.so.1")
+	if _, err := os.Stat(library); err != nil {
+		output, err := exec.Command("g++", append(arguments, "-o", library+".part")...).CombinedOutput()
+		require.NoError(t, err, "build the emulated driver with g++:\n%s", output)
+		require.NoError(t, os.Rename(library+".part", library))
+	}
+	return library
+}

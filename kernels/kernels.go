@@ -1,0 +1,27 @@
+// Package kernels embeds the compiled CUDA kernels whose sources lie beside it. Package
+// backend/cuda loads them, and programs have no need to.
+package kernels
+
+import (
+	"embed"
+	"fmt"
+
+	"github.com/consensys/gnark-crypto/ecc"
+	"github.com/klauspost/compress/zstd"
+)
+
+// The kernels repeat the same products megabytes apart, which zstd's window finds and gzip's does not.
+//
+//go:embed images/*.fatbin.zst
+var images embed.FS
+
+func imagePath(id ecc.ID) string { return "images/" + id.String() + ".fatbin.zst" }
+
+// Image returns a curve's kernels as a fat binary, from which the driver picks the card's code.
+func Image(id ecc.ID) ([]byte, error) {
+	compressed, err := images.ReadFile(imagePath(id))
+	if err != nil {
+		return nil, fmt.Errorf("no kernels for curve %s", id)
+	}
+	return zstd.DecodeTo(nil, compressed)
+}
