@@ -1,0 +1,129 @@
+package r1cs
+
+import (
+	"fmt"
+	"math"
+	"sync/atomic"
+
+	"github.com/consensys/gnark/constraint"
+
+	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/sparse"
+)
+
+// Matrices are A, B and C: wires w satisfy the system where A·w ∘ B·w = C·w.
+type Matrices[F comparable] [3]*sparse.Matrix[F]
+
+// Matrices builds the system's matrices. Every index in them is in range.
+func (s *System[F]) Matrices() (Matrices[F], error) {
+	var matrices Matrices[F]
+	for i := range matrices {
+		matrices[i] = &sparse.Matrix[F]{
+			Columns: s.Wires, Starts: make([]uint32, s.Rows+1), Coefficients: s.gnark.Coefficients,
+		}
+	}
+	if err := s.eachRow(func(row int, expressions [3]constraint.LinearExpression) error {
+		for i, m := range matrices {
+			m.Starts[row+1] = uint32(len(expressions[i]))
+		}
+		return nil
+	}); err != nil {
+		return matrices, err
+	}
+	for _, m := range matrices {
+		var terms uint64
+		for row, length := range m.Starts {
+			if terms += uint64(length); terms > math.MaxUint32 {
+				return matrices, fmt.Errorf("the circuit has over 2^32 terms in a matrix by constraint #%d", row)
+			}
+			m.Starts[row] = uint32(terms)
+		}
+		m.Terms = make([]sparse.Term, terms)
+	}
+	return matrices, s.eachRow(func(row int, expressions [3]constraint.LinearExpression) error {
+		for i, m := range matrices {
+			terms := m.Row(row)
+			for j, t := range expressions[i] {
+				if int(t.VID) >= m.Columns || int(t.CID) >= len(m.Coefficients) {
+					return fmt.Errorf("constraint #%d has wire %d of %d and coefficient %d of %d",
+						row, t.VID, m.Columns, t.CID, len(m.Coefficients))
+				}
+				terms[j] = sparse.Term{Coefficient: t.CID, Column: t.VID}
+			}
+		}
+		return nil
+	})
+}
+
+// eachRow visits the constraints from several goroutines. gnark's decoding trusts its lengths, so a
+// damaged system shows as a panic there.
+func (s *System[F]) eachRow(visit func(row int, expressions [3]constraint.LinearExpression) error) error {
+	core := s.gnark.Core
+	var failure atomic.Pointer[error]
+	fail := func(cause error) {
+		err := fmt.Errorf("damaged circuit: %w", cause)
+		failure.Store(&err)
+	}
+	parallel.Ranges(len(core.Instructions), 1<<12, func(begin, end int) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				fail(fmt.Errorf("%v", cause))
+			}
+		}()
+		var r constraint.R1C
+		for _, packed := range core.Instructions[begin:end] {
+			instruction := packed.Unpack(core)
+			if blueprint, ok := core.Blueprints[packed.BlueprintID].(constraint.BlueprintR1C); ok {
+				blueprint.DecompressR1C(&r, instruction)
+				if err := visit(int(packed.ConstraintOffset), [3]constraint.LinearExpression{r.L, r.R, r.O}); err != nil {
+					fail(err)
+					return
+				}
+			}
+		}
+	})
+	if err := failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// EmptyColumns marks the wires whose column of m is zero. Their points in a key are at infinity.
+func (s *System[F]) EmptyColumns(m *sparse.Matrix[F]) []bool {
+	used := make([]atomic.Bool, m.Columns)
+	parallel.Ranges(m.Rows(), 1<<12, func(begin, end int) {
+		var zero F
+		for row := begin; row < end; row++ {
+			terms := m.Row(row)
+			for i := range terms {
+				if column := terms[i].Column; !used[column].Load() && s.entry(m, terms, i) != zero {
+					used[column].Store(true)
+				}
+			}
+		}
+	})
+	empty := make([]bool, m.Columns)
+	for wire := range empty {
+		empty[wire] = !used[wire].Load()
+	}
+	return empty
+}
+
+// entry adds up the terms of a row in term i's column. gnark sorts a row by column, so they adjoin.
+func (s *System[F]) entry(m *sparse.Matrix[F], terms []sparse.Term, i int) F {
+	first, end := i, i+1
+	for first > 0 && terms[first-1].Column == terms[i].Column {
+		first--
+	}
+	for end < len(terms) && terms[end].Column == terms[i].Column {
+		end++
+	}
+	if end-first == 1 {
+		return m.Coefficients[terms[i].Coefficient]
+	}
+	sum := new(F)
+	for _, t := range terms[first:end] {
+		s.field.Add(sum, sum, &m.Coefficients[t.Coefficient])
+	}
+	return *sum
+}

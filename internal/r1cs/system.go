@@ -1,0 +1,129 @@
+// Package r1cs reads what Groth16 needs out of a gnark constraint system, and solves it.
+package r1cs
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/consensys/gnark-crypto/ecc"
+	"github.com/consensys/gnark/constraint"
+
+	"github.com/gnitro/gnitro/internal/curve"
+)
+
+// System is a checked constraint system. It shares the original's arrays, but does not keep the
+// original itself alive.
+type System[F comparable] struct {
+	// Wire 0 is the constant 1, and counts as public. The public and secret inputs follow it.
+	Rows, Wires, Public, Secret int
+	Commitments                 constraint.Groth16Commitments
+
+	field     *curve.Field[F]
+	gnark     curve.System[F]
+	clone     func(constraint.ConstraintSystem) (curve.System[F], bool)
+	wires     func(solution any) []F
+	exclusive *sync.Mutex // Nil unless solves must take turns.
+}
+
+// IsNil also sees a nil pointer inside an interface.
+func IsNil[T any](v T) bool {
+	value := reflect.ValueOf(v)
+	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
+}
+
+// CurveOf returns the curve that a system was compiled for.
+func CurveOf(ccs constraint.ConstraintSystem) (ecc.ID, error) {
+	if IsNil(ccs) {
+		return ecc.UNKNOWN, errors.New("the constraint system is nil")
+	}
+	typed, ok := ccs.(interface{ CurveID() ecc.ID })
+	if !ok {
+		return ecc.UNKNOWN, fmt.Errorf("a %T is not one of gnark's constraint systems", ccs)
+	}
+	return typed.CurveID(), nil
+}
+
+// Open checks a system on curve c.
+func Open[F, G1, G2 comparable](c *curve.Curve[F, G1, G2], ccs constraint.ConstraintSystem) (*System[F], error) {
+	gnark, ok := c.System(ccs)
+	if !ok {
+		return nil, fmt.Errorf("a %T is not one of gnark's constraint systems on %s", ccs, c.ID)
+	}
+	core := gnark.Core
+	if core.Type == constraint.SystemSparseR1CS {
+		return nil, errors.New("the circuit was compiled for PLONK: Groth16 needs r1cs.NewBuilder")
+	}
+	commitments, ok := core.CommitmentInfo.(constraint.Groth16Commitments)
+	if !ok || core.Type != constraint.SystemR1CS || len(core.Public) == 0 {
+		return nil, errors.New("the constraint system is empty: compile or read it first")
+	}
+	s := &System[F]{
+		Rows: core.NbConstraints, Public: len(core.Public), Secret: len(core.Secret),
+		Wires:       len(core.Public) + len(core.Secret) + core.NbInternalVariables,
+		Commitments: commitments,
+
+		field: c.Fr, gnark: gnark, clone: c.System, wires: c.Wires, exclusive: sharedStateLock(core.Blueprints),
+	}
+	return s, s.checkCounts()
+}
+
+// checkCounts refuses numbers that a damaged file could hold and that would size or index an array.
+func (s *System[F]) checkCounts() error {
+	core := s.gnark.Core
+	if s.Rows < 0 || s.Rows > len(core.Instructions) || core.NbInternalVariables < 0 || s.Wires >= 1<<31 {
+		return fmt.Errorf("damaged circuit: it claims %d constraints and %d wires", s.Rows, s.Wires)
+	}
+	for i, c := range s.Commitments {
+		wires := slices.Concat(c.PrivateCommitted, c.PublicAndCommitmentCommitted, []int{c.CommitmentIndex})
+		if slices.Min(wires) < 1 || slices.Max(wires) >= s.Wires {
+			return fmt.Errorf("damaged circuit: commitment %d names a wire beyond its %d", i, s.Wires)
+		}
+	}
+	return nil
+}
+
+// Indices converts wire numbers to the form that a back end takes.
+func Indices(wires []int) []uint32 {
+	indices := make([]uint32, len(wires))
+	for i, wire := range wires {
+		indices[i] = uint32(wire)
+	}
+	return indices
+}
+
+// Unmarked lists the wires that a mask does not mark.
+func Unmarked(mask []bool) []uint32 {
+	wires := make([]uint32, 0, len(mask))
+	for wire, marked := range mask {
+		if !marked {
+			wires = append(wires, uint32(wire))
+		}
+	}
+	return wires
+}
+
+// First lists the numbers below n.
+func First(n int) []uint32 { return Unmarked(make([]bool, n)) }
+
+// VerifierWires lists the wires that the verifier supplies: the public ones and the commitments'
+// challenges.
+func (s *System[F]) VerifierWires() []uint32 {
+	return append(First(s.Public), Indices(s.Commitments.CommitmentIndexes())...)
+}
+
+// PrivateWires lists the wires that are neither the verifier's nor in a commitment.
+func (s *System[F]) PrivateWires() []uint32 {
+	others := make([]bool, s.Wires)
+	for _, wire := range s.VerifierWires() {
+		others[wire] = true
+	}
+	for _, c := range s.Commitments {
+		for _, wire := range c.PrivateCommitted {
+			others[wire] = true
+		}
+	}
+	return Unmarked(others)
+}

@@ -1,0 +1,35 @@
+// Package stages carries a stopwatch in a context, for the CLI's report and the benchmarks.
+package stages
+
+import (
+	"context"
+	"time"
+)
+
+// Solve is the stage that finds the wires, commitments included.
+const Solve = "solve"
+
+// Observer hears of each stage as it ends. Stages overlap, so it must be safe for concurrent use.
+type Observer func(stage string, took time.Duration)
+
+type key struct{}
+
+// Observe returns a context whose stages are reported to o.
+func Observe(ctx context.Context, o Observer) context.Context {
+	return context.WithValue(ctx, key{}, o)
+}
+
+// Run runs a stage unless the context is done, and reports it if it succeeds.
+func Run(ctx context.Context, stage string, work func() error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	start := time.Now()
+	if err := work(); err != nil {
+		return err
+	}
+	if observe, ok := ctx.Value(key{}).(Observer); ok {
+		observe(stage, time.Since(start))
+	}
+	return nil
+}

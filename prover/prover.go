@@ -1,0 +1,132 @@
+// Package prover makes Groth16 proofs from gnark's circuits, keys and witnesses. gnark verifies them.
+//
+// Prove replaces groth16.Prove. New gives control over the back end and over when its memory is freed.
+// Neither modifies its inputs, and the circuit and key must stay unchanged while they are in use.
+package prover
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+
+	"github.com/consensys/gnark-crypto/ecc"
+	gnarkbackend "github.com/consensys/gnark/backend"
+	"github.com/consensys/gnark/backend/groth16"
+	"github.com/consensys/gnark/backend/witness"
+	"github.com/consensys/gnark/constraint"
+
+	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/backend/auto"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/r1cs"
+)
+
+// ErrClosed is returned by a Prover that has been closed.
+var ErrClosed = errors.New("the prover is closed")
+
+// ErrKeyMismatch is wrapped by the error for a proving key that cannot belong to the circuit.
+var ErrKeyMismatch = errors.New("the proving key does not fit the circuit")
+
+// Option configures New.
+type Option func(*config)
+
+type config struct{ backend backend.Backend }
+
+// WithBackend runs the prover on b. The default is auto.Choose's.
+func WithBackend(b backend.Backend) Option { return func(c *config) { c.backend = b } }
+
+// Prover keeps a circuit and its key loaded on a back end. It is safe for concurrent use: witnesses
+// are solved side by side, and take turns on the device.
+type Prover struct {
+	backend backend.Backend
+	state   *state
+}
+
+// state is apart from its Prover so that it can be closed once that is unreachable.
+type state struct {
+	mutex   sync.Mutex
+	engine  engine // Nil once closed.
+	running sync.WaitGroup
+	close   func() error
+}
+
+// New checks that pk fits ccs and loads both. Sizes and infinity masks catch most foreign keys, but
+// only a verifying key can expose the key of another circuit of the same shape.
+func New(ccs constraint.ConstraintSystem, pk groth16.ProvingKey, opts ...Option) (*Prover, error) {
+	in, err := newInputs(ccs, pk)
+	if err != nil {
+		return nil, err
+	}
+	return newProver(in, opts...)
+}
+
+func newProver(in inputs, opts ...Option) (*Prover, error) {
+	var c config
+	for _, apply := range opts {
+		apply(&c)
+	}
+	if c.backend == nil {
+		c.backend = auto.Choose().Backend
+	}
+	e, err := in.load(c.backend)
+	if err != nil {
+		return nil, err
+	}
+	s := &state{engine: e}
+	s.close = sync.OnceValue(func() error {
+		s.mutex.Lock()
+		loaded := s.engine
+		s.engine = nil
+		s.mutex.Unlock()
+		s.running.Wait()
+		return loaded.close()
+	})
+	p := &Prover{c.backend, s}
+	runtime.AddCleanup(p, func(s *state) { go func() { _ = s.close() }() }, s)
+	return p, nil
+}
+
+// Backend returns the back end that the prover runs on.
+func (p *Prover) Backend() backend.Backend { return p.backend }
+
+// Prove returns a proof of gnark's concrete type for the curve. It honours gnark's solver options
+// and hash to field. A cancelled ctx stops it at the next hint or stage.
+func (p *Prover) Prove(ctx context.Context, w witness.Witness, opts ...gnarkbackend.ProverOption) (groth16.Proof, error) {
+	e := p.enter()
+	if e == nil {
+		return nil, ErrClosed
+	}
+	defer p.leave()
+	return e.prove(ctx, w, opts, nil)
+}
+
+// enter returns nil, or an engine that stays open until leave.
+func (p *Prover) enter() engine {
+	p.state.mutex.Lock()
+	defer p.state.mutex.Unlock()
+	if p.state.engine != nil {
+		p.state.running.Add(1)
+	}
+	return p.state.engine
+}
+
+func (p *Prover) leave() { p.state.running.Done() }
+
+// Close waits for the proofs under way, then wipes and frees the back end's memory. It may be
+// called again. A Prover that becomes unreachable is closed too, but only after a garbage collection.
+func (p *Prover) Close() error { return p.state.close() }
+
+// newInputs is where a curve known at run time becomes type parameters.
+func newInputs(ccs constraint.ConstraintSystem, pk groth16.ProvingKey) (inputs, error) {
+	id, err := r1cs.CurveOf(ccs)
+	if err != nil {
+		return nil, err
+	}
+	switch id {
+	case ecc.BN254:
+		return newGnarkInputs(curve.BN254, ccs, pk)
+	default:
+		return nil, curve.Unsupported(id)
+	}
+}

@@ -1,0 +1,69 @@
+package prover
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/r1cs"
+)
+
+// quotient computes h = (a·b - c)/(Xⁿ - 1), where a, b and c interpolate A·w, B·w and C·w.
+type quotient[F comparable] struct {
+	field    ops.Field[F]
+	domain   ops.Domain[F]
+	matrices [3]ops.Matrix[F]
+	vectors  [3]ops.Vector[F]
+	// Xⁿ - 1 is a constant on the coset. These are plus and minus its inverse.
+	plus, minus F
+}
+
+func newQuotient[F comparable](f *curve.Field[F], on ops.Field[F], matrices r1cs.Matrices[F], n int) (q quotient[F], err error) {
+	q.field = on
+	f.Inverse(&q.plus, f.Sub(&q.plus, f.Pow(&q.plus, &f.Shift, n), &f.One))
+	f.Neg(&q.minus, &q.plus)
+	for i, m := range matrices {
+		if q.matrices[i], err = on.NewMatrix(m); err != nil {
+			return q, err
+		}
+		if q.vectors[i], err = on.NewVector(n); err != nil {
+			return q, err
+		}
+	}
+	q.domain, err = on.NewDomain(n)
+	return q, err
+}
+
+// result holds h's coefficients in bit-reversed order.
+func (q *quotient[F]) result() ops.Vector[F] { return q.vectors[0] }
+
+// compute takes six transforms. c never visits the coset: interpolating is linear, so c's
+// coefficients can be subtracted afterwards.
+func (q *quotient[F]) compute(wires ops.Vector[F], log *transcript) error {
+	if err := q.evaluateRows(wires, log); err != nil {
+		return err
+	}
+	a, b, c, d := q.vectors[0], q.vectors[1], q.vectors[2], q.domain
+	return cmp.Or(
+		d.Interpolate(a, ops.OnRoots), d.Evaluate(a, ops.OnCoset),
+		d.Interpolate(b, ops.OnRoots), d.Evaluate(b, ops.OnCoset),
+		q.field.Mul(a, a, b), d.Interpolate(a, ops.OnCoset),
+		d.Interpolate(c, ops.OnRoots),
+		q.field.Combine(a, &q.plus, a, &q.minus, c),
+		recordVector(log, stageQuotient, a),
+	)
+}
+
+func (q *quotient[F]) evaluateRows(wires ops.Vector[F], log *transcript) error {
+	for i, stage := range [3]string{stageRowsA, stageRowsB, stageRowsC} {
+		if err := cmp.Or(q.matrices[i].Apply(q.vectors[i], wires), recordVector(log, stage, q.vectors[i])); err != nil {
+			return err
+		}
+	}
+	row, err := q.field.CheckProduct(q.vectors[0], q.vectors[1], q.vectors[2])
+	if err == nil && row >= 0 {
+		return fmt.Errorf("constraint #%d holds in the solver but not on the back end", row)
+	}
+	return err
+}

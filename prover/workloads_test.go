@@ -1,0 +1,44 @@
+package prover_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/consensys/gnark/backend/groth16"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gnitro/gnitro/backend/cpu"
+	"github.com/gnitro/gnitro/internal/testenv"
+	"github.com/gnitro/gnitro/internal/workloads"
+	"github.com/gnitro/gnitro/prover"
+	"github.com/gnitro/gnitro/setup"
+)
+
+// The largest are verified, and the others cross-checked as well.
+func TestWorkloads(t *testing.T) {
+	testenv.NeedCard(t)
+	for _, name := range []string{"merkle-22", "sha256-22", "ecdsa-22", "merkle-20", "sha256-20", "ecdsa-20"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, err := workloads.New(name, 1)
+			require.NoError(t, err)
+			job, err := w.Compile()
+			require.NoError(t, err)
+			k := keyed{ccs: job.System}
+			k.pk, k.vk, err = setup.Setup(k.ccs, setup.WithBackend(testenv.GPU(t)))
+			require.NoError(t, err)
+			onGPU := k.prover(t, testenv.GPU(t))
+
+			public, err := job.Witness.Public()
+			require.NoError(t, err)
+			for range 2 {
+				proof, err := onGPU.Prove(t.Context(), job.Witness)
+				require.NoError(t, err)
+				require.NoError(t, groth16.Verify(proof, k.vk, public))
+			}
+			if strings.HasSuffix(name, "-20") {
+				require.NoError(t, prover.CrossCheck(t.Context(), k.prover(t, cpu.New()), onGPU, k.vk, job.Witness))
+			}
+		})
+	}
+}
