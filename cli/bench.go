@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gnitro/gnitro/internal/bench"
+	"github.com/gnitro/gnitro/internal/workloads"
+)
+
+// benchmark is one measurement whose argument has been parsed.
+type benchmark func(*console, bench.Config) (bench.Result, error)
+
+func benchCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "bench", Short: "Time proofs, MSMs or NTTs, with every result checked", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return usagef("choose a benchmark: proof, msm or ntt") },
+	}
+	flags := command.PersistentFlags()
+	backends := addBackendFlags(flags)
+	runs := flags.Int("runs", 5, "timed runs after the warm-up, of which the median is reported")
+	withGnark := flags.Bool("gnark", false, "also time gnark on the CPU")
+	asJSON := flags.Bool("json", false, "print one JSON object per benchmark")
+
+	add := func(use, short string, parse func(string) (benchmark, error)) *cobra.Command {
+		sub := &cobra.Command{Use: use, Short: short, Args: cobra.MinimumNArgs(1)}
+		sub.RunE = action(func(c *console, args []string) (err error) {
+			if *runs < 1 {
+				return usagef("--runs must be at least 1")
+			}
+			benchmarks := make([]benchmark, len(args))
+			for i, arg := range args {
+				if benchmarks[i], err = parse(arg); err != nil {
+					return usageError{err}
+				}
+			}
+			b, err := backends.open(c)
+			if err != nil {
+				return err
+			}
+			return runBenchmarks(c, benchmarks, bench.Config{Backend: b, Runs: *runs, Gnark: *withGnark}, *asJSON)
+		})
+		command.AddCommand(sub)
+		return sub
+	}
+
+	add("proof WORKLOAD...", "Time whole proofs of "+strings.Join(workloads.Names, ", "), func(name string) (benchmark, error) {
+		w, err := workloads.New(name, 1)
+		return func(c *console, config bench.Config) (bench.Result, error) { return config.Proof(c.ctx, name, w) }, err
+	})
+
+	var group, scalars, transform *string
+	msm := add("msm LOG2_SIZE...", "Time an MSM with its data on the device", func(arg string) (benchmark, error) {
+		size, err := parseLogSize(arg)
+		return func(c *console, config bench.Config) (bench.Result, error) {
+			return config.MSM(c.ctx, size, *group, *scalars)
+		}, err
+	})
+	group = addChoice(msm.Flags(), "group", "of the points", bench.Groups...)
+	scalars = addChoice(msm.Flags(), "scalars", "small makes half of them 0, 1 or a byte", bench.Scalars...)
+
+	ntt := add("ntt LOG2_SIZE...", "Time an NTT with its data on the device", func(arg string) (benchmark, error) {
+		size, err := parseLogSize(arg)
+		return func(c *console, config bench.Config) (bench.Result, error) {
+			return config.NTT(c.ctx, size, *transform)
+		}, err
+	})
+	transform = addChoice(ntt.Flags(), "transform", "forward is bit-reversed in, natural out", bench.Transforms...)
+	return command
+}
+
+func parseLogSize(arg string) (int, error) {
+	const largest = 28
+	logSize, err := strconv.Atoi(strings.TrimPrefix(arg, "2^"))
+	if err != nil || logSize < 0 || logSize > largest {
+		return 0, fmt.Errorf("expected log2 of a size, from 0 to %d, found %q", largest, arg)
+	}
+	return logSize, nil
+}
+
+func runBenchmarks(c *console, benchmarks []benchmark, config bench.Config, asJSON bool) error {
+	for _, run := range benchmarks {
+		r, err := run(c, config)
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.Benchmark, err)
+		}
+		if !asJSON {
+			printResult(c, r)
+		} else if err := json.NewEncoder(c.stdout).Encode(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printResult(c *console, r bench.Result) {
+	c.result("%s: %.3f ms, median of %d on %s", r.Benchmark, r.MS, r.Runs, r.Device)
+	line := func(label string, ms float64) { c.result("  %-20s %12.3f ms", label, ms) }
+	if r.GnarkMS > 0 {
+		line("gnark on the CPU", r.GnarkMS)
+	}
+	if r.Constraints == 0 {
+		return
+	}
+	line("after solving", r.AfterSolveMS)
+	for _, stage := range slices.Sorted(maps.Keys(r.StagesMS)) {
+		line(stage, r.StagesMS[stage])
+	}
+	line("compile (once)", r.CompileMS)
+	line("setup (once)", r.SetupMS)
+	line("load (once)", r.LoadMS)
+}

@@ -1,0 +1,72 @@
+// Package cli is the prove command. A circuit with hints of its own needs a build that has them:
+//
+//	func main() {
+//		solver.RegisterHint(myHint)
+//		cli.Main()
+//	}
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/consensys/gnark/logger"
+	"github.com/spf13/cobra"
+
+	_ "github.com/gnitro/gnitro/internal/stdhints" // Circuits from files bring no hints with them.
+)
+
+// Exit codes.
+const (
+	exitSuccess = 0
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// Main runs the command with the process's arguments, and exits.
+func Main() { os.Exit(Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr)) }
+
+// Run runs the command and returns its exit code: 0 for success, 1 for a failure or an invalid
+// proof, 2 for a usage error. It disables gnark's global logger, which would print wire values.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	logger.Disable()
+	root := proveCommand()
+	root.AddCommand(verifyCommand(), setupCommand(), crosscheckCommand(), devicesCommand(), benchCommand())
+	root.SetArgs(append([]string{}, args...)) // Nil would stand for the process's.
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.SilenceErrors, root.SilenceUsage = true, true
+
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitSuccess
+	}
+	fmt.Fprintf(stderr, "%s: %v\n", root.Name(), err)
+	if errors.As(err, new(failure)) {
+		return exitFailure
+	}
+	fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
+	return exitUsage
+}
+
+// failure marks an error as a command's own. All others are cobra's or a usageError.
+type failure struct{ error }
+
+// usageError is a mistake in the arguments that only the command can see.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// action adapts a command's body to cobra.
+func action(body func(*console, []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		err := body(newConsole(command), args)
+		if err == nil || errors.As(err, new(usageError)) {
+			return err
+		}
+		return failure{err}
+	}
+}

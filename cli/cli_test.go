@@ -1,0 +1,125 @@
+package cli_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/consensys/gnark-crypto/ecc"
+	"github.com/consensys/gnark/backend/groth16"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gnitro/gnitro/internal/bench"
+	"github.com/gnitro/gnitro/internal/testcircuits"
+	"github.com/gnitro/gnitro/internal/testenv"
+)
+
+func TestProofFilesAreGnarks(t *testing.T) {
+	workspace(t, testcircuits.Lookups)
+	_, public := testcircuits.Satisfy(t, 3)
+	vk := groth16.NewVerifyingKey(ecc.BN254)
+	_, err := vk.ReadFrom(bytes.NewReader(load(t, "vk")))
+	require.NoError(t, err)
+	for _, name := range backends() {
+		o := succeed(t, proveLine+" --public public --vk vk --backend "+name)
+		require.Equal(t, "wrote proof\nwrote public\n", o.stdout)
+		require.Regexp(t, "back end +"+name+"\ndevice +.+\n", o.stderr)
+		for _, stage := range []string{"read key", "load", "solve", "quotient", "MSM A", "MSM B", "MSM K", "MSM Z", "verify", "write"} {
+			require.Regexp(t, "(?m)^"+stage+` +\d+\.\d ms$`, o.stderr)
+		}
+
+		proof := groth16.NewProof(ecc.BN254)
+		_, err := proof.ReadFrom(bytes.NewReader(load(t, "proof")))
+		require.NoError(t, err)
+		require.NoError(t, groth16.Verify(proof, vk, public))
+		want, err := public.MarshalBinary()
+		require.NoError(t, err)
+		require.Equal(t, want, load(t, "public"))
+		require.Len(t, snapshot(t), 6, "a temporary file is left")
+	}
+
+	require.Equal(t, "the proof is valid\n", succeed(t, "verify --vk vk --proof proof --public public").stdout)
+	succeed(t, "verify --vk vk --proof proof --public witness")
+	_, other := testcircuits.Satisfy(t, 4)
+	save(t, "public", other)
+	fail(t, 1, "the proof is invalid", "verify --vk vk --proof proof --public public")
+}
+
+func TestSetupWritesEachFormatAndProveTellsThemApart(t *testing.T) {
+	workspace(t, testcircuits.All["many commitments"])
+	const line = "setup --circuit circuit --key pk --vk vk"
+	fail(t, 1, "pass --force", line)
+	sizes := map[int]bool{}
+	for i, format := range []string{"compressed", "raw", "dump"} {
+		o := succeed(t, line+" --force --format "+format, "--backend", backends()[i%len(backends())])
+		require.Contains(t, o.stderr, "for development")
+		succeed(t, proveLine+" --vk vk --backend cpu")
+		sizes[len(load(t, "pk"))] = true
+	}
+	require.Len(t, sizes, 3)
+	require.Contains(t, succeed(t, "setup --help").stdout, "one-party setup")
+}
+
+func TestCrosscheck(t *testing.T) {
+	workspace(t, testcircuits.OneCommitment)
+	const line = "crosscheck --circuit circuit --key pk --vk vk --witness witness"
+	if len(backends()) == 1 {
+		fail(t, 1, "-tags cuda", line)
+		return
+	}
+	require.Contains(t, succeed(t, line).stdout, "agree at every stage")
+	fail(t, 1, "no such device", line+" --device 99")
+	succeed(t, "setup --circuit circuit --key other --vk vk --force")
+	fail(t, 1, "refuses their proof", line)
+}
+
+func TestFilesOfOtherProjects(t *testing.T) {
+	testenv.GPU(t)
+	out := t.TempDir()
+	proof, public := filepath.Join(out, "proof"), filepath.Join(out, "public")
+	for _, set := range []string{"gnark-mopro-cubic", "gnark-solana-noir-one"} {
+		t.Run(set, func(t *testing.T) {
+			t.Chdir(testenv.Data(t, set))
+			succeed(t, "--circuit circuit.r1cs --key circuit.pk --witness witness.bin --out", proof, "--public", public)
+			succeed(t, "verify --vk circuit.vk --proof", proof, "--public", public)
+		})
+	}
+	t.Chdir(testenv.Data(t, "gnark-sunspot-verify-only"))
+	succeed(t, "verify --vk circuit.vk --proof proof.bin --public public.wit")
+}
+
+func TestOutputKeepsItsPermissions(t *testing.T) {
+	workspace(t, testcircuits.Cubic)
+	require.NoError(t, os.WriteFile("proof", nil, 0o600))
+	succeed(t, proveLine+" --backend cpu")
+	info, err := os.Stat("proof")
+	require.NoError(t, err)
+	require.Equal(t, os.FileMode(0o600), info.Mode().Perm())
+}
+
+func TestBench(t *testing.T) {
+	testenv.GPU(t)
+	lines := map[string]string{
+		"msm 6 --scalars small":                  "msm bn254 g1 2^6 small",
+		"msm 2^3 --group g2 --scalars equal":     "msm bn254 g2 2^3 equal",
+		"ntt 11":                                 "ntt bn254 2^11 forward",
+		"ntt 0 --transform inverse-coset":        "ntt bn254 2^0 inverse-coset",
+		"proof merkle-16 --backend cpu --runs 1": "proof merkle-16",
+	}
+	for line, name := range lines {
+		var r bench.Result
+		require.NoError(t, json.Unmarshal([]byte(succeed(t, "bench --json --gnark --runs 2 "+line).stdout), &r))
+		require.Equal(t, name, r.Benchmark)
+		if strings.HasPrefix(line, "proof") {
+			require.Equal(t, 60010, r.Constraints)
+			require.Less(t, r.AfterSolveMS, r.MS)
+			require.Positive(t, r.GnarkMS)
+			require.Positive(t, r.StagesMS["MSM Z"])
+		}
+	}
+	require.Regexp(t, `^ntt bn254 2\^3 coset: [\d.]+ ms, median of 5 on .+\nntt bn254 2\^4`,
+		succeed(t, "bench ntt 3 4 --transform coset").stdout)
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/backend/auto"
+	"github.com/gnitro/gnitro/backend/cpu"
+	"github.com/gnitro/gnitro/prover"
+)
+
+func crosscheckCommand() *cobra.Command {
+	var j job
+	command := &cobra.Command{
+		Use:   "crosscheck",
+		Short: "Prove on the CPU and the GPU, and require one valid proof from both",
+		Long: `Prove on the CPU and the GPU with the same randomness, and require equal bytes
+and a valid proof. On a difference, the first stage that has one is named.
+The proof is not written: fixed randomness would void its zero knowledge.`,
+		Args: cobra.NoArgs,
+	}
+	j.addFlags(command)
+	requirePath(command, &j.vkPath, "vk", "verifying key")
+	device := addDeviceFlag(command.Flags())
+
+	command.RunE = action(func(c *console, _ []string) error {
+		gpu, err := auto.CUDA(int(*device))
+		if err != nil {
+			return err
+		}
+		if err := j.read(c); err != nil {
+			return err
+		}
+		var provers []*prover.Prover
+		for _, b := range []backend.Backend{cpu.New(), gpu} {
+			c.reportBackend(b)
+			p, err := prover.New(j.circuit, j.key, prover.WithBackend(b))
+			if err != nil {
+				return err
+			}
+			defer p.Close()
+			provers = append(provers, p)
+		}
+		if err := c.run(step{"cross-check", func() error {
+			return prover.CrossCheck(c.ctx, provers[0], provers[1], j.vk, j.witness)
+		}}); err != nil {
+			return j.explain(err)
+		}
+		c.result("the CPU and %s agree at every stage, and their proof is valid", gpu.Device())
+		return nil
+	})
+	return command
+}

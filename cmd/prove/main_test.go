@@ -1,0 +1,101 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gnitro/gnitro/internal/testenv"
+)
+
+// machine runs built programs with extra environment variables, in a folder of their own.
+type machine struct {
+	t           *testing.T
+	folder      string
+	environment []string
+}
+
+func (m machine) run(code int, line string) (stdout, stderr string) {
+	m.t.Helper()
+	words := strings.Fields(line)
+	command := exec.Command(filepath.Join(m.folder, words[0]), words[1:]...)
+	var out, errs bytes.Buffer
+	command.Dir, command.Env, command.Stdout, command.Stderr = m.folder, append(os.Environ(), m.environment...), &out, &errs
+	_ = command.Run()
+	require.Equal(m.t, code, command.ProcessState.ExitCode(), "%s:\n%s", line, &errs)
+	return out.String(), errs.String()
+}
+
+func goTool(t *testing.T, args ...string) string {
+	t.Helper()
+	command := exec.Command("go", args...)
+	command.Dir, command.Env = testenv.Root(t), append(os.Environ(), "CGO_ENABLED=0")
+	output, err := command.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return string(output)
+}
+
+func TestBuiltPrograms(t *testing.T) {
+	emulator := "LD_LIBRARY_PATH=" + testenv.Emulate(t).Folder
+	folder := t.TempDir()
+	goTool(t, "build", "-tags", "cuda", "-o", folder, "./cmd/prove", "./examples/...")
+	goTool(t, "build", "-o", filepath.Join(folder, "untagged"), "./cmd/prove")
+	const files = " --circuit circuit.r1cs --key pk --witness witness.bin --vk vk"
+	const proveLine = "prove --out proof" + files
+
+	withCard := machine{t, folder, []string{emulator}}
+	withCard.run(0, "export .")
+	withCard.run(0, "prove setup --circuit circuit.r1cs --key pk --vk vk")
+	stdout, stderr := withCard.run(0, proveLine)
+	require.Equal(t, "wrote proof\n", stdout, "something prints while starting")
+	require.Regexp(t, "back end +cuda\ndevice +emulated device", stderr)
+	_, stderr = withCard.run(0, proveLine+" --backend cpu")
+	require.Regexp(t, "back end +cpu", stderr)
+	_, stderr = withCard.run(1, proveLine+" --device 1")
+	require.Contains(t, stderr, "CUDA device 1: no such device")
+	withCard.run(2, "prove --circuit")
+	for line, want := range map[string]string{
+		"prove devices":    "cuda 0  emulated device, 8.0 GiB, compute capability 9.0\n",
+		"untagged devices": "none: this program was built without GPU support",
+		"first":            "gnark accepts the proof from emulated device",
+		"switch":           "gnark accepts the proof",
+		"crosscheck":       "give the same valid proof",
+	} {
+		stdout, _ = withCard.run(0, line)
+		require.Contains(t, stdout, want)
+	}
+
+	// An empty file stands for no driver, even where the machine has one.
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "libcuda.so.1"), nil, 0o600))
+	for reason, environment := range map[string][]string{
+		"no NVIDIA driver":       {"LD_LIBRARY_PATH=" + folder},
+		"no CUDA-capable device": {emulator, "CUDA_VISIBLE_DEVICES="},
+	} {
+		noCard := machine{t, folder, environment}
+		for _, flags := range []string{"", " --device 0"} {
+			_, stderr = noCard.run(0, proveLine+flags)
+			require.Regexp(t, "no GPU +.*"+reason+".*\nback end +cpu", stderr)
+		}
+		require.NoError(t, os.Remove(filepath.Join(folder, "proof")))
+		for _, line := range []string{proveLine + " --backend cuda", "prove crosscheck" + files} {
+			_, stderr = noCard.run(1, line)
+			require.Contains(t, stderr, reason)
+		}
+		require.NoFileExists(t, filepath.Join(folder, "proof"))
+		stdout, _ = noCard.run(0, "prove devices")
+		require.Contains(t, stdout, reason)
+	}
+}
+
+func TestOnlyTheTagLinksGPUCode(t *testing.T) {
+	untagged, tagged := goTool(t, "list", "-deps", "./cmd/prove"), goTool(t, "list", "-deps", "-tags", "cuda", "./cmd/prove")
+	for _, name := range []string{"gnitro/backend/cuda", "gnitro/kernels", "purego"} {
+		require.NotContains(t, untagged, name)
+		require.Contains(t, tagged, name)
+	}
+}

@@ -1,0 +1,94 @@
+package gnarkfile
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/gnitro/gnitro/internal/curve"
+)
+
+// cursor walks a file's layout without decoding it. gnark's readers allocate whatever a length field
+// says, and running out of memory cannot be recovered, so every length is first held to the file's.
+type cursor struct {
+	rest  []byte
+	curve curve.Info
+	err   error
+}
+
+// take returns count items of the given size, or nothing if they are not there.
+func (c *cursor) take(count uint64, size int, what string) []byte {
+	if c.err == nil && count > uint64(len(c.rest)/size) {
+		c.err = fmt.Errorf("it ends within %s, so it is cut short or of another kind", what)
+	}
+	if c.err != nil {
+		return nil
+	}
+	taken := c.rest[:int(count)*size]
+	c.rest = c.rest[len(taken):]
+	return taken
+}
+
+func (c *cursor) number(size int, decode func([]byte) uint64, what string) uint64 {
+	if b := c.take(1, size, what); b != nil {
+		return decode(b)
+	}
+	return 0
+}
+
+func (c *cursor) big32(what string) uint64 {
+	return c.number(4, func(b []byte) uint64 { return uint64(binary.BigEndian.Uint32(b)) }, what)
+}
+
+func (c *cursor) big64(what string) uint64 { return c.number(8, binary.BigEndian.Uint64, what) }
+
+func (c *cursor) little64(what string) uint64 { return c.number(8, binary.LittleEndian.Uint64, what) }
+
+// repeat calls item, which must take some bytes, until count is reached or the walk has failed.
+func (c *cursor) repeat(count uint64, item func()) {
+	for ; count > 0 && c.err == nil; count-- {
+		item()
+	}
+}
+
+// The index of a group in curve.Info.
+const (
+	g1 = iota
+	g2
+)
+
+func (c *cursor) coordinateBytes(group int) int {
+	return c.curve.Base.Bytes() * c.curve.Groups[group].Degree()
+}
+
+// compressed reads the next point's flag: its top bit, or either of the top two where the field
+// leaves no more than two spare.
+func (c *cursor) compressed() bool {
+	flags := byte(0x80)
+	if 8*c.curve.Base.Bytes()-c.curve.Base.Modulus.BitLen() < 3 {
+		flags = 0xc0
+	}
+	return len(c.rest) > 0 && c.rest[0]&flags != 0
+}
+
+func (c *cursor) points(count uint64, group int, what string) {
+	size := c.coordinateBytes(group)
+	c.repeat(count, func() {
+		if c.compressed() {
+			c.take(1, size, what)
+		} else {
+			c.take(2, size, what)
+		}
+	})
+}
+
+func (c *cursor) pointList(group int, what string) uint64 {
+	count := c.big32(what)
+	c.points(count, group, what)
+	return count
+}
+
+func (c *cursor) dumpedList(group int, what string) uint64 {
+	count := c.little64(what)
+	c.take(count, 2*c.coordinateBytes(group), what)
+	return count
+}
