@@ -18,7 +18,7 @@ demo: build
 # The GPU code runs on the emulated driver. The last line covers the build without the tag.
 test:
 	$(GO) test -tags cuda ./...
-	$(GO) test -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover
+	$(GO) test -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover ./internal/solver
 	$(GO) test ./cli
 
 GPU_PACKAGES := backend/cuda prover setup cli

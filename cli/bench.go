@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gnitro/gnitro/backend/cpu"
 	"github.com/gnitro/gnitro/internal/bench"
 	"github.com/gnitro/gnitro/internal/workloads"
 )
@@ -19,8 +20,8 @@ type benchmark func(*console, bench.Config) (bench.Result, error)
 
 func benchCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "bench", Short: "Time proofs, MSMs or NTTs, with every result checked", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return usagef("choose a benchmark: proof, msm or ntt") },
+		Use: "bench", Short: "Time proofs, solving, MSMs or NTTs, with every result checked", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return usagef("choose a benchmark: proof, solve, msm or ntt") },
 	}
 	flags := command.PersistentFlags()
 	backends := addBackendFlags(flags)
@@ -40,9 +41,11 @@ func benchCommand() *cobra.Command {
 					return usageError{err}
 				}
 			}
-			b, err := backends.open(c)
-			if err != nil {
-				return err
+			b := cpu.New()
+			if sub.Name() != "solve" {
+				if b, err = backends.open(c); err != nil {
+					return err
+				}
 			}
 			return runBenchmarks(c, benchmarks, bench.Config{Backend: b, Runs: *runs, Gnark: *withGnark}, *asJSON)
 		})
@@ -53,6 +56,11 @@ func benchCommand() *cobra.Command {
 	add("proof WORKLOAD...", "Time whole proofs of "+strings.Join(workloads.Names, ", "), func(name string) (benchmark, error) {
 		w, err := workloads.New(name, 1)
 		return func(c *console, config bench.Config) (bench.Result, error) { return config.Proof(c.ctx, name, w) }, err
+	})
+
+	add("solve WORKLOAD...", "Time our solver and gnark's on the same workloads", func(name string) (benchmark, error) {
+		w, err := workloads.New(name, 1)
+		return func(c *console, config bench.Config) (bench.Result, error) { return config.Solve(c.ctx, name, w) }, err
 	})
 
 	var group, scalars, transform *string
@@ -101,13 +109,12 @@ func runBenchmarks(c *console, benchmarks []benchmark, config bench.Config, asJS
 
 func printResult(c *console, r bench.Result) {
 	c.result("%s: %.3f ms, median of %d on %s", r.Benchmark, r.MS, r.Runs, r.Device)
-	line := func(label string, ms float64) { c.result("  %-20s %12.3f ms", label, ms) }
-	if r.GnarkMS > 0 {
-		line("gnark on the CPU", r.GnarkMS)
+	line := func(label string, ms float64) {
+		if ms > 0 {
+			c.result("  %-22s %12.3f ms", label, ms)
+		}
 	}
-	if r.Constraints == 0 {
-		return
-	}
+	line("gnark on the CPU", r.GnarkMS)
 	line("after solving", r.AfterSolveMS)
 	for _, stage := range slices.Sorted(maps.Keys(r.StagesMS)) {
 		line(stage, r.StagesMS[stage])
@@ -115,4 +122,5 @@ func printResult(c *console, r bench.Result) {
 	line("compile (once)", r.CompileMS)
 	line("setup (once)", r.SetupMS)
 	line("load (once)", r.LoadMS)
+	line("compile solver (once)", r.SolverCompileMS)
 }

@@ -63,6 +63,14 @@ func TestSetupWritesEachFormatAndProveTellsThemApart(t *testing.T) {
 	require.Contains(t, succeed(t, "setup --help").stdout, "one-party setup")
 }
 
+func TestSolverIsReported(t *testing.T) {
+	workspace(t, testcircuits.Cubic)
+	require.Regexp(t, "solver +compiled\n", succeed(t, proveLine+" --backend cpu").stderr)
+	require.Regexp(t, "solver +gnark's, because it was asked for", succeed(t, proveLine+" --backend cpu --solver gnark").stderr)
+	workspace(t, testcircuits.GKR)
+	require.Regexp(t, "solver +gnark's, because .*gkr", succeed(t, proveLine+" --backend cpu --vk vk").stderr)
+}
+
 func TestCrosscheck(t *testing.T) {
 	workspace(t, testcircuits.OneCommitment)
 	const line = "crosscheck --circuit circuit --key pk --vk vk --witness witness"
@@ -108,6 +116,7 @@ func TestBench(t *testing.T) {
 		"ntt 11":                                 "ntt bn254 2^11 forward",
 		"ntt 0 --transform inverse-coset":        "ntt bn254 2^0 inverse-coset",
 		"proof merkle-16 --backend cpu --runs 1": "proof merkle-16",
+		"solve merkle-16":                        "solve merkle-16",
 	}
 	for line, name := range lines {
 		var r bench.Result

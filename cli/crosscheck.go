@@ -34,7 +34,7 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 		var provers []*prover.Prover
 		for _, b := range []backend.Backend{cpu.New(), gpu} {
 			c.reportBackend(b)
-			p, err := prover.New(j.circuit, j.key, prover.WithBackend(b))
+			p, err := j.newProver(c, b)
 			if err != nil {
 				return err
 			}
@@ -44,7 +44,7 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 		if err := c.run(step{"cross-check", func() error {
 			return prover.CrossCheck(c.ctx, provers[0], provers[1], j.vk, j.witness)
 		}}); err != nil {
-			return j.explain(err)
+			return err
 		}
 		c.result("the CPU and %s agree at every stage, and their proof is valid", gpu.Device())
 		return nil

@@ -70,7 +70,7 @@ func TestBadInput(t *testing.T) {
 
 	save(t, "proof", bytes.NewBufferString("an earlier proof"))
 	for flags, message := range map[string]string{
-		"--witness wrong":        "wrong does not satisfy the circuit: constraint #",
+		"--witness wrong":        "is not satisfied: its values are hidden",
 		"--witness public":       "it has 1 values, and the circuit takes 2",
 		"--witness json":         "read json as a gnark witness: it does not start as a binary witness",
 		"--witness all-public":   "all-public marks 2 values as public, and the circuit has 1",
@@ -90,6 +90,10 @@ func TestBadInput(t *testing.T) {
 	} {
 		o := fail(t, 1, message, proveLine+" --public new "+flags)
 		require.NotContains(t, o.stderr, "123456789")
+	}
+	for _, solver := range []string{"auto", "gnark"} {
+		fail(t, 1, "1 ⋅ 36 != 1881676371789154984353863", proveLine+" --witness wrong --show-values --solver "+solver)
+		require.NotContains(t, fail(t, 1, "constraint #", proveLine+" --witness wrong --solver "+solver).stderr, "18816763")
 	}
 	fail(t, 1, "unsupported curve bls12_381", "setup --circuit bls --key a --vk b")
 	fail(t, 1, "read pk as a gnark proof", "verify --vk vk --proof pk --public public")

@@ -10,13 +10,17 @@ import (
 	"github.com/consensys/gnark/constraint"
 	"github.com/spf13/cobra"
 
+	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/prover"
 )
 
 // job is the files that a proof is made from.
 type job struct {
 	circuitPath, keyPath, witnessPath, vkPath path
+	solver                                    *string
+	showValues                                *bool
 
 	curve   curve.Info
 	circuit constraint.ConstraintSystem
@@ -29,6 +33,31 @@ func (j *job) addFlags(command *cobra.Command) {
 	requirePath(command, &j.circuitPath, "circuit", "gnark constraint system")
 	requirePath(command, &j.keyPath, "key", "proving key: compressed, raw or dump")
 	requirePath(command, &j.witnessPath, "witness", "full witness in gnark's binary form")
+	j.solver = addChoice(command.Flags(), "solver", "auto compiles the circuit where it can", "auto", "gnark")
+	j.showValues = command.Flags().Bool("show-values", false, "show secret wire values when a constraint is not satisfied")
+}
+
+// newProver also reports the solver.
+func (j *job) newProver(c *console, b backend.Backend) (p *prover.Prover, err error) {
+	opts := []prover.Option{prover.WithBackend(b)}
+	if *j.solver == "gnark" {
+		opts = append(opts, prover.WithGnarkSolver())
+	}
+	if *j.showValues {
+		opts = append(opts, prover.WithValuesInErrors())
+	}
+	if err := c.run(step{"load", func() (err error) {
+		p, err = prover.New(j.circuit, j.key, opts...)
+		return err
+	}}); err != nil {
+		return nil, err
+	}
+	if why := p.WhyGnarkSolver(); why != nil {
+		c.report("solver", "gnark's, because "+why.Error())
+	} else {
+		c.report("solver", "compiled")
+	}
+	return p, nil
 }
 
 func (j *job) paths() []path { return []path{j.circuitPath, j.keyPath, j.witnessPath, j.vkPath} }
@@ -60,14 +89,6 @@ func (j *job) read(c *console) error {
 			return err
 		}},
 	)
-}
-
-// explain keeps secrets out of logs: gnark's message for an unsatisfied constraint has wire values.
-func (j *job) explain(err error) error {
-	if row, ok := j.curve.UnsatisfiedRow(err); ok {
-		return fmt.Errorf("%s does not satisfy the circuit: constraint #%d is not satisfied", j.witnessPath, row)
-	}
-	return err
 }
 
 // checkOutputs refuses, before any work is done, an output that cannot be written or that would

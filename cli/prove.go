@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/internal/gnarkfile"
-	"github.com/gnitro/gnitro/prover"
 )
 
 func proveCommand() *cobra.Command {
@@ -44,17 +43,14 @@ Exit codes: 0 success, 1 failure or an invalid proof, 2 usage error.`,
 		if err := j.read(c); err != nil {
 			return err
 		}
-		var p *prover.Prover
-		if err := c.run(step{"load", func() (err error) {
-			p, err = prover.New(j.circuit, j.key, prover.WithBackend(b))
-			return err
-		}}); err != nil {
+		p, err := j.newProver(c, b)
+		if err != nil {
 			return err
 		}
 		defer p.Close()
 		proof, err := p.Prove(c.timed(), j.witness)
 		if err != nil {
-			return j.explain(err)
+			return fmt.Errorf("%s: %w", j.witnessPath, err)
 		}
 		return j.deliver(c, proof, outPath, publicPath)
 	})

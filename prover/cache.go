@@ -12,7 +12,7 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
 
-	"github.com/gnitro/gnitro/internal/r1cs"
+	"github.com/gnitro/gnitro/internal/circuit"
 )
 
 // Prove is gnark's groth16.Prove on the default back end. The first call with a circuit and key
@@ -45,7 +45,7 @@ func Prove(
 // Release frees what Prove keeps for pk, after waiting for the proofs that use it. The garbage
 // collector cannot see device memory, so it may be slow to do that itself. pk can be used again.
 func Release(pk groth16.ProvingKey) {
-	if r1cs.IsNil(pk) || reflect.TypeOf(pk).Kind() != reflect.Pointer {
+	if circuit.IsNil(pk) || reflect.TypeOf(pk).Kind() != reflect.Pointer {
 		return
 	}
 	key := weak.Make(address(pk))

@@ -13,7 +13,7 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 
-	"github.com/gnitro/gnitro/internal/r1cs"
+	"github.com/gnitro/gnitro/internal/circuit"
 )
 
 // MismatchError reports that the two provers of a cross-check disagree.
@@ -37,7 +37,7 @@ func CrossCheck(
 	ctx context.Context, first, second *Prover, vk groth16.VerifyingKey, w witness.Witness,
 	opts ...gnarkbackend.ProverOption,
 ) error {
-	if first == nil || second == nil || r1cs.IsNil(vk) {
+	if first == nil || second == nil || circuit.IsNil(vk) {
 		return errors.New("a cross-check needs two provers and a verifying key")
 	}
 	var shared coins

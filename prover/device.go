@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/r1cs"
 	"github.com/gnitro/gnitro/internal/stages"
 )
 
@@ -27,40 +27,43 @@ type device[F, G1, G2 comparable] struct {
 	b         ops.Bases[F, G2]
 	knowledge []ops.Bases[F, G1]
 
+	buffers    buffers[F]
 	committers []*committer[F, G1]
 }
 
 // committer makes a commitment in the middle of solving. It needs no turn on the device.
 type committer[F, G1 comparable] struct {
 	mutex  sync.Mutex
+	buffer []F
 	values ops.Vector[F]
 	basis  ops.Bases[F, G1]
 }
 
-func (c *committer[F, G1]) commit(values []F) (commitment G1, err error) {
+func (c *committer[F, G1]) commit(committed func([]F)) (commitment G1, err error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if err := c.values.Upload(values); err != nil {
+	committed(c.buffer)
+	if err := c.values.Upload(c.buffer); err != nil {
 		return commitment, err
 	}
 	return c.basis.MSM(c.values)
 }
 
-func loadDevice[F, G1, G2 comparable](
-	c *curve.Curve[F, G1, G2], b backend.Backend, matrices r1cs.Matrices[F], k *key[G1, G2],
+func newDevice[F, G1, G2 comparable](
+	c *curve.Curve[F, G1, G2], b backend.Backend, matrices circuit.Matrices[F], k *key[G1, G2],
 ) (*device[F, G1, G2], error) {
 	s, err := ops.Open(b, c)
 	if err != nil {
 		return nil, err
 	}
-	d := &device[F, G1, G2]{session: s, turn: make(chan struct{}, 1)}
+	d := &device[F, G1, G2]{session: s, turn: make(chan struct{}, 1), buffers: newBuffers(s.Field, matrices[0].Columns)}
 	if err := d.load(c.Fr, matrices, k); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return d, nil
 }
 
-func (d *device[F, G1, G2]) load(f *curve.Field[F], matrices r1cs.Matrices[F], k *key[G1, G2]) (err error) {
+func (d *device[F, G1, G2]) load(f *curve.Field[F], matrices circuit.Matrices[F], k *key[G1, G2]) (err error) {
 	s := d.session
 	if d.wires, err = s.Field.NewVector(matrices[0].Columns); err != nil {
 		return err
@@ -83,6 +86,9 @@ func (d *device[F, G1, G2]) load(f *curve.Field[F], matrices r1cs.Matrices[F], k
 		own := &committer[F, G1]{basis: loadG1(wirePoints[G1]{points: c.basis.points}, ops.Urgent)}
 		if err == nil {
 			own.values, err = s.Field.NewVector(len(c.basis.points))
+		}
+		if err == nil {
+			own.buffer, err = s.Field.NewUploadBuffer(len(c.basis.points))
 		}
 		d.committers = append(d.committers, own)
 	}

@@ -6,44 +6,45 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/constraint"
 
-	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/r1cs"
+	"github.com/gnitro/gnitro/internal/solver"
 )
 
 // inputs is a circuit and its key on any curve.
 type inputs interface {
-	load(backend.Backend) (engine, error)
+	load(config) (engine, error)
 	// same reports whether other shows the same arrays and the same α and δ.
 	same(other inputs) bool
 }
 
 // gnarkInputs adapts gnark's objects. It holds their arrays, but not the objects themselves.
 type gnarkInputs[F, G1, G2 comparable] struct {
-	curve   *curve.Curve[F, G1, G2]
-	circuit curve.System[F]
-	pk      curve.ProvingKey[F, G1, G2]
+	curve *curve.Curve[F, G1, G2]
+	ccs   curve.System[F]
+	pk    curve.ProvingKey[F, G1, G2]
 }
 
 func newGnarkInputs[F, G1, G2 comparable](
 	c *curve.Curve[F, G1, G2], ccs constraint.ConstraintSystem, pk groth16.ProvingKey,
 ) (inputs, error) {
-	if r1cs.IsNil(pk) {
+	if circuit.IsNil(pk) {
 		return nil, errors.New("the proving key is nil")
 	}
 	if pk.CurveID() != c.ID {
 		return nil, fmt.Errorf("%w: the key is on %s and the circuit on %s", ErrKeyMismatch, pk.CurveID(), c.ID)
 	}
-	circuit, isSystem := c.System(ccs)
+	system, isSystem := c.System(ccs)
 	key, isKey := c.ProvingKey(pk)
 	if !isSystem || !isKey {
 		return nil, fmt.Errorf("expected gnark's own circuit and key types, found %T and %T", ccs, pk)
 	}
-	return &gnarkInputs[F, G1, G2]{c, circuit, key}, nil
+	return &gnarkInputs[F, G1, G2]{c, system, key}, nil
 }
 
 func sameArray[T any](a, b []T) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
@@ -60,12 +61,12 @@ func (in *gnarkInputs[F, G1, G2]) same(other inputs) bool {
 		slices.EqualFunc(a.Commitments, b.Commitments, func(a, b curve.CommitmentKey[G1]) bool {
 			return sameArray(a.Basis, b.Basis) && sameArray(a.BasisExpSigma, b.BasisExpSigma)
 		}) &&
-		sameArray(in.circuit.Core.CallData, o.circuit.Core.CallData) &&
-		sameArray(in.circuit.Coefficients, o.circuit.Coefficients)
+		sameArray(in.ccs.Core.CallData, o.ccs.Core.CallData) &&
+		sameArray(in.ccs.Coefficients, o.ccs.Coefficients)
 }
 
-func (in *gnarkInputs[F, G1, G2]) load(b backend.Backend) (engine, error) {
-	system, err := r1cs.Open(in.curve, in.circuit.ConstraintSystem)
+func (in *gnarkInputs[F, G1, G2]) load(c config) (engine, error) {
+	system, err := circuit.Open[F](in.ccs.ConstraintSystem)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +74,24 @@ func (in *gnarkInputs[F, G1, G2]) load(b backend.Backend) (engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrKeyMismatch, err)
 	}
+
+	// Compiling the solver is mostly one core's work, so it runs beside the rest.
+	p := &protocol[F, G1, G2]{Curve: in.curve, alpha: k.alpha, beta: k.beta, delta: k.delta}
+	var compiling sync.WaitGroup
+	var compileErr error
+	compiling.Go(func() { p.solver, compileErr = solver.New(system, c.solver) })
+	p.device, err = in.loadDevice(system, k, c)
+	compiling.Wait()
+	if err != nil {
+		return nil, err
+	}
+	if compileErr != nil {
+		return nil, errors.Join(compileErr, p.close())
+	}
+	return p, nil
+}
+
+func (in *gnarkInputs[F, G1, G2]) loadDevice(system *circuit.System[F], k *key[G1, G2], c config) (*device[F, G1, G2], error) {
 	matrices, err := system.Matrices()
 	if err != nil {
 		return nil, err
@@ -80,11 +99,15 @@ func (in *gnarkInputs[F, G1, G2]) load(b backend.Backend) (engine, error) {
 	if err := in.checkMasks(system, matrices); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrKeyMismatch, err)
 	}
-	return newProtocol(in.curve, b, system, matrices, k)
+	d, err := newDevice(in.curve, c.backend, matrices, k)
+	if err != nil {
+		return nil, fmt.Errorf("load the key on %s: %w", c.backend.Name(), err)
+	}
+	return d, nil
 }
 
 // key pairs each of the key's arrays with its wires, and fails where their numbers differ.
-func (in *gnarkInputs[F, G1, G2]) key(system *r1cs.System[F]) (*key[G1, G2], error) {
+func (in *gnarkInputs[F, G1, G2]) key(system *circuit.System[F]) (*key[G1, G2], error) {
 	pk := &in.pk
 	n := int(pk.DomainSize)
 	switch {
@@ -104,13 +127,13 @@ func (in *gnarkInputs[F, G1, G2]) key(system *r1cs.System[F]) (*key[G1, G2], err
 
 	k := &key[G1, G2]{
 		domainSize: n, alpha: pk.G1.Alpha, beta: pk.G2.Beta, delta: pk.G2.Delta, z: pk.G1.Z[:n-1],
-		a: wirePoints[G1]{pk.G1.A, r1cs.Unmarked(pk.InfinityA)},
-		b: wirePoints[G2]{pk.G2.B, r1cs.Unmarked(pk.InfinityB)},
+		a: wirePoints[G1]{pk.G1.A, circuit.Unmarked(pk.InfinityA)},
+		b: wirePoints[G2]{pk.G2.B, circuit.Unmarked(pk.InfinityB)},
 		k: wirePoints[G1]{pk.G1.K, system.PrivateWires()},
 	}
 	problems := []error{k.a.check("G1.A"), k.b.check("G2.B"), k.k.check("G1.K")}
 	for i, c := range pk.Commitments {
-		wires := r1cs.Indices(system.Commitments[i].PrivateCommitted)
+		wires := circuit.Indices(system.Commitments[i].PrivateCommitted)
 		own := commitmentKey[G1]{wirePoints[G1]{c.Basis, wires}, wirePoints[G1]{c.BasisExpSigma, wires}}
 		k.commitments = append(k.commitments, own)
 		name := fmt.Sprintf("commitment %d's ", i)
@@ -121,7 +144,7 @@ func (in *gnarkInputs[F, G1, G2]) key(system *r1cs.System[F]) (*key[G1, G2], err
 
 // checkMasks requires a point for each wire of A and B. groth16.DummySetup's keys, which are for
 // timing and are known by α = δ, mark the right number of wires but not the right ones.
-func (in *gnarkInputs[F, G1, G2]) checkMasks(system *r1cs.System[F], matrices r1cs.Matrices[F]) error {
+func (in *gnarkInputs[F, G1, G2]) checkMasks(system *circuit.System[F], matrices circuit.Matrices[F]) error {
 	if in.pk.G1.Alpha == in.pk.G1.Delta {
 		return nil
 	}

@@ -4,54 +4,58 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 
-	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/r1cs"
+	"github.com/gnitro/gnitro/internal/solver"
 )
 
 // engine is a loaded prover on any curve.
 type engine interface {
 	// prove takes a nil transcript everywhere but in a cross-check.
 	prove(context.Context, witness.Witness, []gnarkbackend.ProverOption, *transcript) (groth16.Proof, error)
+	whyGnarkSolver() error
 	close() error
 }
 
 // protocol is Groth16 with gnark's commitments.
 type protocol[F, G1, G2 comparable] struct {
 	*curve.Curve[F, G1, G2]
-	system      *r1cs.System[F]
+	solver      *solver.Solver[F]
 	alpha       G1
 	beta, delta G2
 	device      *device[F, G1, G2]
 }
 
-func newProtocol[F, G1, G2 comparable](
-	c *curve.Curve[F, G1, G2], b backend.Backend, system *r1cs.System[F], matrices r1cs.Matrices[F], k *key[G1, G2],
-) (engine, error) {
-	d, err := loadDevice(c, b, matrices, k)
-	if err != nil {
-		return nil, fmt.Errorf("load the key on %s: %w", b.Name(), err)
-	}
-	return &protocol[F, G1, G2]{c, system, k.alpha, k.beta, k.delta, d}, nil
-}
+func (p *protocol[F, G1, G2]) whyGnarkSolver() error { return p.solver.WhyGnark }
 
 func (p *protocol[F, G1, G2]) close() error { return p.device.session.Close() }
 
 func (p *protocol[F, G1, G2]) prove(
 	ctx context.Context, w witness.Witness, opts []gnarkbackend.ProverOption, log *transcript,
 ) (groth16.Proof, error) {
-	wires, commitments, err := p.solve(ctx, w, opts, log)
+	wires, err := p.device.buffers.borrow(ctx)
 	if err != nil {
 		return nil, err
 	}
-	sums, err := p.device.sums(ctx, wires, log)
+	defer p.device.buffers.giveBack(wires)
+	commitments, err := p.solve(ctx, wires, w, opts, log)
 	if err != nil {
+		return nil, err
+	}
+	return p.proveSolved(ctx, wires, commitments, log)
+}
+
+func (p *protocol[F, G1, G2]) proveSolved(
+	ctx context.Context, wires []F, commitments []G1, log *transcript,
+) (groth16.Proof, error) {
+	sums, err := p.device.sums(ctx, wires, log)
+	if errors.As(err, new(brokenRow)) {
+		return nil, cmp.Or(p.solver.Check(wires), err)
+	} else if err != nil {
 		return nil, err
 	}
 

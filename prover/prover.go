@@ -18,8 +18,9 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/auto"
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/r1cs"
+	"github.com/gnitro/gnitro/internal/solver"
 )
 
 // ErrClosed is returned by a Prover that has been closed.
@@ -31,16 +32,26 @@ var ErrKeyMismatch = errors.New("the proving key does not fit the circuit")
 // Option configures New.
 type Option func(*config)
 
-type config struct{ backend backend.Backend }
+type config struct {
+	backend backend.Backend
+	solver  solver.Config
+}
 
 // WithBackend runs the prover on b. The default is auto.Choose's.
 func WithBackend(b backend.Backend) Option { return func(c *config) { c.backend = b } }
 
+// WithGnarkSolver selects gnark's solver outright, and compiles nothing.
+func WithGnarkSolver() Option { return func(c *config) { c.solver.UseGnark = true } }
+
+// WithValuesInErrors shows wire values, which are secret, in the error for an unsatisfied constraint.
+func WithValuesInErrors() Option { return func(c *config) { c.solver.Reveal = true } }
+
 // Prover keeps a circuit and its key loaded on a back end. It is safe for concurrent use: witnesses
 // are solved side by side, and take turns on the device.
 type Prover struct {
-	backend backend.Backend
-	state   *state
+	backend  backend.Backend
+	whyGnark error
+	state    *state
 }
 
 // state is apart from its Prover so that it can be closed once that is unreachable.
@@ -69,7 +80,7 @@ func newProver(in inputs, opts ...Option) (*Prover, error) {
 	if c.backend == nil {
 		c.backend = auto.Choose().Backend
 	}
-	e, err := in.load(c.backend)
+	e, err := in.load(c)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +93,7 @@ func newProver(in inputs, opts ...Option) (*Prover, error) {
 		s.running.Wait()
 		return loaded.close()
 	})
-	p := &Prover{c.backend, s}
+	p := &Prover{c.backend, e.whyGnarkSolver(), s}
 	runtime.AddCleanup(p, func(s *state) { go func() { _ = s.close() }() }, s)
 	return p, nil
 }
@@ -90,8 +101,11 @@ func newProver(in inputs, opts ...Option) (*Prover, error) {
 // Backend returns the back end that the prover runs on.
 func (p *Prover) Backend() backend.Backend { return p.backend }
 
+// WhyGnarkSolver says why gnark's solver is used, and is nil where the circuit was compiled.
+func (p *Prover) WhyGnarkSolver() error { return p.whyGnark }
+
 // Prove returns a proof of gnark's concrete type for the curve. It honours gnark's solver options
-// and hash to field. A cancelled ctx stops it at the next hint or stage.
+// and hash to field. A cancelled ctx stops the solver, or the proof before its next stage.
 func (p *Prover) Prove(ctx context.Context, w witness.Witness, opts ...gnarkbackend.ProverOption) (groth16.Proof, error) {
 	e := p.enter()
 	if e == nil {
@@ -119,7 +133,7 @@ func (p *Prover) Close() error { return p.state.close() }
 
 // newInputs is where a curve known at run time becomes type parameters.
 func newInputs(ccs constraint.ConstraintSystem, pk groth16.ProvingKey) (inputs, error) {
-	id, err := r1cs.CurveOf(ccs)
+	id, err := circuit.CurveOf(ccs)
 	if err != nil {
 		return nil, err
 	}

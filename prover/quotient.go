@@ -4,10 +4,18 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/r1cs"
 )
+
+// brokenRow is a constraint that fails on the back end. The witness is to blame if it fails on the
+// host too.
+type brokenRow int
+
+func (row brokenRow) Error() string {
+	return fmt.Sprintf("constraint #%d holds on the host but not on the back end", int(row))
+}
 
 // quotient computes h = (a·b - c)/(Xⁿ - 1), where a, b and c interpolate A·w, B·w and C·w.
 type quotient[F comparable] struct {
@@ -19,7 +27,7 @@ type quotient[F comparable] struct {
 	plus, minus F
 }
 
-func newQuotient[F comparable](f *curve.Field[F], on ops.Field[F], matrices r1cs.Matrices[F], n int) (q quotient[F], err error) {
+func newQuotient[F comparable](f *curve.Field[F], on ops.Field[F], matrices circuit.Matrices[F], n int) (q quotient[F], err error) {
 	q.field = on
 	f.Inverse(&q.plus, f.Sub(&q.plus, f.Pow(&q.plus, &f.Shift, n), &f.One))
 	f.Neg(&q.minus, &q.plus)
@@ -63,7 +71,7 @@ func (q *quotient[F]) evaluateRows(wires ops.Vector[F], log *transcript) error {
 	}
 	row, err := q.field.CheckProduct(q.vectors[0], q.vectors[1], q.vectors[2])
 	if err == nil && row >= 0 {
-		return fmt.Errorf("constraint #%d holds in the solver but not on the back end", row)
+		return brokenRow(row)
 	}
 	return err
 }

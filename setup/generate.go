@@ -6,16 +6,16 @@ import (
 	"github.com/consensys/gnark-crypto/ecc"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/r1cs"
 )
 
 // generator fills in a pair of keys. After a failure its steps do nothing, and err has the cause.
 type generator[F, G1, G2 comparable] struct {
 	*ops.Session[F, G1, G2]
 	host   *curve.Field[F]
-	system *r1cs.System[F]
+	system *circuit.System[F]
 
 	pk  curve.ProvingKey[F, G1, G2]
 	vk  curve.VerifyingKey[G1, G2]
@@ -36,11 +36,11 @@ func (g *generator[F, G1, G2]) generate() error {
 	k := g.combine(w, one, w, beta, u)
 	k = g.combine(k, one, k, alpha, v)
 
-	pk.G1.A = multiples(&g.err, g.G1, u, r1cs.Unmarked(pk.InfinityA))
-	pk.G1.B = multiples(&g.err, g.G1, v, r1cs.Unmarked(pk.InfinityB))
-	pk.G2.B = multiples(&g.err, g.G2, v, r1cs.Unmarked(pk.InfinityB))
+	pk.G1.A = multiples(&g.err, g.G1, u, circuit.Unmarked(pk.InfinityA))
+	pk.G1.B = multiples(&g.err, g.G1, v, circuit.Unmarked(pk.InfinityB))
+	pk.G2.B = multiples(&g.err, g.G2, v, circuit.Unmarked(pk.InfinityB))
 	z := g.powers(n, s.mul(s.sub(s.power(tau, n), one), s.inverse(delta)), tau)
-	pk.G1.Z = multiples(&g.err, g.G1, z, r1cs.First(n-1))
+	pk.G1.Z = multiples(&g.err, g.G1, z, circuit.First(n-1))
 
 	// u has served, and takes the multiples of k.
 	scaled := func(x *F) ops.Vector[F] { return g.combine(u, x, k, new(F), k) }
@@ -51,7 +51,7 @@ func (g *generator[F, G1, G2]) generate() error {
 	// Committed wires are the verifier's in effect, so they are over γ. Each commitment has its own σ.
 	base := s.random()
 	for _, commitment := range g.system.Commitments {
-		sigma, wires := s.random(), r1cs.Indices(commitment.PrivateCommitted)
+		sigma, wires := s.random(), circuit.Indices(commitment.PrivateCommitted)
 		pk.Commitments = append(pk.Commitments, curve.CommitmentKey[G1]{
 			Basis:         multiples(&g.err, g.G1, scaled(overGamma), wires),
 			BasisExpSigma: multiples(&g.err, g.G1, scaled(s.mul(sigma, overGamma)), wires),
@@ -152,5 +152,5 @@ func points[F, G1, G2, P comparable](g *generator[F, G1, G2], group ops.Group[F,
 	}
 	v := g.vector(len(values))
 	g.do(func() error { return v.Upload(values) })
-	return multiples(&g.err, group, v, r1cs.First(len(values)))
+	return multiples(&g.err, group, v, circuit.First(len(values)))
 }

@@ -13,9 +13,9 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/auto"
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/r1cs"
 )
 
 // Option configures Setup.
@@ -29,7 +29,7 @@ func WithBackend(b backend.Backend) Option { return func(c *config) { c.backend 
 // Setup replaces gnark's groth16.Setup, and returns keys of gnark's own types. Its secrets come from
 // crypto/rand, and are wiped from the heap and the device before it returns.
 func Setup(ccs constraint.ConstraintSystem, opts ...Option) (groth16.ProvingKey, groth16.VerifyingKey, error) {
-	id, err := r1cs.CurveOf(ccs)
+	id, err := circuit.CurveOf(ccs)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -51,7 +51,7 @@ func Setup(ccs constraint.ConstraintSystem, opts ...Option) (groth16.ProvingKey,
 func run[F, G1, G2 comparable](
 	c *curve.Curve[F, G1, G2], ccs constraint.ConstraintSystem, b backend.Backend,
 ) (groth16.ProvingKey, groth16.VerifyingKey, error) {
-	system, err := r1cs.Open(c, ccs)
+	system, err := circuit.Open[F](ccs)
 	if err != nil {
 		return nil, nil, err
 	}

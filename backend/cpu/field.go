@@ -40,6 +40,8 @@ func (f *field[F]) NewVector(n int) (ops.Vector[F], error) {
 	return vector[F](f.memory.allocate(n)), nil
 }
 
+func (f *field[F]) NewUploadBuffer(n int) ([]F, error) { return f.memory.allocate(n), nil }
+
 // pointwise calls work on matching pieces of three vectors.
 func pointwise[F comparable](u, v, w ops.Vector[F], work func(offset int, u, v, w []F)) error {
 	if err := ops.HaveLength(u.Len(), v, w); err != nil {

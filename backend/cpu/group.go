@@ -61,19 +61,15 @@ func (g *group[F, P]) Multiples(products []P, v ops.Vector[F], scalars ops.Selec
 	}
 	width := min(max(bits.Len(uint(len(products)))-5, 1), 14)
 	table := g.multiplesTable(width)
-
-	// A Montgomery product with the integer 1 leaves Montgomery form.
-	var integerOne F
-	curve.Limbs(&integerOne)[0] = 1
 	parallel.Ranges(len(products), 256, func(begin, end int) {
 		var integer F
 		limbs, terms := curve.Limbs(&integer), make([]P, len(table))
 		defer clear(limbs)
 		defer clear(terms)
 		for i := begin; i < end; i++ {
-			g.field.Field.Mul(&integer, &elements(v)[scalars.At(i)], &integerOne)
+			g.field.Integer(&integer, &elements(v)[scalars.At(i)])
 			for window := range table {
-				terms[window] = table[window][digit(limbs, window*width, width)]
+				terms[window] = table[window][curve.Window(limbs, window*width, width)]
 			}
 			products[i] = g.Sum(terms)
 		}
@@ -99,13 +95,4 @@ func (g *group[F, P]) multiplesTable(width int) [][]P {
 		}
 	})
 	return table
-}
-
-func digit(limbs []uint64, offset, width int) uint64 {
-	limb, shift := offset/64, offset%64
-	d := limbs[limb] >> shift
-	if limb+1 < len(limbs) {
-		d |= limbs[limb+1] << (64 - shift)
-	}
-	return d & (1<<width - 1)
 }

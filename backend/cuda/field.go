@@ -3,6 +3,7 @@ package cuda
 import (
 	"fmt"
 	"math"
+	"unsafe"
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/curve"
@@ -35,9 +36,19 @@ func (f *field[F]) NewVector(n int) (ops.Vector[F], error) {
 	})
 }
 
+func (f *field[F]) NewUploadBuffer(n int) ([]F, error) {
+	pinned, err := f.session.pin(n * f.Bytes())
+	return unsafe.Slice((*F)(unsafe.Pointer(unsafe.SliceData(pinned))), len(pinned)/f.Bytes()), err
+}
+
 func (v *vector[F]) Len() int { return v.length }
 
-func (v *vector[F]) Upload(values []F) error { return v.move((*queue).upload, values) }
+func (v *vector[F]) Upload(values []F) error {
+	if len(values) != v.length || !v.session.isPinned(curve.Bytes(values)) {
+		return v.move((*queue).upload, values)
+	}
+	return v.session.run(ops.Urgent, func(q *queue) { q.err = q.stream.Upload(v.data, curve.Bytes(values)) })
+}
 
 func (v *vector[F]) Download(values []F) error { return v.move((*queue).download, values) }
 

@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
@@ -16,15 +15,6 @@ type queue struct {
 	staging driver.Pinned  // For copies, from the first one on.
 	small   driver.Pointer // For constants, from the first one on.
 	err     error
-}
-
-func (q *queue) destroy() error {
-	err := q.stream.Destroy()
-	if q.staging != nil {
-		clear(q.staging)
-		err = cmp.Or(err, q.staging.Free())
-	}
-	return err
 }
 
 func (q *queue) fill(p driver.Pointer, value byte, bytes int) {

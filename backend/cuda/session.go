@@ -18,9 +18,10 @@ type session struct {
 	card   *card
 	module *module
 
-	mutex sync.Mutex
-	sizes map[driver.Pointer]int
-	idle  map[ops.Priority][]*queue // Nil once closed.
+	mutex  sync.Mutex
+	sizes  map[driver.Pointer]int
+	pinned []driver.Pinned
+	idle   map[ops.Priority][]*queue // Nil once closed.
 }
 
 func newSession(c *card, m *module) *session {
@@ -68,7 +69,7 @@ func (q *queue) allocate(bytes int) driver.Pointer {
 	s := q.session
 	p, err := driver.Allocate(bytes)
 	if err != nil {
-		q.err = fmt.Errorf("allocate %d MiB on %s: %w", (bytes-1)>>20+1, s.card.Device(), err)
+		q.err = fmt.Errorf("allocate %d MiB on %s: %w", mebibytes(bytes), s.card.Device(), err)
 		return 0
 	}
 	s.mutex.Lock()
@@ -76,6 +77,31 @@ func (q *queue) allocate(bytes int) driver.Pointer {
 	s.sizes[p] = bytes
 	return p
 }
+
+// pin returns pinned memory that lasts until close, or none for no bytes.
+func (s *session) pin(bytes int) (pinned driver.Pinned, err error) {
+	if bytes == 0 {
+		return nil, nil
+	}
+	err = s.card.context.Do(func() (err error) {
+		if pinned, err = driver.AllocatePinned(bytes); err != nil {
+			return fmt.Errorf("pin %d MiB of host memory: %w", mebibytes(bytes), err)
+		}
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		s.pinned = append(s.pinned, pinned)
+		return nil
+	})
+	return pinned, err
+}
+
+func (s *session) isPinned(data []byte) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return len(data) > 0 && slices.ContainsFunc(s.pinned, func(p driver.Pinned) bool { return &p[0] == &data[0] })
+}
+
+func mebibytes(bytes int) int { return ceilDiv(bytes, 1<<20) }
 
 // free wipes and releases allocations, whatever has failed before. One that it fails to wipe stays
 // the session's, for close to try again.
@@ -102,13 +128,17 @@ func (s *session) close() error {
 	for try := 0; try < 2 && len(s.sizes) > 0; try++ {
 		err = s.run(ops.Normal, func(q *queue) { q.free(slices.Collect(maps.Keys(s.sizes))...) })
 	}
-	idle := s.idle
-	s.idle = nil
+	idle, pinned := s.idle, s.pinned
+	s.idle, s.pinned = nil, nil
 	return cmp.Or(err, s.card.context.Do(func() (err error) {
 		for _, queues := range idle {
 			for _, q := range queues {
-				err = cmp.Or(err, q.destroy())
+				err = cmp.Or(err, q.stream.Destroy())
 			}
+		}
+		for _, p := range pinned {
+			clear(p)
+			err = cmp.Or(err, p.Free())
 		}
 		return err
 	}))

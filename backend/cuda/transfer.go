@@ -12,7 +12,7 @@ import (
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
-// Copies pass through small pinned buffers. The bus is ten times faster from pinned memory than from
+// Copies from and to the heap pass through small pinned buffers. The bus is ten times faster from pinned memory than from
 // the heap, but pinning takes 0.7 s per GiB, and it takes several cores' copying to fill the bus.
 const (
 	stagingBytes = 2 << 20
@@ -24,7 +24,7 @@ const (
 func (q *queue) staged(p driver.Pointer, data []byte, step func(driver.Pointer, driver.Pinned, []byte) error) {
 	for piece := range slices.Chunk(data, stagingBytes) {
 		if q.err == nil && q.staging == nil {
-			q.staging, q.err = driver.AllocatePinned(stagingBytes)
+			q.staging, q.err = q.session.pin(stagingBytes)
 		}
 		if q.err != nil {
 			return

@@ -1,4 +1,4 @@
-// Package bench times proofs, MSMs and NTTs. Every run's result is checked, outside the timing.
+// Package bench times proofs, solving, MSMs and NTTs. Every run's result is checked, outside the timing.
 package bench
 
 import (
@@ -34,6 +34,9 @@ type Result struct {
 	CompileMS    float64            `json:"compile_ms,omitempty"`
 	SetupMS      float64            `json:"setup_ms,omitempty"`
 	LoadMS       float64            `json:"load_ms,omitempty"`
+
+	// SolverCompileMS is for solving, and is timed once.
+	SolverCompileMS float64 `json:"solver_compile_ms,omitempty"`
 }
 
 func (c Config) result(name string) Result {

@@ -17,6 +17,12 @@ func (s *suite[F]) transfers() {
 		values := s.random(n)
 		s.NoError(v.Upload(values))
 		s.expect(values, v, "round trip")
+
+		buffer, err := s.field.NewUploadBuffer(n)
+		s.NoError(err)
+		copy(buffer, s.random(n))
+		s.NoError(v.Upload(buffer))
+		s.expect(buffer, v, "from an upload buffer")
 	}
 }
 

@@ -31,6 +31,8 @@ var BN254 = func() *Curve[fr.Element, bn254.G1Affine, bn254.G2Affine] {
 			return transforms(d.FFT, d.FFTInverse, fft.DIT, fft.DIF, fft.OnCoset())
 		},
 	})
+	// The solver's inner loop calls these, so they skip the generic wrappers.
+	scalars.Add, scalars.Sub, scalars.Mul = (*F).Add, (*F).Sub, (*F).Mul
 	_, _, g1, g2 := bn254.Generators()
 	return newCurve(ecc.BN254, Curve[F, G1, G2]{
 		Fr:             scalars,
@@ -38,19 +40,22 @@ var BN254 = func() *Curve[fr.Element, bn254.G1Affine, bn254.G2Affine] {
 		G2:             newGroup[bn254.G2Jac](GroupInfo{Name: "bn254_g2", NonResidue: -1}, scalars, g2),
 		NewHashToField: hash_to_field.New,
 		Gnark: Gnark[F, G1, G2]{
-			System: func(ccs constraint.ConstraintSystem) (System[F], bool) {
-				original, ok := ccs.(*cs.R1CS)
-				if !ok {
-					return System[F]{}, false
-				}
-				s := *original
-				return System[F]{&s, &s.System, s.Coefficients}, true
-			},
-			Wires: func(solution any) []F { return solution.(*cs.R1CSSolution).W },
-			Unsatisfied: func(err error) (int, bool) {
-				e := new(cs.UnsatisfiedConstraintError)
-				ok := errors.As(err, &e)
-				return e.CID, ok
+			Systems: Systems[F]{
+				System: func(ccs constraint.ConstraintSystem) (System[F], bool) {
+					original, ok := ccs.(*cs.R1CS)
+					if !ok {
+						return System[F]{}, false
+					}
+					s := *original
+					return System[F]{&s, &s.System, s.Coefficients}, true
+				},
+				Wires: func(solution any) []F { return solution.(*cs.R1CSSolution).W },
+				Unsatisfied: func(err error) (Unsatisfied, bool) {
+					e := new(cs.UnsatisfiedConstraintError)
+					ok := errors.As(err, &e)
+					return *e, ok
+				},
+				NewUnsatisfied: func(u Unsatisfied) error { return (*cs.UnsatisfiedConstraintError)(&u) },
 			},
 			ProvingKey: func(key groth16.ProvingKey) (Key, bool) {
 				k, ok := key.(*native.ProvingKey)

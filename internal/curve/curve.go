@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash"
 	"math/big"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -21,8 +22,8 @@ type Info struct {
 	ID           ecc.ID
 	Base, Scalar FieldInfo
 	Groups       [2]GroupInfo
-	// UnsatisfiedRow is the curve's Gnark.Unsatisfied.
-	UnsatisfiedRow func(error) (row int, ok bool)
+
+	systems any // A *Systems[F].
 }
 
 // Curve describes a pairing curve with scalars F and affine points G1 and G2.
@@ -40,14 +41,27 @@ type Curve[F, G1, G2 comparable] struct {
 // newCurve completes a descriptor with its Info.
 func newCurve[F, G1, G2 comparable](id ecc.ID, c Curve[F, G1, G2]) *Curve[F, G1, G2] {
 	c.Info = Info{
-		ID:     id,
-		Base:   FieldInfo{Name: id.String() + "_fp", Modulus: id.BaseField()},
-		Scalar: c.Fr.FieldInfo,
-		Groups: [2]GroupInfo{c.G1.GroupInfo, c.G2.GroupInfo},
-
-		UnsatisfiedRow: c.Unsatisfied,
+		ID:      id,
+		Base:    FieldInfo{Name: id.String() + "_fp", Modulus: id.BaseField()},
+		Scalar:  c.Fr.FieldInfo,
+		Groups:  [2]GroupInfo{c.G1.GroupInfo, c.G2.GroupInfo},
+		systems: &c.Systems,
 	}
+	c.Scalars = c.Fr
 	return &c
+}
+
+// SystemsOf returns a curve's Systems, if F is its scalar type.
+func SystemsOf[F comparable](id ecc.ID) (*Systems[F], error) {
+	i := slices.IndexFunc(All, func(c Info) bool { return c.ID == id })
+	if i < 0 {
+		return nil, Unsupported(id)
+	}
+	systems, ok := All[i].systems.(*Systems[F])
+	if !ok {
+		return nil, fmt.Errorf("%s is not the scalar type of %s", reflect.TypeFor[F]().PkgPath(), id)
+	}
+	return systems, nil
 }
 
 // ByScalarField returns the supported curve whose groups have the given order.

@@ -37,7 +37,8 @@ type Field[F comparable] struct {
 	Hash func(message, tag []byte, count int) ([]F, error)
 
 	Fourier[F]
-	topLimb uint64 // Of the modulus.
+	topLimb    uint64 // Of the modulus.
+	integerOne F
 }
 
 // Fourier describes a field's domains of power-of-two size.
@@ -76,8 +77,10 @@ func newField[V ~[]F, F comparable, PF element[F], PV interface {
 	*V
 	Mul(x, y V)
 }](info FieldInfo, hash func([]byte, []byte, int) ([]F, error), fourier Fourier[F]) *Field[F] {
+	var integerOne F
+	Limbs(&integerOne)[0] = 1
 	return &Field[F]{
-		FieldInfo: info, Hash: hash, Fourier: fourier,
+		FieldInfo: info, Hash: hash, Fourier: fourier, integerOne: integerOne,
 		One:     *PF(new(F)).SetOne(),
 		topLimb: new(big.Int).Rsh(info.Modulus, uint(8*info.Bytes()-64)).Uint64(),
 
@@ -122,6 +125,22 @@ func (f *Field[F]) SetPseudorandom(z *F, next func() uint64) {
 		limbs[i] = next()
 	}
 	limbs[len(limbs)-1] %= f.topLimb
+}
+
+// Integer sets z's limbs to the integer that x stands for, and returns them. A Montgomery product
+// with the limbs of 1 does that.
+func (f *Field[F]) Integer(z, x *F) []uint64 { return Limbs(f.Mul(z, x, &f.integerOne)) }
+
+// Window returns up to 64 bits of an integer, from an offset on.
+func Window(limbs []uint64, offset, width int) (bits uint64) {
+	limb, shift := offset/64, uint(offset%64)
+	if limb < len(limbs) {
+		bits = limbs[limb] >> shift
+	}
+	if limb+1 < len(limbs) {
+		bits |= limbs[limb+1] << (64 - shift)
+	}
+	return bits & (1<<uint(width) - 1)
 }
 
 // Pow sets z to x^k.

@@ -7,18 +7,34 @@ import (
 
 // Gnark converts between gnark's per-curve types and the generic ones below. Slices are shared.
 type Gnark[F, G1, G2 comparable] struct {
-	// System returns a shallow copy of a constraint system, if it is on this curve.
-	System func(constraint.ConstraintSystem) (System[F], bool)
-	// Wires returns the wire values in the result of a system's Solve.
-	Wires func(solution any) []F
-	// Unsatisfied returns the number of the constraint that an error of Solve names.
-	Unsatisfied func(error) (row int, ok bool)
+	Systems[F]
 	// ProvingKey views a key, if it is on this curve.
 	ProvingKey func(groth16.ProvingKey) (ProvingKey[F, G1, G2], bool)
 
 	NewProvingKey   func(*ProvingKey[F, G1, G2]) groth16.ProvingKey
 	NewVerifyingKey func(*VerifyingKey[G1, G2]) (groth16.VerifyingKey, error)
 	NewProof        func(*Proof[G1, G2]) groth16.Proof
+}
+
+// Systems is the part of Gnark that concerns constraint systems, which know only the scalars.
+type Systems[F comparable] struct {
+	// System returns a shallow copy of a constraint system, if it is on this curve.
+	System func(constraint.ConstraintSystem) (System[F], bool)
+	// Wires returns the wire values in the result of a system's Solve.
+	Wires func(solution any) []F
+	// Unsatisfied finds gnark's UnsatisfiedConstraintError in an error, and NewUnsatisfied makes one.
+	Unsatisfied    func(error) (Unsatisfied, bool)
+	NewUnsatisfied func(Unsatisfied) error
+
+	// Scalars is filled in by newCurve.
+	Scalars *Field[F]
+}
+
+// Unsatisfied mirrors gnark's UnsatisfiedConstraintError.
+type Unsatisfied = struct {
+	Err       error
+	CID       int
+	DebugInfo *string
 }
 
 // System is a gnark constraint system with the parts that its interface hides.

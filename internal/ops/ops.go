@@ -17,6 +17,9 @@ type Vector[F comparable] interface {
 type Field[F comparable] interface {
 	// NewVector returns n zeros.
 	NewVector(n int) (Vector[F], error)
+	// NewUploadBuffer returns host memory for n elements of any value, from which Upload is fastest.
+	// It must not be used after the session is closed.
+	NewUploadBuffer(n int) ([]F, error)
 	// NewMatrix loads m, which must stay unchanged.
 	NewMatrix(m *sparse.Matrix[F]) (Matrix[F], error)
 	// NewDomain prepares transforms on the n-th roots of unity.

@@ -10,20 +10,25 @@ import (
 // Ranges covers [0, n) with calls of work on at most grain indices each, made from up to one
 // goroutine per core. Ranges are claimed as workers fall idle, so uneven work still balances.
 func Ranges(n, grain int, work func(begin, end int)) {
+	Among(runtime.GOMAXPROCS(0), n, grain, func(_, begin, end int) { work(begin, end) })
+}
+
+// Among is Ranges on at most the given number of goroutines, which it numbers from 0.
+func Among(workers, n, grain int, work func(worker, begin, end int)) {
 	var next atomic.Int64
-	claim := func() {
+	claim := func(worker int) {
 		for {
 			begin := int(next.Add(int64(grain))) - grain
 			if begin >= n {
 				return
 			}
-			work(begin, min(begin+grain, n))
+			work(worker, begin, min(begin+grain, n))
 		}
 	}
 	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), (n+grain-1)/grain) - 1 {
-		helpers.Go(claim)
+	for worker := 1; worker < min(workers, (n+grain-1)/grain); worker++ {
+		helpers.Go(func() { claim(worker) })
 	}
-	claim()
+	claim(0)
 	helpers.Wait()
 }

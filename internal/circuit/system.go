@@ -1,5 +1,5 @@
-// Package r1cs reads what Groth16 needs out of a gnark constraint system, and solves it.
-package r1cs
+// Package circuit reads what Groth16 needs out of a gnark constraint system, and checks wires against it.
+package circuit
 
 import (
 	"errors"
@@ -9,7 +9,9 @@ import (
 	"sync"
 
 	"github.com/consensys/gnark-crypto/ecc"
+	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
+	"github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/curve"
 )
@@ -21,11 +23,12 @@ type System[F comparable] struct {
 	Rows, Wires, Public, Secret int
 	Commitments                 constraint.Groth16Commitments
 
-	field     *curve.Field[F]
-	gnark     curve.System[F]
-	clone     func(constraint.ConstraintSystem) (curve.System[F], bool)
-	wires     func(solution any) []F
-	exclusive *sync.Mutex // Nil unless solves must take turns.
+	Field *curve.Field[F]
+	Gnark curve.System[F]
+	Types *curve.Systems[F]
+
+	// Order gives each instruction its place in gnark's levels, where gnark would meet its failure.
+	Order func() []uint32
 }
 
 // IsNil also sees a nil pointer inside an interface.
@@ -46,11 +49,19 @@ func CurveOf(ccs constraint.ConstraintSystem) (ecc.ID, error) {
 	return typed.CurveID(), nil
 }
 
-// Open checks a system on curve c.
-func Open[F, G1, G2 comparable](c *curve.Curve[F, G1, G2], ccs constraint.ConstraintSystem) (*System[F], error) {
-	gnark, ok := c.System(ccs)
+// Open checks a system whose scalars are F.
+func Open[F comparable](ccs constraint.ConstraintSystem) (*System[F], error) {
+	id, err := CurveOf(ccs)
+	if err != nil {
+		return nil, err
+	}
+	types, err := curve.SystemsOf[F](id)
+	if err != nil {
+		return nil, err
+	}
+	gnark, ok := types.System(ccs)
 	if !ok {
-		return nil, fmt.Errorf("a %T is not one of gnark's constraint systems on %s", ccs, c.ID)
+		return nil, fmt.Errorf("a %T is not one of gnark's constraint systems on %s", ccs, id)
 	}
 	core := gnark.Core
 	if core.Type == constraint.SystemSparseR1CS {
@@ -65,15 +76,16 @@ func Open[F, G1, G2 comparable](c *curve.Curve[F, G1, G2], ccs constraint.Constr
 		Wires:       len(core.Public) + len(core.Secret) + core.NbInternalVariables,
 		Commitments: commitments,
 
-		field: c.Fr, gnark: gnark, clone: c.System, wires: c.Wires, exclusive: sharedStateLock(core.Blueprints),
+		Field: types.Scalars, Gnark: gnark, Types: types,
+		Order: sync.OnceValue(func() []uint32 { return levelOrder(core) }),
 	}
 	return s, s.checkCounts()
 }
 
 // checkCounts refuses numbers that a damaged file could hold and that would size or index an array.
 func (s *System[F]) checkCounts() error {
-	core := s.gnark.Core
-	if s.Rows < 0 || s.Rows > len(core.Instructions) || core.NbInternalVariables < 0 || s.Wires >= 1<<31 {
+	core := s.Gnark.Core
+	if s.Rows < 0 || s.Rows > len(core.Instructions) || core.NbInternalVariables < 0 || s.Wires >= 1<<30 {
 		return fmt.Errorf("damaged circuit: it claims %d constraints and %d wires", s.Rows, s.Wires)
 	}
 	for i, c := range s.Commitments {
@@ -83,6 +95,32 @@ func (s *System[F]) checkCounts() error {
 		}
 	}
 	return nil
+}
+
+// Inputs returns the values of a full witness that fits the system.
+func (s *System[F]) Inputs(w witness.Witness) ([]F, error) {
+	if IsNil(w) {
+		return nil, errors.New("the witness is nil")
+	}
+	inputs, ok := s.Field.Values(w.Vector())
+	if !ok {
+		return nil, fmt.Errorf("%w: its values are not in the circuit's field %s", witness.ErrInvalidWitness, s.Field.Name)
+	}
+	if want := s.Public - 1 + s.Secret; len(inputs) != want {
+		return nil, fmt.Errorf("%w: it has %d values, and the circuit takes %d (%d public, %d secret)",
+			witness.ErrInvalidWitness, len(inputs), want, s.Public-1, s.Secret)
+	}
+	return inputs, nil
+}
+
+// HintID returns the id under which the system calls the hint of the given name.
+func (s *System[F]) HintID(name string) (solver.HintID, bool) {
+	for id, known := range s.Gnark.Core.MHintsDependencies {
+		if known == name {
+			return id, true
+		}
+	}
+	return 0, false
 }
 
 // Indices converts wire numbers to the form that a back end takes.

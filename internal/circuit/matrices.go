@@ -1,4 +1,4 @@
-package r1cs
+package circuit
 
 import (
 	"fmt"
@@ -19,10 +19,10 @@ func (s *System[F]) Matrices() (Matrices[F], error) {
 	var matrices Matrices[F]
 	for i := range matrices {
 		matrices[i] = &sparse.Matrix[F]{
-			Columns: s.Wires, Starts: make([]uint32, s.Rows+1), Coefficients: s.gnark.Coefficients,
+			Columns: s.Wires, Starts: make([]uint32, s.Rows+1), Coefficients: s.Gnark.Coefficients,
 		}
 	}
-	if err := s.eachRow(func(row int, expressions [3]constraint.LinearExpression) error {
+	if err := s.eachRow(func(_, row int, expressions [3]constraint.LinearExpression) error {
 		for i, m := range matrices {
 			m.Starts[row+1] = uint32(len(expressions[i]))
 		}
@@ -40,7 +40,7 @@ func (s *System[F]) Matrices() (Matrices[F], error) {
 		}
 		m.Terms = make([]sparse.Term, terms)
 	}
-	return matrices, s.eachRow(func(row int, expressions [3]constraint.LinearExpression) error {
+	return matrices, s.eachRow(func(_, row int, expressions [3]constraint.LinearExpression) error {
 		for i, m := range matrices {
 			terms := m.Row(row)
 			for j, t := range expressions[i] {
@@ -57,8 +57,8 @@ func (s *System[F]) Matrices() (Matrices[F], error) {
 
 // eachRow visits the constraints from several goroutines. gnark's decoding trusts its lengths, so a
 // damaged system shows as a panic there.
-func (s *System[F]) eachRow(visit func(row int, expressions [3]constraint.LinearExpression) error) error {
-	core := s.gnark.Core
+func (s *System[F]) eachRow(visit func(instruction, row int, expressions [3]constraint.LinearExpression) error) error {
+	core := s.Gnark.Core
 	var failure atomic.Pointer[error]
 	fail := func(cause error) {
 		err := fmt.Errorf("damaged circuit: %w", cause)
@@ -71,11 +71,11 @@ func (s *System[F]) eachRow(visit func(row int, expressions [3]constraint.Linear
 			}
 		}()
 		var r constraint.R1C
-		for _, packed := range core.Instructions[begin:end] {
+		for i, packed := range core.Instructions[begin:end] {
 			instruction := packed.Unpack(core)
 			if blueprint, ok := core.Blueprints[packed.BlueprintID].(constraint.BlueprintR1C); ok {
 				blueprint.DecompressR1C(&r, instruction)
-				if err := visit(int(packed.ConstraintOffset), [3]constraint.LinearExpression{r.L, r.R, r.O}); err != nil {
+				if err := visit(begin+i, int(packed.ConstraintOffset), [3]constraint.LinearExpression{r.L, r.R, r.O}); err != nil {
 					fail(err)
 					return
 				}
@@ -123,7 +123,7 @@ func (s *System[F]) entry(m *sparse.Matrix[F], terms []sparse.Term, i int) F {
 	}
 	sum := new(F)
 	for _, t := range terms[first:end] {
-		s.field.Add(sum, sum, &m.Coefficients[t.Coefficient])
+		s.Field.Add(sum, sum, &m.Coefficients[t.Coefficient])
 	}
 	return *sum
 }

@@ -1,0 +1,127 @@
+package circuit
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"sync"
+
+	"github.com/consensys/gnark/constraint"
+
+	"github.com/gnitro/gnitro/internal/curve"
+)
+
+// Whole is a place in Order that comes after every instruction.
+const Whole = math.MaxUint32
+
+func levelOrder(core *constraint.System) []uint32 {
+	order := make([]uint32, len(core.Instructions))
+	var next uint32
+	for _, level := range core.Levels {
+		for _, instruction := range level {
+			if int(instruction) < len(order) {
+				order[instruction] = next
+				next++
+			}
+		}
+	}
+	return order
+}
+
+// Evaluate sets z to a linear expression's value.
+func (s *System[F]) Evaluate(z, scratch *F, terms []constraint.Term, wires []F) {
+	var zero F
+	*z = zero
+	for i, t := range terms {
+		coefficient := &s.Gnark.Coefficients[t.CID]
+		switch {
+		case t.VID == 0 || t.IsConstant():
+			s.Field.Add(z, z, coefficient)
+		case t.CID == constraint.CoeffIdOne && i == 0:
+			*z = wires[t.VID]
+		case t.CID == constraint.CoeffIdOne:
+			s.Field.Add(z, z, &wires[t.VID])
+		default:
+			s.Field.Add(z, z, s.Field.Mul(scratch, coefficient, &wires[t.VID]))
+		}
+	}
+}
+
+// Check returns the error for the first constraint that the wires break, among those before a place
+// in Order. That is the one that gnark's solver names. Values are shown only with reveal.
+func (s *System[F]) Check(wires []F, before uint32, reveal bool) error {
+	var (
+		mutex  sync.Mutex
+		row    = -1
+		values [3]F
+		first  = before
+	)
+	scratch := sync.Pool{New: func() any { return new([4]F) }}
+	if err := s.eachRow(func(instruction, candidate int, expressions [3]constraint.LinearExpression) error {
+		v := scratch.Get().(*[4]F)
+		defer scratch.Put(v)
+		for i, terms := range expressions {
+			s.Evaluate(&v[i], &v[3], terms, wires)
+		}
+		if *s.Field.Mul(&v[3], &v[0], &v[1]) != v[2] {
+			mutex.Lock()
+			defer mutex.Unlock()
+			if place := s.Order()[instruction]; place < first {
+				first, row, values = place, candidate, [3]F(v[:3])
+			}
+		}
+		return nil
+	}); err != nil || row < 0 {
+		return err
+	}
+	if !reveal {
+		return s.Unsatisfied(row, nil, nil)
+	}
+	cause := fmt.Errorf("%v ⋅ %v != %v", &values[0], &values[1], &values[2])
+	return s.Unsatisfied(row, cause, func(terms []constraint.Term) string { return s.Show(terms, wires) })
+}
+
+// Unsatisfied builds gnark's error for a row, with the circuit's debug information if it has any.
+// Where cause and show are nil, it holds no wire's value.
+func (s *System[F]) Unsatisfied(row int, cause error, show func([]constraint.Term) string) error {
+	u := curve.Unsatisfied{CID: row, Err: cause}
+	if cause == nil {
+		u.Err = errors.New("its values are hidden")
+	}
+	if show == nil {
+		show = func([]constraint.Term) string { return "<hidden>" }
+	}
+	core := s.Gnark.Core
+	if entry, ok := core.MDebug[row]; ok && entry < len(core.DebugInfo) {
+		text := s.Format(core.DebugInfo[entry], show)
+		u.DebugInfo = &text
+	}
+	return s.Types.NewUnsatisfied(u)
+}
+
+// Show returns a linear expression's value as gnark prints it.
+func (s *System[F]) Show(terms []constraint.Term, wires []F) string {
+	value := new(F)
+	s.Evaluate(value, new(F), terms, wires)
+	return fmt.Sprint(value)
+}
+
+// Format fills in a line of api.Println or of debug information.
+func (s *System[F]) Format(entry constraint.LogEntry, show func([]constraint.Term) string) string {
+	var arguments []any
+	for _, terms := range entry.ToResolve {
+		arguments = append(arguments, show(terms))
+	}
+	if len(entry.Stack) > 0 {
+		var stack strings.Builder
+		symbols := &s.Gnark.Core.SymbolTable
+		for _, frame := range entry.Stack {
+			location := symbols.Locations[frame]
+			function := symbols.Functions[location.FunctionID]
+			fmt.Fprintf(&stack, "%s\n\t%s:%d\n", function.Name, function.Filename, location.Line)
+		}
+		arguments = append(arguments, stack.String())
+	}
+	return fmt.Sprintf(entry.Format, arguments...)
+}

@@ -1,0 +1,153 @@
+package solver
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+
+	"github.com/consensys/gnark/constraint"
+	gnarksolver "github.com/consensys/gnark/constraint/solver"
+
+	"github.com/gnitro/gnitro/internal/parallel"
+)
+
+// emit writes the tasks' code, on all cores, and links the tasks.
+func (p *plan[F]) emit() *program[F] {
+	taskOf := p.pack()
+	tasks := p.program.tasks
+	members := groupBy(len(p.nodes), len(tasks), func(n int) uint32 { return taskOf[p.nodes[n].cluster] })
+	small := newSmallIntegers(p.system.Field, p.system.Gnark.Coefficients)
+	needs := make([][]uint32, len(tasks))
+	emitters := make([]*emitter[F], runtime.GOMAXPROCS(0))
+	parallel.Among(len(emitters), len(tasks), 16, func(worker, begin, end int) {
+		if emitters[worker] == nil {
+			emitters[worker] = &emitter[F]{
+				plan: p, taskOf: taskOf, lastNeeded: make([]uint32, len(tasks)), writer: newWriter(p.system, small),
+			}
+		}
+		for id := begin; id < end; id++ {
+			needs[id] = emitters[worker].task(uint32(id), members[id])
+		}
+	})
+
+	for id := len(tasks) - 1; id >= 0; id-- {
+		t := &tasks[id]
+		var longest uint64
+		for _, successor := range t.successors {
+			longest = max(longest, tasks[successor].rank)
+		}
+		t.rank += longest
+		t.needs = uint32(len(needs[id]))
+		for _, needed := range needs[id] {
+			tasks[needed].successors = append(tasks[needed].successors, uint32(id))
+		}
+	}
+	return p.program
+}
+
+// emitter writes one task after another.
+type emitter[F comparable] struct {
+	*plan[F]
+	*writer[F]
+	taskOf     []uint32
+	lastNeeded []uint32 // For each task, the last one that needed it, from 1.
+	operands   []uint32
+}
+
+// task writes a task's code, and returns the tasks that it needs.
+func (e *emitter[F]) task(id uint32, members []uint32) (needs []uint32) {
+	need := func(cluster uint32) {
+		if other := e.taskOf[cluster]; cluster != 0 && other != id && e.lastNeeded[other] != id+1 {
+			e.lastNeeded[other] = id + 1
+			needs = append(needs, other)
+		}
+	}
+	slices.SortStableFunc(members, func(a, b uint32) int { return cmp.Compare(e.nodes[a].phase, e.nodes[b].phase) })
+	e.reset()
+	var phase uint16
+	for _, member := range members {
+		n := &e.nodes[member]
+		need(n.after)
+		var last uint32
+		for input := range n.inputs(e.core) {
+			for _, t := range input {
+				if !t.IsConstant() && e.wires[t.VID].cluster != last {
+					last = e.wires[t.VID].cluster
+					need(last)
+				}
+			}
+		}
+		if n.phase != phase {
+			phase = n.phase
+			e.write(opFlush)
+		}
+		e.node(n)
+	}
+	e.write(opFlush)
+	t := &e.program.tasks[id]
+	t.code, t.constants, t.temporaries = slices.Clone(e.code), e.constants, e.temporaries
+	return needs
+}
+
+func (e *emitter[F]) node(n *node) {
+	switch n.kind {
+	case product, quotient:
+		e.row(n)
+	case hint, wideHint:
+		e.hint(n)
+	case inverses, lookups:
+		wire := n.output
+		for input := range n.inputs(e.core) {
+			if value := e.value(input); n.kind == inverses {
+				e.write(opDivide, wire, e.one(), value, e.value(nil))
+			} else {
+				e.write(opLookup, wire, value, n.instruction)
+			}
+			wire++
+		}
+	}
+}
+
+// row solves k·z + rest for z on whichever side has it.
+func (e *emitter[F]) row(n *node) {
+	row := sides(callData(e.core, n.instruction))
+	side, at := 2, -1
+	for ; ; side-- {
+		if at = slices.IndexFunc(row[side], func(t constraint.Term) bool { return t.VID == n.output }); at >= 0 {
+			break
+		}
+	}
+	k, rest := row[side][at].CID, row[side][:at]
+	if at < len(row[side])-1 {
+		rest = slices.Concat(rest, row[side][at+1:])
+	}
+	over := func(x expression) uint32 { return e.over(e.value(x), k) }
+	switch {
+	case side < 2:
+		e.write(opDivide, n.output, over(row[2]), e.value(row[1-side]), over(rest))
+	case len(rest) == 0:
+		e.write(opMul, n.output, over(row[0]), e.value(row[1]))
+	default:
+		e.write(opMulSub, n.output, over(row[0]), e.value(row[1]), over(rest))
+	}
+}
+
+func (e *emitter[F]) hint(n *node) {
+	data := callData(e.core, n.instruction)
+	number, outputs := e.hintIndex[gnarksolver.HintID(data[1])], data[len(data)-1]-n.output
+	op := uint32(opHint)
+	e.operands = e.operands[:0]
+	if n.kind == hint {
+		for input := range n.inputs(e.core) {
+			e.operands = append(e.operands, e.value(input))
+		}
+	} else {
+		op = opWide
+		for list, left := data[n.offset:], int(n.count); left > 0; left -= stride {
+			e.operands = append(e.operands, uint32(len(data)-len(list)))
+			list = skip(list, min(left, stride))
+		}
+	}
+	e.write(op, number, n.instruction, n.output, outputs, uint32(len(e.operands)))
+	e.write(e.operands...)
+}

@@ -1,0 +1,144 @@
+package solver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+	"unsafe"
+
+	gnarksolver "github.com/consensys/gnark/constraint/solver"
+	"github.com/consensys/gnark/frontend/cs"
+)
+
+// MaskHint draws the value that hides a commitment. Like every hint, it is called once for each
+// use and each solve: calls are never merged, folded or cached.
+const MaskHint = "github.com/consensys/gnark/internal/hints.Randomize"
+
+var commitmentHint = gnarksolver.GetHintID(cs.Bsb22CommitmentComputePlaceholder)
+
+// hintUse is a hint that the system calls. Which function answers is known only when solving.
+type hintUse[F comparable] struct {
+	id     gnarksolver.HintID
+	name   string
+	native native[F]
+	calls  int
+}
+
+func newHintUse[F comparable](id gnarksolver.HintID, name string) hintUse[F] {
+	return hintUse[F]{id: id, name: name, native: nativeHint[F](name)}
+}
+
+type boundHint[F comparable] struct {
+	*hintUse[F]
+	function gnarksolver.Hint
+	// stock is set where function is gnark's own, in a version that the native hints were held to.
+	stock bool
+}
+
+func (r *run[F]) bindHints(functions map[gnarksolver.HintID]gnarksolver.Hint) error {
+	var missing []string
+	for i := range r.hints {
+		use := &r.hints[i]
+		function := functions[use.id]
+		if function == nil {
+			missing = append(missing, use.name)
+			continue
+		}
+		r.bound[i] = boundHint[F]{use, function, testedGnark() && gnarksolver.GetHintName(function) == use.name}
+	}
+	if missing != nil {
+		return fmt.Errorf("solver missing hint(s): %v", missing)
+	}
+	return nil
+}
+
+// hintScratch is a machine's memory for calling hints.
+type hintScratch[F comparable] struct {
+	inputs []*F
+	integers
+	native nativeScratch[F]
+	wide   []F
+	count  countScratch[F]
+}
+
+// integers are the arguments of a hint on big integers. A hint may replace or change any of them.
+type integers struct {
+	modulus  big.Int
+	values   []big.Int
+	pointers []*big.Int
+}
+
+func (m *machine[F]) call(wide bool, h *boundHint[F], instruction uint32, outputs []F, operands []uint32) {
+	if !wide {
+		m.hints.inputs = resize(m.hints.inputs, len(operands))
+		for i, operand := range operands {
+			m.hints.inputs[i] = m.at(operand)
+		}
+		if h.stock && h.native != nil && h.native(m, m.hints.inputs, outputs) {
+			return
+		}
+	}
+	if m.skips(instruction) {
+		clear(outputs)
+		return
+	}
+	var err error
+	if wide {
+		err = m.callWide(h, wideInput[F]{m.run, callData(m.Gnark.Core, instruction), operands}, outputs)
+	} else {
+		err = m.callOpaque(h, outputs)
+	}
+	if err != nil {
+		clear(outputs)
+		m.fail(instruction, err)
+	}
+}
+
+// callOpaque goes through gnark's hint interface, with the inputs in m.hints.inputs.
+func (m *machine[F]) callOpaque(h *boundHint[F], outputs []F) error {
+	s, count := &m.hints, len(m.hints.inputs)
+	s.values, s.pointers = resize(s.values, count+len(outputs)), resize(s.pointers, count+len(outputs))
+	for i := range s.values {
+		words := s.values[i].Bits()[:0]
+		if i < count {
+			limbs := m.Field.Integer(&m.term, s.inputs[i])
+			words = append(words, unsafe.Slice((*big.Word)(unsafe.Pointer(&limbs[0])), 8*len(limbs)/wordBytes)...)
+		}
+		s.pointers[i] = s.values[i].SetBits(words)
+	}
+	results := s.pointers[count:]
+	err := callGuarded(m.ctx, h.name, h.function, s.modulus.Set(m.Field.Modulus), s.pointers[:count:count], results)
+	for i, result := range results {
+		m.Field.SetBigInt(&outputs[i], result)
+	}
+	return err
+}
+
+const wordBytes = int(unsafe.Sizeof(big.Word(0)))
+
+// callGuarded turns a hint's panic into an error, and leaves no output nil. With checks deferred, a
+// bad witness can reach a hint that gnark would never have called.
+func callGuarded(
+	ctx context.Context, name string, hint gnarksolver.Hint, modulus *big.Int, inputs, outputs []*big.Int,
+) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("hint %s panicked: %v", name, cause)
+		}
+		if i := slices.Index(outputs, nil); i >= 0 {
+			err = errors.Join(err, fmt.Errorf("hint %s left output %d nil", name, i))
+			for i := range outputs {
+				outputs[i] = new(big.Int)
+			}
+		}
+	}()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := hint(modulus, inputs, outputs); err != nil {
+		return fmt.Errorf("hint %s: %w", name, err)
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package solver
+
+import (
+	"math/big"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"testing"
+
+	"github.com/consensys/gnark-crypto/ecc/bn254/fr"
+	gnarksolver "github.com/consensys/gnark/constraint/solver"
+	"github.com/consensys/gnark/frontend"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gnitro/gnitro/internal/conformance"
+)
+
+func registered(t *testing.T, name string) gnarksolver.Hint {
+	t.Helper()
+	hints := gnarksolver.GetRegisteredHints()
+	i := slices.IndexFunc(hints, func(h gnarksolver.Hint) bool { return gnarksolver.GetHintName(h) == name })
+	require.GreaterOrEqual(t, i, 0, "%s is not registered", name)
+	return hints[i]
+}
+
+// differ makes one call of a hint in both ways. It reports whether the native one took the call,
+// and requires gnark's outputs where it did.
+func differ(t *testing.T, name string, outputs int, inputs ...*big.Int) (taken bool) {
+	t.Helper()
+	hint := registered(t, name)
+	s := compiled(t, gadget(func(api frontend.API, in variables) error {
+		_, err := api.NewHint(hint, outputs, in...)
+		return err
+	}).compile(t, len(inputs)), Config{})
+
+	// The stand-in is bound as if it were gnark's own, so it is called only where the native gives up.
+	taken = true
+	r := newRun(s.program)
+	r.bound[0] = boundHint[element]{&r.hints[0], func(*big.Int, []*big.Int, []*big.Int) error { taken = false; return nil }, true}
+	wires := slices.Repeat([]element{fr.One()}, s.Wires)
+	copies, want := make([]*big.Int, len(inputs)), make([]*big.Int, outputs)
+	for i, input := range inputs {
+		wires[1+i].SetBigInt(input)
+		copies[i] = new(big.Int).Set(input)
+	}
+	require.NoError(t, r.execute(t.Context(), wires, nil, 2).err)
+	if !taken {
+		return false
+	}
+	for i := range want {
+		want[i] = new(big.Int)
+	}
+	require.NoError(t, hint(fr.Modulus(), copies, want), "%s of %v", name, inputs)
+	for i, got := range wires[1+len(inputs):] {
+		require.Equal(t, want[i].String(), got.BigInt(new(big.Int)).String(), "output %d of %s of %v", i, name, inputs)
+	}
+	return true
+}
+
+func integer(k int) *big.Int { return big.NewInt(int64(k)) }
+
+func TestNativeHintsAgreeWithGnarks(t *testing.T) {
+	require.True(t, testedGnark(), "if this test passes without this line, add the version to testedVersions")
+	rng := rand.New(rand.NewPCG(9, 9))
+	values := conformance.EdgeValues(fr.Modulus(), rng)
+	for range 60 {
+		values = append(values, new(big.Int).SetUint64(rng.Uint64()>>rng.IntN(64)))
+	}
+	const uints, partitionHint = std + "math/uints.", std + "math/bitslice.partitionHint"
+	for _, v := range values {
+		require.True(t, differ(t, invZeroHint, 1, v))
+		require.True(t, differ(t, nBitsHint, 1+rng.IntN(300), v))
+		for _, width := range []int{1 + rng.IntN(20), 63, 64, 65, 1 + rng.IntN(300)} {
+			size := 1 + rng.IntN(300)
+			require.True(t, differ(t, decomposeHint, (size+width-1)/width, integer(size), integer(width), v))
+			require.True(t, differ(t, partitionHint, 2, integer(width-1), v))
+		}
+		count := 1 + rng.IntN(10)
+		require.Equal(t, v.IsUint64(), differ(t, uints+"toBytes", count, integer(count), v))
+		other := values[len(values)-1-rng.IntN(70)]
+		for _, name := range []string{"xorHint", "andHint", "orHint"} {
+			require.Equal(t, v.IsUint64() && other.IsUint64(), differ(t, uints+name, 1, v, other))
+		}
+	}
+
+	one, huge := integer(1), new(big.Int).Lsh(integer(1), 70)
+	require.False(t, differ(t, decomposeHint, 3, integer(16), integer(8), one))
+	require.False(t, differ(t, decomposeHint, 1, one, integer(0), one))
+	require.False(t, differ(t, decomposeHint, 1, huge, huge, one))
+	require.False(t, differ(t, partitionHint, 2, huge, one))
+	require.False(t, differ(t, uints+"toBytes", 2, one, one))
+	for _, name := range []string{invZeroHint, nBitsHint, decomposeHint, partitionHint, uints + "toBytes", uints + "xorHint"} {
+		require.False(t, differ(t, name, 1, one, one, one, one), name)
+	}
+}
+
+func TestNativeCountAgreesWithGnarks(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	for _, shape := range []struct{ rows, width, queries int }{{1, 1, 1}, {300, 1, 20000}, {70, 3, 9000}, {5, 300, 40}} {
+		inputs := []*big.Int{integer(shape.rows), integer(shape.width)}
+		for row := range shape.rows {
+			inputs = append(inputs, slices.Repeat([]*big.Int{integer(row % 2)}, shape.width-1)...)
+			inputs = append(inputs, new(big.Int).Lsh(integer(row), uint(row%3*100)))
+		}
+		for range shape.queries {
+			inputs = append(inputs, inputs[2+rng.IntN(1+rng.IntN(shape.rows))*shape.width:][:shape.width]...)
+		}
+		require.True(t, differ(t, countHint, shape.rows, inputs...))
+		require.False(t, differ(t, countHint, shape.rows+1, inputs...))
+		inputs[len(inputs)-1] = integer(1 << 40)
+		require.False(t, differ(t, countHint, shape.rows, inputs...), "a query is absent")
+	}
+	one, two := integer(1), integer(2)
+	require.False(t, differ(t, countHint, 2, two, one, one, one, one), "a row repeats")
+	require.False(t, differ(t, countHint, 1, one, one, one), "there is no query")
+	require.False(t, differ(t, countHint, 1, one, two, one, one, one), "a query is cut short")
+	require.False(t, differ(t, countHint, 1, one, integer(0), one), "rows are empty")
+}
+
+func TestOverridesBeatNativeHints(t *testing.T) {
+	s := compiled(t, gadget(func(api frontend.API, in variables) error { gadgets["ranges"](api, in); api.IsZero(in[0]); return nil }).compile(t, 8), Config{})
+	w := assign(t, 1, 2, 3, 4, 5, 6, 7, 8)
+	for _, name := range []string{decomposeHint, countHint, invZeroHint} {
+		hint := registered(t, name)
+		override := func(f gnarksolver.Hint) gnarksolver.Option {
+			return gnarksolver.OverrideHint(gnarksolver.GetHintID(hint), f)
+		}
+		require.True(t, agree(t, s, w, override(func(q *big.Int, in, out []*big.Int) error { return hint(q, in, out) })))
+		require.False(t, agree(t, s, w, override(scramble)))
+	}
+}
+
+func TestOnlyTestedVersionsGetNativeHints(t *testing.T) {
+	linked := func(version string, replacement *debug.Module) bool {
+		return hasTestedGnark(&debug.BuildInfo{Deps: []*debug.Module{{Path: gnarkPath, Version: version, Replace: replacement}}})
+	}
+	require.True(t, linked("v0.16.1", nil))
+	require.True(t, linked("v0.17.0", &debug.Module{Path: gnarkPath, Version: "v0.16.1"}))
+	require.False(t, linked("v0.16.2", nil))
+	require.False(t, linked("v0.16.1", &debug.Module{Path: "example.com/fork", Version: "v0.16.1"}))
+	require.False(t, linked("v0.16.1", &debug.Module{Path: "../gnark"}))
+}

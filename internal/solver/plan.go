@@ -1,0 +1,200 @@
+package solver
+
+import (
+	"fmt"
+
+	"github.com/consensys/gnark/constraint"
+	gnarksolver "github.com/consensys/gnark/constraint/solver"
+
+	"github.com/gnitro/gnitro/internal/circuit"
+)
+
+// plan groups nodes in one pass over them. Each belongs to a cluster, and each cluster to an epoch.
+// A node joins the latest clusters that it reads from, and unites them, if together they stay within
+// a task's cost. Otherwise it starts a cluster in the next epoch. So a cluster reads only from itself
+// and from earlier epochs: chains stay whole, fans spread out, and there can be no cycle.
+type plan[F comparable] struct {
+	system  *circuit.System[F]
+	core    *constraint.System
+	program *program[F]
+
+	nodes     []node
+	clusters  []cluster // Cluster 0 is the inputs'.
+	wires     []origin
+	hintIndex map[gnarksolver.HintID]uint32
+
+	// What the node being added reads from the latest epoch.
+	latest   origin
+	touching []uint32
+}
+
+// The epochs before the first that computes anything.
+const (
+	unsolved = 0
+	given    = 1
+)
+
+// origin is where, and from which phase on, a value is known.
+type origin struct {
+	cluster, epoch uint32
+	phase          uint16
+}
+
+type cluster struct {
+	parent, epoch, cost uint32
+	seen                uint32 // The last node that counted it, from 1.
+}
+
+func newPlan[F comparable](system *circuit.System[F]) *plan[F] {
+	core := system.Gnark.Core
+	p := &plan[F]{
+		system: system, core: core,
+		program:   &program[F]{System: system, tables: make([]table, len(core.Blueprints)), logged: map[uint32]uint32{}},
+		nodes:     make([]node, 0, min(len(core.Instructions), system.Wires)),
+		clusters:  []cluster{{epoch: given}},
+		wires:     make([]origin, system.Wires),
+		hintIndex: map[gnarksolver.HintID]uint32{},
+	}
+	for wire := range system.Public + system.Secret {
+		p.wires[wire].epoch = given
+	}
+	for _, entry := range core.Logs {
+		system.Format(entry, func(e expression) string {
+			for _, t := range e {
+				if !p.read(t) {
+					p.program.logged[t.VID] = 0
+				}
+			}
+			return ""
+		})
+	}
+	p.decode()
+	return p
+}
+
+// begin starts on a node. read and need then note what it depends on, and add ends it.
+func (p *plan[F]) begin() { p.latest, p.touching = origin{epoch: given}, p.touching[:0] }
+
+// read reports whether a term's value is known by now.
+func (p *plan[F]) read(t constraint.Term) bool {
+	if int(t.CID) >= len(p.system.Gnark.Coefficients) {
+		panic(fmt.Sprintf("a term has coefficient %d of %d", t.CID, len(p.system.Gnark.Coefficients)))
+	}
+	if t.IsConstant() {
+		return true
+	}
+	o := p.wires[t.VID]
+	if o.epoch >= p.latest.epoch && o != p.latest {
+		p.need(o)
+	}
+	return o.epoch != unsolved
+}
+
+func (p *plan[F]) need(o origin) {
+	switch {
+	case o.epoch > p.latest.epoch:
+		p.latest, p.touching = o, append(p.touching[:0], o.cluster)
+	case o.epoch == p.latest.epoch:
+		p.latest.cluster, p.latest.phase = o.cluster, max(p.latest.phase, o.phase)
+		p.touching = append(p.touching, o.cluster)
+	}
+}
+
+func (p *plan[F]) find(c uint32) uint32 {
+	for p.clusters[c].parent != c {
+		p.clusters[c].parent = p.clusters[p.clusters[c].parent].parent
+		c = p.clusters[c].parent
+	}
+	return c
+}
+
+// add places a node. The outputs of one that divides are known only in the next phase.
+func (p *plan[F]) add(n node, cost, outputs int, divides bool) origin {
+	roots, total := p.touching[:0], cost
+	for _, c := range p.touching {
+		if root := p.find(c); p.clusters[root].seen != uint32(len(p.nodes)+1) {
+			p.clusters[root].seen = uint32(len(p.nodes) + 1)
+			total += int(p.clusters[root].cost)
+			roots = append(roots, root)
+		}
+	}
+	o := p.latest
+	if o.epoch == given || total > taskCost {
+		o = origin{cluster: uint32(len(p.clusters)), epoch: o.epoch + 1}
+		p.clusters = append(p.clusters, cluster{parent: o.cluster, epoch: o.epoch, cost: uint32(min(cost, 1<<30))})
+	} else {
+		o.cluster = roots[0]
+		for _, root := range roots {
+			if p.clusters[root].cost > p.clusters[o.cluster].cost {
+				o.cluster = root
+			}
+		}
+		for _, root := range roots {
+			p.clusters[root].parent = o.cluster
+		}
+		p.clusters[o.cluster].cost = uint32(total)
+	}
+	n.cluster, n.phase = o.cluster, o.phase
+	p.nodes = append(p.nodes, n)
+
+	if divides {
+		o.phase++
+	}
+	for i := range p.wires[n.output:][:outputs] {
+		wire := n.output + uint32(i)
+		if p.wires[wire].epoch != unsolved {
+			panic(fmt.Sprintf("wire %d is defined twice", wire))
+		}
+		p.wires[wire] = o
+		if _, isLogged := p.program.logged[wire]; isLogged {
+			p.program.logged[wire] = n.instruction
+		}
+	}
+	return o
+}
+
+// pack fills tasks with clusters of one epoch, in order of epoch. It returns each cluster's task.
+func (p *plan[F]) pack() (taskOf []uint32) {
+	epochs := 0
+	for _, c := range p.clusters {
+		epochs = max(epochs, int(c.epoch)+1)
+	}
+	taskOf = make([]uint32, len(p.clusters))
+	var tasks []task[F]
+	for _, members := range groupBy(len(p.clusters), epochs, func(c int) uint32 { return p.clusters[c].epoch }) {
+		first := len(tasks)
+		for _, id := range members {
+			c := p.clusters[id]
+			if id == 0 || c.parent != id {
+				continue
+			}
+			if len(tasks) == first || tasks[len(tasks)-1].rank+uint64(c.cost) > taskCost {
+				tasks = append(tasks, task[F]{})
+			}
+			tasks[len(tasks)-1].rank += uint64(c.cost)
+			taskOf[id] = uint32(len(tasks) - 1)
+		}
+	}
+	for id := range p.clusters {
+		taskOf[id] = taskOf[p.find(uint32(id))]
+	}
+	p.program.tasks = tasks
+	return taskOf
+}
+
+// groupBy sorts the numbers below n into groups, each in ascending order.
+func groupBy(n, groups int, group func(int) uint32) [][]uint32 {
+	sizes := make([]int, groups)
+	for i := range n {
+		sizes[group(i)]++
+	}
+	members, all := make([][]uint32, groups), make([]uint32, n)
+	for g, size := range sizes {
+		members[g], all = all[:0:size], all[size:]
+	}
+	for i := range n {
+		g := group(i)
+		members[g] = append(members[g], uint32(i))
+	}
+	return members
+}

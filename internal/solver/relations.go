@@ -1,0 +1,210 @@
+package solver
+
+import (
+	"slices"
+
+	"github.com/consensys/gnark/constraint"
+
+	"github.com/gnitro/gnitro/internal/curve"
+)
+
+const (
+	// Expressions with fewer or more terms than these are written as they are.
+	shortest, longest = 6, 1024
+	// reach is the number of earlier expressions that a relation can draw on.
+	reach = 16
+	// Searching may cost a head start, plus one product for each term seen, so compiling stays linear.
+	headStart = 200_000
+)
+
+// relations writes a long expression as a short combination of recent ones. gnark flattens a linear
+// state that is never multiplied, as in a hash's partial rounds or a running sum, so that each
+// expression repeats all the wires of the last. Such a family is known by its oldest wire.
+//
+// A circuit repeats its gadgets with shifted wires, so the algebra is done once for each sequence of
+// shapes, and its exact result remembered.
+type relations[F comparable] struct {
+	writer   *writer[F]
+	families map[uint32]family // By oldest wire, within the task.
+	members  []member
+	known    map[string]relation // By the family's history and the next shape.
+	key      []uint32
+	budget   int
+}
+
+type family struct {
+	history uint32 // Identifies the shapes of all its members so far.
+	last    int    // In members, from 1.
+}
+
+type member struct {
+	computed
+	previous int
+}
+
+// relation has no weights where the expression is best written as it is.
+type relation struct {
+	history  uint32
+	weights  []uint32 // Of the family's members, latest first.
+	rest     []uint32 // Pairs of a coefficient and a wire's distance from the oldest.
+	constant []uint32 // A term, or nothing.
+}
+
+func (r *relations[F]) init(w *writer[F]) {
+	r.writer, r.families, r.known, r.budget = w, map[uint32]family{}, map[string]relation{}, headStart
+}
+
+func (r *relations[F]) reset() {
+	clear(r.families)
+	r.members = r.members[:0]
+}
+
+func (r *relations[F]) write(e expression) uint32 {
+	first := slices.IndexFunc(e, func(t constraint.Term) bool { return !isConstant(t) })
+	if len(e) < shortest || len(e) > longest || first < 0 {
+		return r.writer.plain(e)
+	}
+	oldest := e[first].VID
+	f := r.families[oldest]
+	var recent [reach]computed
+	count := 0
+	for at := f.last; at > 0 && count < reach; at = r.members[at-1].previous {
+		recent[count] = r.members[at-1].computed
+		count++
+	}
+
+	found, ok := r.find(f.history, e, oldest, recent[:count])
+	if !ok {
+		return r.writer.plain(e)
+	}
+	var reference uint32
+	if w := r.writer; len(found.weights) == 0 {
+		reference = w.plain(e)
+	} else {
+		reference = w.linear(len(found.weights) + len(found.rest)/2 + len(found.constant)/2)
+		for i, weight := range found.weights {
+			w.write(weight, recent[i].reference)
+		}
+		for pair := range slices.Chunk(found.rest, 2) {
+			w.write(pair[0], inWires|(oldest+pair[1]))
+		}
+		w.write(found.constant...)
+	}
+	r.members = append(r.members, member{computed{e, reference}, f.last})
+	r.families[oldest] = family{found.history, len(r.members)}
+	return reference
+}
+
+// find fails only when the budget is spent.
+func (r *relations[F]) find(history uint32, e expression, oldest uint32, recent []computed) (relation, bool) {
+	r.budget += len(e)
+	r.key = append(r.key[:0], history)
+	for _, t := range e {
+		if isConstant(t) {
+			r.key = append(r.key, t.CID, 1<<31) // No two wires are this far apart.
+		} else {
+			r.key = append(r.key, t.CID, t.VID-oldest)
+		}
+	}
+	found, ok := r.known[string(curve.Bytes(r.key))]
+	if !ok && r.budget > 0 {
+		found, ok = r.eliminate(e, oldest, recent), true
+		found.history = uint32(len(r.known) + 1)
+		r.known[string(curve.Bytes(r.key))] = found
+	}
+	return found, ok
+}
+
+// eliminate cancels the oldest wires of e with one recent expression after another, and keeps the
+// shortest form that it meets. A vector has a column for each wire, one for the constant, and one for
+// each recent expression's weight, so that it stands for the same sum throughout.
+func (r *relations[F]) eliminate(e expression, oldest uint32, recent []computed) (best relation) {
+	if len(recent) == 0 {
+		return best
+	}
+	f := r.writer.field
+	wires := r.columns(e, recent)
+	constant := len(wires)
+	vector := func(e expression) []F {
+		v := make([]F, constant+1+len(recent))
+		for _, t := range e {
+			at := constant
+			if !isConstant(t) {
+				at, _ = slices.BinarySearch(wires, t.VID)
+			}
+			f.Add(&v[at], &v[at], &r.writer.coefficients[t.CID])
+		}
+		return v
+	}
+
+	var zero F
+	var basis [][]F // Each sums to 0, and has a 1 in its first column that is not 0.
+	pivot := func(v []F) int { return slices.IndexFunc(v[:constant], func(x F) bool { return x != zero }) }
+	target, bestLength, bestVector := vector(e), len(e)-1, []F(nil)
+	for i, earlier := range recent {
+		v := vector(earlier.terms)
+		f.Neg(&v[constant+1+i], &f.One)
+		for _, b := range basis {
+			r.subtract(v, b, v[pivot(b)])
+		}
+		at := pivot(v)
+		if at < 0 {
+			continue
+		}
+		unit := make([]F, len(v))
+		r.subtract(unit, v, *f.Neg(new(F), f.Inverse(new(F), &v[at])))
+		r.budget -= 100 // For the inversion.
+		basis = append(basis, unit)
+		r.subtract(target, unit, target[at])
+
+		length := i + 1
+		for _, x := range target[:constant+1] {
+			if x != zero {
+				length++
+			}
+		}
+		if length < bestLength {
+			bestLength, bestVector = length, slices.Clone(target[:constant+2+i])
+		}
+		if bestLength <= i+3 {
+			break // Another weight could save next to nothing.
+		}
+	}
+	if bestVector == nil {
+		return best
+	}
+	for at, x := range bestVector {
+		switch {
+		case at > constant:
+			best.weights = append(best.weights, r.writer.coefficient(x))
+		case x != zero && at == constant:
+			best.constant = []uint32{plusOne, r.writer.constant(x)}
+		case x != zero:
+			best.rest = append(best.rest, r.writer.coefficient(x), wires[at]-oldest)
+		}
+	}
+	return best
+}
+
+// columns lists the wires of all the expressions, oldest first.
+func (r *relations[F]) columns(e expression, recent []computed) (wires []uint32) {
+	for _, c := range append([]computed{{terms: e}}, recent...) {
+		for _, t := range c.terms {
+			if !isConstant(t) {
+				wires = append(wires, t.VID)
+			}
+		}
+	}
+	r.budget -= 2 * len(wires)
+	slices.Sort(wires)
+	return slices.Compact(wires)
+}
+
+// subtract takes k·b from v.
+func (r *relations[F]) subtract(v, b []F, k F) {
+	var term F
+	for i := range v {
+		r.writer.field.Sub(&v[i], &v[i], r.writer.field.Mul(&term, &k, &b[i]))
+	}
+	r.budget -= len(v)
+}

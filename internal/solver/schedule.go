@@ -1,0 +1,140 @@
+package solver
+
+import (
+	"container/heap"
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gnitro/gnitro/internal/circuit"
+)
+
+// run is the state of one solve. It is kept for the next, so that solving allocates next to nothing.
+type run[F comparable] struct {
+	*program[F]
+	bound    []boundHint[F]
+	machines []*machine[F]
+
+	ctx     context.Context
+	wires   []F
+	commit  Commit[F]
+	workers int
+
+	mutex   sync.Mutex
+	wake    sync.Cond
+	waiting []uint32 // For each task, the number that it still needs.
+	ready   readyTasks[F]
+	left    int
+	failure failure
+	failed  atomic.Uint32 // failure.place, to read without the mutex.
+}
+
+// failure is that of the first instruction in gnark's order that failed.
+type failure struct {
+	err   error
+	place uint32
+}
+
+func newRun[F comparable](p *program[F]) *run[F] {
+	r := &run[F]{program: p, bound: make([]boundHint[F], len(p.hints)), waiting: make([]uint32, len(p.tasks))}
+	r.wake.L, r.ready.tasks = &r.mutex, p.tasks
+	return r
+}
+
+// execute runs all tasks, unless ctx is cancelled. No goroutine of its outlives it.
+func (r *run[F]) execute(ctx context.Context, wires []F, commit Commit[F], workers int) failure {
+	r.ctx, r.wires, r.commit, r.workers = ctx, wires, commit, min(workers, runtime.GOMAXPROCS(0))
+	r.left, r.ready.ids, r.failure = len(r.tasks), r.ready.ids[:0], failure{place: circuit.Whole}
+	r.failed.Store(circuit.Whole)
+	for id := range r.tasks {
+		if r.waiting[id] = r.tasks[id].needs; r.waiting[id] == 0 {
+			r.ready.push(uint32(id))
+		}
+	}
+	count := max(min(r.workers, len(r.tasks)), 1)
+	for len(r.machines) < count {
+		r.machines = append(r.machines, newMachine(r))
+	}
+	var helpers sync.WaitGroup
+	for _, m := range r.machines[1:count] {
+		helpers.Go(func() { r.work(m) })
+	}
+	r.work(r.machines[0])
+	helpers.Wait()
+
+	r.ctx, r.wires, r.commit = nil, nil, nil
+	clear(r.bound)
+	return r.failure
+}
+
+// work takes the ready task with the longest way to go, so chains and slow hints start early.
+func (r *run[F]) work(m *machine[F]) {
+	defer m.forget()
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for r.left > 0 {
+		if len(r.ready.ids) == 0 {
+			r.wake.Wait()
+			continue
+		}
+		t := &r.tasks[r.ready.pop()]
+		if len(r.ready.ids) > 0 {
+			r.wake.Signal()
+		}
+		r.mutex.Unlock()
+		m.execute(t)
+		r.mutex.Lock()
+
+		for _, id := range t.successors {
+			if r.waiting[id]--; r.waiting[id] == 0 {
+				r.ready.push(id)
+			}
+		}
+		if r.left--; r.ctx.Err() != nil {
+			r.left = 0
+		}
+	}
+	r.wake.Broadcast()
+}
+
+// fail notes an instruction's failure. The solve goes on, since an earlier constraint may be the
+// real cause, but it calls no hint that gnark would not have reached.
+func (r *run[F]) fail(instruction uint32, err error) {
+	place := r.Order()[instruction]
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if place < r.failure.place {
+		r.failure = failure{err, place}
+		r.failed.Store(place)
+	}
+}
+
+func (r *run[F]) skips(instruction uint32) bool {
+	place := r.failed.Load()
+	return place != circuit.Whole && r.Order()[instruction] >= place
+}
+
+// readyTasks is a heap by rank. push and pop move the ids themselves, since boxing one would allocate.
+type readyTasks[F comparable] struct {
+	tasks []task[F]
+	ids   []uint32
+}
+
+func (h *readyTasks[F]) Len() int           { return len(h.ids) }
+func (h *readyTasks[F]) Less(i, j int) bool { return h.tasks[h.ids[i]].rank > h.tasks[h.ids[j]].rank }
+func (h *readyTasks[F]) Swap(i, j int)      { h.ids[i], h.ids[j] = h.ids[j], h.ids[i] }
+func (h *readyTasks[F]) Push(any)           {}
+func (h *readyTasks[F]) Pop() any           { return nil }
+
+func (h *readyTasks[F]) push(id uint32) {
+	h.ids = append(h.ids, id)
+	heap.Push(h, nil)
+}
+
+func (h *readyTasks[F]) pop() uint32 {
+	heap.Pop(h)
+	id := h.ids[len(h.ids)-1]
+	h.ids = h.ids[:len(h.ids)-1]
+	return id
+}

@@ -1,0 +1,68 @@
+package solver
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gnitro/gnitro/internal/parallel"
+)
+
+// stride is the number of a wide hint's inputs between two whose offsets are known.
+const stride = 256
+
+// wideInput is the inputs of a hint that may have millions, read straight from gnark's call data.
+type wideInput[F comparable] struct {
+	run     *run[F]
+	data    []uint32
+	offsets []uint32
+}
+
+func (in wideInput[F]) len() int { return int(in.data[2]) }
+
+// read evaluates the inputs from first on, until values is full.
+func (in wideInput[F]) read(values []F, first int, scratch *F) {
+	if len(values) == 0 {
+		return
+	}
+	list := skip(in.data[in.offsets[first/stride]:], first%stride)
+	for i := range values {
+		var e expression
+		e, list = next(list)
+		in.run.Evaluate(&values[i], scratch, e, in.run.wires)
+	}
+}
+
+// readAll is read on all the solve's cores.
+func (in wideInput[F]) readAll(values []F, first int) {
+	parallel.Among(in.run.workers, len(values), 32*stride, func(_, begin, end int) {
+		in.read(values[begin:end], first+begin, new(F))
+	})
+}
+
+func (m *machine[F]) callWide(h *boundHint[F], in wideInput[F], outputs []F) error {
+	if h.id == commitmentHint {
+		return m.callCommit(int(in.data[len(in.data)-2]), &outputs[0])
+	}
+	if h.stock && h.name == countHint && m.count(in, outputs) {
+		return nil
+	}
+	s := &m.hints
+	s.wide, s.inputs = resize(s.wide, in.len()), resize(s.inputs, in.len())
+	in.readAll(s.wide, 0)
+	for i := range s.wide {
+		s.inputs[i] = &s.wide[i]
+	}
+	return m.callOpaque(h, outputs)
+}
+
+// callCommit runs the caller's hash to field among other things, so it is guarded as a hint is.
+func (m *machine[F]) callCommit(wire int, challenge *F) (err error) {
+	index := slices.Index(m.Commitments.CommitmentIndexes(), wire)
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("commitment %d panicked: %v", index, cause)
+		}
+	}()
+	*challenge, err = commitTo(m.System, index, m.wires, m.commit)
+	return err
+}
