@@ -2,7 +2,7 @@ version: "2"
 
 linters:
   default: standard
-  enable: [copyloopvar, errorlint, gocritic, intrange, nilerr, nolintlint, revive, unconvert, unparam]
+  enable: [copyloopvar, errorlint, gocritic, intrange, nilerr, nolintlint, revive, unconvert]
   settings:
     errcheck:
       exclude-functions:

@@ -15,11 +15,12 @@ demo: build
 	cd build/demo && ../prove --circuit circuit.r1cs --key circuit.pk --witness witness.bin --out proof.bin --public public.bin
 	cd build/demo && ../prove verify --vk circuit.vk --proof proof.bin --public public.bin
 
-# The GPU code runs on the emulated driver. The last line covers the build without the tag.
+# The GPU code runs on the emulated driver. cli also runs without the tag.
 test:
 	$(GO) test -tags cuda ./...
 	$(GO) test -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover ./internal/solver
 	$(GO) test ./cli
+	cd bench && $(GO) test ./...
 
 GPU_PACKAGES := backend/cuda prover setup cli
 
@@ -43,6 +44,7 @@ lint:
 	$(GO) vet -tags cuda ./...
 	$(GOLANGCI_LINT) run
 	$(GOLANGCI_LINT) run --build-tags cuda
+	cd bench && $(GOLANGCI_LINT) run
 	$(CLANG_FORMAT) --dry-run --Werror $(CXX_SOURCES)
 
 CURVES = $(patsubst kernels/generated/%_probe.cu,%,$(wildcard kernels/generated/*_probe.cu))

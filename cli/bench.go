@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -25,15 +26,17 @@ func benchCommand() *cobra.Command {
 	}
 	flags := command.PersistentFlags()
 	backends := addBackendFlags(flags)
-	runs := flags.Int("runs", 5, "timed runs after the warm-up, of which the median is reported")
-	withGnark := flags.Bool("gnark", false, "also time gnark on the CPU")
+	var config bench.Config
+	flags.IntVar(&config.Runs, "runs", 5, "timed runs after the warm-up, of which the median is reported")
+	flags.BoolVar(&config.Gnark, "gnark", false, "also time gnark on the CPU")
+	flags.BoolVar(&config.NoTables, "no-tables", false, "precompute nothing for MSMs")
 	asJSON := flags.Bool("json", false, "print one JSON object per benchmark")
 
 	add := func(use, short string, parse func(string) (benchmark, error)) *cobra.Command {
 		sub := &cobra.Command{Use: use, Short: short, Args: cobra.MinimumNArgs(1)}
 		sub.RunE = action(func(c *console, args []string) (err error) {
-			if *runs < 1 {
-				return usagef("--runs must be at least 1")
+			if config.Runs < 1 || config.Clients < 0 {
+				return usagef("--runs must be at least 1, and --clients at least 0")
 			}
 			benchmarks := make([]benchmark, len(args))
 			for i, arg := range args {
@@ -41,27 +44,24 @@ func benchCommand() *cobra.Command {
 					return usageError{err}
 				}
 			}
-			b := cpu.New()
+			config.Backend = cpu.New()
 			if sub.Name() != "solve" {
-				if b, err = backends.open(c); err != nil {
+				if config.Backend, err = backends.open(c); err != nil {
 					return err
 				}
 			}
-			return runBenchmarks(c, benchmarks, bench.Config{Backend: b, Runs: *runs, Gnark: *withGnark}, *asJSON)
+			return runBenchmarks(c, benchmarks, config, *asJSON)
 		})
 		command.AddCommand(sub)
 		return sub
 	}
 
-	add("proof WORKLOAD...", "Time whole proofs of "+strings.Join(workloads.Names, ", "), func(name string) (benchmark, error) {
-		w, err := workloads.New(name, 1)
-		return func(c *console, config bench.Config) (bench.Result, error) { return config.Proof(c.ctx, name, w) }, err
-	})
+	proof := add("proof WORKLOAD...", "Time whole proofs of "+strings.Join(workloads.Names, ", "),
+		onWorkload(bench.Config.Proof))
+	proof.Flags().IntVar(&config.Clients, "clients", 0, "also count proofs a second with this many concurrent callers")
+	proof.Flags().StringVar(&config.Save, "save", "", "new `folder` to write the circuit, keys and witness to")
 
-	add("solve WORKLOAD...", "Time our solver and gnark's on the same workloads", func(name string) (benchmark, error) {
-		w, err := workloads.New(name, 1)
-		return func(c *console, config bench.Config) (bench.Result, error) { return config.Solve(c.ctx, name, w) }, err
-	})
+	add("solve WORKLOAD...", "Time our solver and gnark's on the same workloads", onWorkload(bench.Config.Solve))
 
 	var group, scalars, transform *string
 	msm := add("msm LOG2_SIZE...", "Time an MSM with its data on the device", func(arg string) (benchmark, error) {
@@ -81,6 +81,22 @@ func benchCommand() *cobra.Command {
 	})
 	transform = addChoice(ntt.Flags(), "transform", "forward is bit-reversed in, natural out", bench.Transforms...)
 	return command
+}
+
+// onWorkload parses a workload's name, and compiles it when its turn comes.
+func onWorkload(
+	measure func(bench.Config, context.Context, string, workloads.Compiled) (bench.Result, error),
+) func(string) (benchmark, error) {
+	return func(name string) (benchmark, error) {
+		w, err := workloads.New(name, 1)
+		return func(c *console, config bench.Config) (bench.Result, error) {
+			compiled, err := w.Compile()
+			if err != nil {
+				return bench.Result{Benchmark: name}, err
+			}
+			return measure(config, c.ctx, name, compiled)
+		}, err
+	}
 }
 
 func parseLogSize(arg string) (int, error) {
@@ -119,8 +135,15 @@ func printResult(c *console, r bench.Result) {
 	for _, stage := range slices.Sorted(maps.Keys(r.StagesMS)) {
 		line(stage, r.StagesMS[stage])
 	}
-	line("compile (once)", r.CompileMS)
 	line("setup (once)", r.SetupMS)
 	line("load (once)", r.LoadMS)
+	line("first proof (once)", r.FirstMS)
+	line("tables (once)", r.TablesMS)
 	line("compile solver (once)", r.SolverCompileMS)
+	if r.PerSecond > 0 {
+		c.result("  %.2f proofs a second with concurrent callers", r.PerSecond)
+	}
+	if r.HeapMiB > 0 {
+		c.result("  device %d MiB, %d with tables; heap %d MiB, process peak %d", r.DeviceMiB, r.DeviceWithTablesMiB, r.HeapMiB, r.PeakHostMiB)
+	}
 }

@@ -110,13 +110,15 @@ func TestOutputKeepsItsPermissions(t *testing.T) {
 
 func TestBench(t *testing.T) {
 	testenv.GPU(t)
+	t.Chdir(t.TempDir())
 	lines := map[string]string{
-		"msm 6 --scalars small":                  "msm bn254 g1 2^6 small",
-		"msm 2^3 --group g2 --scalars equal":     "msm bn254 g2 2^3 equal",
-		"ntt 11":                                 "ntt bn254 2^11 forward",
-		"ntt 0 --transform inverse-coset":        "ntt bn254 2^0 inverse-coset",
-		"proof merkle-16 --backend cpu --runs 1": "proof merkle-16",
-		"solve merkle-16":                        "solve merkle-16",
+		"msm 6 --scalars small":              "msm bn254 g1 2^6 small",
+		"msm 2^3 --group g2 --scalars equal": "msm bn254 g2 2^3 equal",
+		"msm 5 --no-tables":                  "msm bn254 g1 2^5 uniform, no tables",
+		"ntt 11":                             "ntt bn254 2^11 forward",
+		"ntt 0 --transform inverse-coset":    "ntt bn254 2^0 inverse-coset",
+		"proof merkle-16 --backend cpu --runs 1 --clients 1 --save .": "proof merkle-16",
+		"solve merkle-16": "solve merkle-16",
 	}
 	for line, name := range lines {
 		var r bench.Result
@@ -126,6 +128,8 @@ func TestBench(t *testing.T) {
 			require.Equal(t, 60010, r.Constraints)
 			require.Less(t, r.AfterSolveMS, r.MS)
 			require.Positive(t, r.GnarkMS)
+			require.Positive(t, r.PerSecond)
+			succeed(t, "--circuit circuit.r1cs --key circuit.pk --witness witness.bin --vk circuit.vk --out proof --backend cpu")
 			require.Positive(t, r.StagesMS["MSM Z"])
 		}
 	}

@@ -6,6 +6,7 @@
 #include "field/vector.cuh"
 #include "msm/accumulate.cuh"
 #include "msm/reduce.cuh"
+#include "msm/tables.cuh"
 #include "ntt/ntt.cuh"
 #include "sparse/sparse.cuh"
 
@@ -29,6 +30,8 @@ KERNEL(scatter_groups, Scatter<Groups>)
 
 #define GROUP_KERNELS(G, Scalar)                 \
   KERNEL(G##_accumulate, Accumulate<G>)          \
+  KERNEL(G##_add_pairs, AddPairs<G>)             \
+  KERNEL(G##_build_tables, BuildTables<G>)       \
   KERNEL(G##_merge, Merge<G>)                    \
   KERNEL(G##_fold, Fold<G>)                      \
   KERNEL(G##_bit_sums, BitSums<G>)               \

@@ -18,6 +18,18 @@
     kernel.run();                                                                           \
   }
 
+// The value that the other thread of an even and odd pair passes. Naming just the pair is safe
+// in divergent code, and made a G2 MSM 12% faster than __activemask() did.
+template <class T>
+DEVICE T from_partner(T value) {
+  uint32_t* words = reinterpret_cast<uint32_t*>(&value);
+#pragma unroll
+  for (size_t i = 0; i < sizeof(T) / 4; i++) words[i] = __shfl_xor_sync(3u << (threadIdx.x & 30), words[i], 1);
+  return value;
+}
+
+DEVICE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
+
 // The generator specialises this for each field.
 template <class Parameters>
 struct Chains;

@@ -9,8 +9,8 @@ template <class T>
 struct Probe {
   static constexpr int kThreads = 128, kBlocks = 1;
 
-  T* z;
-  const T *a, *b;
+  typename T::Stored* z;
+  const typename T::Stored *a, *b;
   uint32_t count, operation;
 };
 
@@ -31,8 +31,8 @@ struct FieldProbe : Probe<F> {
   }
 
   DEVICE void run() const {
-    const uint32_t i = thread_index();
-    if (i < this->count) this->z[i] = apply(this->operation, this->a[i], this->b[i]);
+    const uint32_t i = thread_index() / F::kLanes;
+    if (i < this->count) apply(this->operation, F::load(this->a[i]), F::load(this->b[i])).store(this->z[i]);
   }
 };
 
@@ -46,16 +46,16 @@ struct GroupProbe : Probe<Affine<F>> {
   }
 
   DEVICE void run() const {
-    const uint32_t i = thread_index();
+    const uint32_t i = Point::owner();
     if (i >= this->count) return;
-    const Affine<F> a = this->a[i], b = this->b[i];
+    const Affine<F> a = Affine<F>::load(this->a[i]), b = Affine<F>::load(this->b[i]);
     Point sum = lift(a, a.y + F::one());
     switch (this->operation) {
       case 0: sum += b; break;
       case 1: sum += lift(b, twice(b.x) + F::one()); break;
       default: sum = Point::doubled(sum);
     }
-    this->z[i] = sum.affine();
+    sum.affine().store(this->z[i]);
   }
 };
 

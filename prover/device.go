@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
@@ -19,6 +18,7 @@ import (
 // device is a circuit and key on a back end, with the vectors of one proof at a time.
 type device[F, G1, G2 comparable] struct {
 	session *ops.Session[F, G1, G2]
+	tables  *tables
 
 	turn      chan struct{} // Full while a proof uses what follows.
 	wires     ops.Vector[F]
@@ -50,9 +50,9 @@ func (c *committer[F, G1]) commit(committed func([]F)) (commitment G1, err error
 }
 
 func newDevice[F, G1, G2 comparable](
-	c *curve.Curve[F, G1, G2], b backend.Backend, matrices circuit.Matrices[F], k *key[G1, G2],
+	c *curve.Curve[F, G1, G2], config config, matrices circuit.Matrices[F], k *key[G1, G2],
 ) (*device[F, G1, G2], error) {
-	s, err := ops.Open(b, c)
+	s, err := ops.Open(config.backend, c)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,13 @@ func newDevice[F, G1, G2 comparable](
 	if err := d.load(c.Fr, matrices, k); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	d.tables = newTables(func(ctx context.Context) error { return d.buildTables(ctx, config.tableMemory) })
 	return d, nil
+}
+
+func (d *device[F, G1, G2]) close() error {
+	d.tables.stop()
+	return d.session.Close()
 }
 
 func (d *device[F, G1, G2]) load(f *curve.Field[F], matrices circuit.Matrices[F], k *key[G1, G2]) (err error) {

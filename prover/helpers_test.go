@@ -30,9 +30,9 @@ func newKeyed(t *testing.T, statement testcircuits.Statement) keyed {
 	return keyed{ccs, pk, vk}
 }
 
-func (k keyed) prover(t *testing.T, b backend.Backend) *prover.Prover {
+func (k keyed) prover(t *testing.T, b backend.Backend, opts ...prover.Option) *prover.Prover {
 	t.Helper()
-	p, err := prover.New(k.ccs, k.pk, prover.WithBackend(b))
+	p, err := prover.New(k.ccs, k.pk, append(opts, prover.WithBackend(b))...)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, p.Close()) })
 	return p

@@ -99,7 +99,7 @@ func (in *gnarkInputs[F, G1, G2]) loadDevice(system *circuit.System[F], k *key[G
 	if err := in.checkMasks(system, matrices); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrKeyMismatch, err)
 	}
-	d, err := newDevice(in.curve, c.backend, matrices, k)
+	d, err := newDevice(in.curve, c, matrices, k)
 	if err != nil {
 		return nil, fmt.Errorf("load the key on %s: %w", c.backend.Name(), err)
 	}

@@ -17,6 +17,7 @@ import (
 type engine interface {
 	// prove takes a nil transcript everywhere but in a cross-check.
 	prove(context.Context, witness.Witness, []gnarkbackend.ProverOption, *transcript) (groth16.Proof, error)
+	precompute(context.Context) error
 	whyGnarkSolver() error
 	close() error
 }
@@ -32,7 +33,9 @@ type protocol[F, G1, G2 comparable] struct {
 
 func (p *protocol[F, G1, G2]) whyGnarkSolver() error { return p.solver.WhyGnark }
 
-func (p *protocol[F, G1, G2]) close() error { return p.device.session.Close() }
+func (p *protocol[F, G1, G2]) close() error { return p.device.close() }
+
+func (p *protocol[F, G1, G2]) precompute(ctx context.Context) error { return p.device.tables.wait(ctx) }
 
 func (p *protocol[F, G1, G2]) prove(
 	ctx context.Context, w witness.Witness, opts []gnarkbackend.ProverOption, log *transcript,
@@ -82,6 +85,7 @@ func (p *protocol[F, G1, G2]) proveSolved(
 	if proof.CommitmentPok, err = p.foldKnowledge(sums.knowledge, wires); err != nil {
 		return nil, err
 	}
+	p.device.tables.proved()
 	return p.NewProof(&proof), nil
 }
 

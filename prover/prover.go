@@ -33,8 +33,9 @@ var ErrKeyMismatch = errors.New("the proving key does not fit the circuit")
 type Option func(*config)
 
 type config struct {
-	backend backend.Backend
-	solver  solver.Config
+	backend     backend.Backend
+	solver      solver.Config
+	tableMemory int // Negative for the default.
 }
 
 // WithBackend runs the prover on b. The default is auto.Choose's.
@@ -45,6 +46,10 @@ func WithGnarkSolver() Option { return func(c *config) { c.solver.UseGnark = tru
 
 // WithValuesInErrors shows wire values, which are secret, in the error for an unsatisfied constraint.
 func WithValuesInErrors() Option { return func(c *config) { c.solver.Reveal = true } }
+
+// WithTableMemory bounds the device memory for tables of the key's multiples, which speed up MSMs
+// on a card. With 0 there are none. The default is half of what is free when they are built.
+func WithTableMemory(bytes int) Option { return func(c *config) { c.tableMemory = max(bytes, 0) } }
 
 // Prover keeps a circuit and its key loaded on a back end. It is safe for concurrent use: witnesses
 // are solved side by side, and take turns on the device.
@@ -73,7 +78,7 @@ func New(ccs constraint.ConstraintSystem, pk groth16.ProvingKey, opts ...Option)
 }
 
 func newProver(in inputs, opts ...Option) (*Prover, error) {
-	var c config
+	c := config{tableMemory: -1}
 	for _, apply := range opts {
 		apply(&c)
 	}
@@ -113,6 +118,18 @@ func (p *Prover) Prove(ctx context.Context, w witness.Witness, opts ...gnarkback
 	}
 	defer p.leave()
 	return e.prove(ctx, w, opts, nil)
+}
+
+// Precompute builds the tables now, and waits for them. Otherwise they are built in the background
+// after the second proof. Proofs never wait for tables, and are right without them, so an error here
+// leaves the prover usable.
+func (p *Prover) Precompute(ctx context.Context) error {
+	e := p.enter()
+	if e == nil {
+		return ErrClosed
+	}
+	defer p.leave()
+	return e.precompute(ctx)
 }
 
 // enter returns nil, or an engine that stays open until leave.

@@ -54,8 +54,7 @@ func (q *quotient[F]) compute(wires ops.Vector[F], log *transcript) error {
 	}
 	a, b, c, d := q.vectors[0], q.vectors[1], q.vectors[2], q.domain
 	return cmp.Or(
-		d.Interpolate(a, ops.OnRoots), d.Evaluate(a, ops.OnCoset),
-		d.Interpolate(b, ops.OnRoots), d.Evaluate(b, ops.OnCoset),
+		d.Extend(a), d.Extend(b),
 		q.field.Mul(a, a, b), d.Interpolate(a, ops.OnCoset),
 		d.Interpolate(c, ops.OnRoots),
 		q.field.Combine(a, &q.plus, a, &q.minus, c),

@@ -26,7 +26,7 @@ func Solve[F comparable](ctx context.Context, p *Prover, w witness.Witness, opts
 		return nil, err
 	}
 	defer p.leave()
-	return e.solveChecked(ctx, w, opts)
+	return e.SolveChecked(ctx, w, opts)
 }
 
 // ProveWires proves from the value of every wire, as Solve or gnark's solver gives them. It checks
@@ -38,13 +38,13 @@ func ProveWires[F comparable](ctx context.Context, p *Prover, wires []F, opts ..
 		return nil, err
 	}
 	defer p.leave()
-	return e.proveWires(ctx, wires, opts)
+	return e.ProveWires(ctx, wires, opts)
 }
 
 // wireEngine is an engine whose scalars are F.
 type wireEngine[F comparable] interface {
-	solveChecked(context.Context, witness.Witness, []gnarkbackend.ProverOption) ([]F, error)
-	proveWires(context.Context, []F, []gnarkbackend.ProverOption) (groth16.Proof, error)
+	SolveChecked(context.Context, witness.Witness, []gnarkbackend.ProverOption) ([]F, error)
+	ProveWires(context.Context, []F, []gnarkbackend.ProverOption) (groth16.Proof, error)
 }
 
 func enterWith[F comparable](p *Prover) (wireEngine[F], error) {
@@ -80,7 +80,7 @@ func (p *protocol[F, G1, G2]) solve(
 	return c.points, nil
 }
 
-func (p *protocol[F, G1, G2]) solveChecked(ctx context.Context, w witness.Witness, opts []gnarkbackend.ProverOption) ([]F, error) {
+func (p *protocol[F, G1, G2]) SolveChecked(ctx context.Context, w witness.Witness, opts []gnarkbackend.ProverOption) ([]F, error) {
 	wires := make([]F, p.solver.Wires)
 	_, err := p.solve(ctx, wires, w, opts, nil)
 	if err == nil {
@@ -92,7 +92,7 @@ func (p *protocol[F, G1, G2]) solveChecked(ctx context.Context, w witness.Witnes
 	return wires, nil
 }
 
-func (p *protocol[F, G1, G2]) proveWires(ctx context.Context, wires []F, opts []gnarkbackend.ProverOption) (groth16.Proof, error) {
+func (p *protocol[F, G1, G2]) ProveWires(ctx context.Context, wires []F, opts []gnarkbackend.ProverOption) (groth16.Proof, error) {
 	if len(wires) != p.solver.Wires {
 		return nil, fmt.Errorf("%w: there are %d wires, and the circuit has %d", witness.ErrInvalidWitness, len(wires), p.solver.Wires)
 	}

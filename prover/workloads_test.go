@@ -2,6 +2,7 @@ package prover_test
 
 import (
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/consensys/gnark/backend/groth16"
@@ -17,6 +18,7 @@ import (
 // The largest are verified, and the others cross-checked as well.
 func TestWorkloads(t *testing.T) {
 	testenv.NeedCard(t)
+	var card sync.Mutex
 	for _, name := range []string{"merkle-22", "sha256-22", "ecdsa-22", "merkle-20", "sha256-20", "ecdsa-20"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -24,6 +26,8 @@ func TestWorkloads(t *testing.T) {
 			require.NoError(t, err)
 			job, err := w.Compile()
 			require.NoError(t, err)
+			card.Lock() // Only compiling is done side by side.
+			t.Cleanup(card.Unlock)
 			k := keyed{ccs: job.System}
 			k.pk, k.vk, err = setup.Setup(k.ccs, setup.WithBackend(testenv.GPU(t)))
 			require.NoError(t, err)
@@ -31,10 +35,11 @@ func TestWorkloads(t *testing.T) {
 
 			public, err := job.Witness.Public()
 			require.NoError(t, err)
-			for range 2 {
+			for range 2 { // Without tables, then with them.
 				proof, err := onGPU.Prove(t.Context(), job.Witness)
 				require.NoError(t, err)
 				require.NoError(t, groth16.Verify(proof, k.vk, public))
+				require.NoError(t, onGPU.Precompute(t.Context()))
 			}
 			if strings.HasSuffix(name, "-20") {
 				require.NoError(t, prover.CrossCheck(t.Context(), k.prover(t, cpu.New()), onGPU, k.vk, job.Witness))

@@ -40,6 +40,8 @@ func open[F, G1, G2 comparable](c *curve.Curve[F, G1, G2]) *ops.Session[F, G1, G
 		G1:      &group[F, G1]{c.G1, f},
 		G2:      &group[F, G2]{c.G2, f},
 		Release: f.memory.wipe,
+
+		FreeMemory: func() (int, error) { return 0, nil },
 	}
 }
 

@@ -134,6 +134,10 @@ func (d domain[F]) Interpolate(v ops.Vector[F], on ops.Points) error {
 	return d.transform(d.fft.Interpolate, v, on)
 }
 
+func (d domain[F]) Extend(v ops.Vector[F]) error {
+	return cmp.Or(d.Interpolate(v, ops.OnRoots), d.Evaluate(v, ops.OnCoset))
+}
+
 func (d domain[F]) transform(fft func([]F, bool), v ops.Vector[F], on ops.Points) error {
 	if err := ops.HaveLength(d.size, v); err != nil {
 		return err

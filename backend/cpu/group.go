@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"cmp"
+	"context"
 	"math/bits"
 	"sync"
 
@@ -35,6 +36,9 @@ func (g *group[F, P]) NewBases(points []P, scalars ops.Selection, _ ops.Priority
 		selected: g.field.memory.allocate(len(scalars)),
 	}, nil
 }
+
+// Precompute builds nothing: gnark-crypto's MSM takes no tables.
+func (*bases[F, P]) Precompute(context.Context, int) (int, error) { return 0, nil }
 
 func (b *bases[F, P]) MSM(v ops.Vector[F]) (infinity P, err error) {
 	if err := ops.Holds(v, b.reach); err != nil {

@@ -131,5 +131,7 @@ func open[F, G1, G2 comparable](on *card, c *curve.Curve[F, G1, G2]) (ops.AnySes
 		G1:      &group[F, G1]{c.G1, f},
 		G2:      &group[F, G2]{c.G2, f},
 		Release: s.close,
+
+		FreeMemory: s.freeMemory,
 	}, nil
 }

@@ -1,6 +1,8 @@
 package cuda_test
 
 import (
+	"context"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/consensys/gnark-crypto/ecc/bn254"
@@ -25,22 +27,91 @@ func TestMSMAtEveryWidth(t *testing.T) {
 	want, err := curve.BN254.G1.MultiExp(points, scalars)
 	require.NoError(t, err)
 
-	widest := 18
-	if testenv.OnCard() {
-		widest = 2*tiles.SortBits + 1
-	}
-	for width := 7; width <= widest; width++ {
+	for width := 7; width <= 2*tiles.SortBits+1; width++ {
+		if !testenv.OnCard() && width > 14 && width%4 != 3 {
+			continue // Many sets of many buckets are slow to emulate.
+		}
 		session, err := ops.Open(testenv.GPU(t), curve.BN254)
 		require.NoError(t, err)
 		v, err := session.Field.NewVector(len(scalars))
 		require.NoError(t, err)
 		require.NoError(t, v.Upload(scalars))
-		bases, err := cuda.NewBasesOfWidth(session.G1, points, width)
+		bases, err := session.G1.NewBases(points, nil, ops.Normal)
+		require.NoError(t, err)
+		tables := []int{1, 2, 5, tiles.MaxTables}[width%4]
+		require.NoError(t, cuda.Replan(t.Context(), bases, width, tables, width%3))
+		got, err := bases.MSM(v)
+		require.NoError(t, err)
+		require.Equal(t, want, got, "width %d, %d tables", width, tables)
+		require.NoError(t, session.Close())
+	}
+}
+
+// The planner takes affine rounds only for millions of points. They must cope with all that XYZZ does.
+func TestAffineRounds(t *testing.T) {
+	session, err := ops.Open(testenv.GPU(t), curve.BN254)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, session.Close()) }()
+	testRounds(t, session.Field, session.G1, curve.BN254.G1)
+	testRounds(t, session.Field, session.G2, curve.BN254.G2)
+}
+
+func testRounds[P comparable](t *testing.T, f ops.Field[fr.Element], on ops.Group[fr.Element, P], g *curve.Group[fr.Element, P]) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	var infinity P
+	points := []P{infinity, g.Generator, g.Neg(g.Generator)}
+	for len(points) < 301 {
+		points = append(points, g.Add(points[rng.IntN(len(points))], points[rng.IntN(len(points))]))
+	}
+	bases, err := on.NewBases(points, nil, ops.Normal)
+	require.NoError(t, err)
+	require.NoError(t, cuda.Replan(t.Context(), bases, 8, 2, 3))
+	v, err := f.NewVector(len(points))
+	require.NoError(t, err)
+
+	scalars := make(fr.Vector, len(points))
+	for _, kinds := range []int{1, 3, len(scalars)} {
+		scalars.MustSetRandom()
+		for i := range scalars {
+			scalars[i] = scalars[i%kinds]
+		}
+		require.NoError(t, v.Upload(scalars))
+		want, err := g.MultiExp(points, scalars)
 		require.NoError(t, err)
 		got, err := bases.MSM(v)
 		require.NoError(t, err)
-		require.Equal(t, want, got, "width %d", width)
-		require.NoError(t, session.Close())
+		require.Equal(t, want, got, "%d distinct scalars", kinds)
+	}
+}
+
+func TestTablesStayWithinTheirBudget(t *testing.T) {
+	testenv.Emulate(t) // A card rounds allocations up, and others may use it.
+	session, err := ops.Open(testenv.GPU(t), curve.BN254)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, session.Close()) }()
+	free := func() int {
+		bytes, err := session.FreeMemory()
+		require.NoError(t, err)
+		return bytes
+	}
+	points := make([]bn254.G1Affine, 2000)
+	previous := 0
+	for _, budget := range []int{1 << 10, 3 << 20, 16 << 20} {
+		bases, err := session.G1.NewBases(points, nil, ops.Normal)
+		require.NoError(t, err)
+		cancelled, cancel := context.WithCancel(t.Context())
+		cancel()
+		before := free()
+		_, err = bases.Precompute(cancelled, 8<<20)
+		require.ErrorIs(t, err, context.Canceled)
+		require.Equal(t, before, free())
+
+		kept, err := bases.Precompute(t.Context(), budget)
+		require.NoError(t, err)
+		require.LessOrEqual(t, before-free(), budget)
+		require.Equal(t, budget > 1<<10, before-free() > previous, "budget %d", budget)
+		require.Equal(t, budget > 1<<10, kept > 0)
+		previous = before - free()
 	}
 }
 

@@ -1,6 +1,8 @@
 package cuda
 
 import (
+	"context"
+
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/curve"
@@ -9,10 +11,15 @@ import (
 
 var CheckSupport = checkSupport
 
-// NewBasesOfWidth overrides the planner.
-func NewBasesOfWidth[F, P comparable](of ops.Group[F, P], points []P, width int) (ops.Bases[F, P], error) {
-	g := of.(*group[F, P])
-	return g.newBases(points, nil, ops.Normal, planWidth(len(points), g.field.Modulus.BitLen(), width))
+// Replan overrides the planner, and makes rounds run however few their pairs.
+func Replan[F, P comparable](ctx context.Context, of ops.Bases[F, P], width, tables, rounds int) error {
+	b := of.(*bases[F, P])
+	plan := newPlan(b.msm.points, b.group.field.Modulus.BitLen(), width, tables)
+	plan.rounds = rounds
+	return b.group.field.session.run(ops.Normal, func(q *queue) {
+		b.replan(ctx, q, plan)
+		b.msm.leastPairs = 0
+	})
 }
 
 // Prober runs the kernels of kernels/probe.cuh.
@@ -29,7 +36,8 @@ func Probe[T comparable](p Prober, kernel string, operation int, a, b []T) ([]T,
 	z := make([]T, len(a))
 	return z, p.run(ops.Normal, func(q *queue) {
 		results := store(q, z)
-		launch(q, kernelName{kernel, "_probe"}, len(z), struct {
+		// Enough threads for two to a value.
+		launch(q, kernelName{kernel, "_probe"}, 2*len(z), struct {
 			z, a, b          driver.Pointer
 			count, operation uint32
 		}{results, store(q, a), store(q, b), uint32(len(z)), uint32(operation)})

@@ -17,6 +17,11 @@ type field[F comparable] struct {
 
 func (f *field[F]) kernel(name string) kernelName { return kernelName{f.Name, name} }
 
+// run puts field operations ahead of MSMs. They are short, and the last MSM of a proof waits for them.
+func (f *field[F]) run(work func(*queue)) error {
+	return f.session.run(ops.Urgent, work)
+}
+
 type vector[F comparable] struct {
 	session *session
 	data    driver.Pointer
@@ -30,7 +35,7 @@ func (f *field[F]) NewVector(n int) (ops.Vector[F], error) {
 		return nil, fmt.Errorf("a vector of %d elements is beyond the kernels' 32-bit indices", n)
 	}
 	v := &vector[F]{session: f.session, length: n}
-	return v, f.session.run(ops.Normal, func(q *queue) {
+	return v, f.run(func(q *queue) {
 		v.data = q.allocate(n * f.Bytes())
 		q.fill(v.data, 0, n*f.Bytes())
 	})
@@ -64,7 +69,7 @@ func (f *field[F]) pointwise(u, v, w ops.Vector[F], work func(q *queue, n int)) 
 	if err := ops.HaveLength(u.Len(), v, w); err != nil {
 		return err
 	}
-	return f.session.run(ops.Normal, func(q *queue) { work(q, u.Len()) })
+	return f.run(func(q *queue) { work(q, u.Len()) })
 }
 
 func (f *field[F]) Mul(z, a, b ops.Vector[F]) error {
@@ -103,7 +108,7 @@ func (f *field[F]) Powers(z ops.Vector[F], scale, x *F) error {
 	if err != nil {
 		return err
 	}
-	return f.session.run(ops.Normal, func(q *queue) { f.powers(q, address(z), logSize, scale, x) })
+	return f.run(func(q *queue) { f.powers(q, address(z), logSize, scale, x) })
 }
 
 // powers writes scale·xⁱ for i < 2^logSize in bit-reversed order.

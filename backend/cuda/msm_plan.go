@@ -6,36 +6,92 @@ import (
 	"github.com/gnitro/gnitro/internal/tiles"
 )
 
-// msmPlan is the shape of an MSM. A window's signed digits have 2^(width-1) buckets, whose number
-// the partition takes in two parts.
+// msmPlan is the shape of an MSM. Each scalar has a signed digit per window, and a digit picks one
+// of 2^(width-1) buckets. With tables of the points' multiples, windows share sets of buckets.
 type msmPlan struct {
 	points, width, windows int
-	groupBits, bucketBits  int // The high part, and the whole.
+	sets, tables           int
+	// The partition takes a bucket's number in two parts, of which groupBits is the high one.
+	groupBits, bucketBits int
+	// rounds of batched affine additions come before the XYZZ ones. Each halves what is left.
+	rounds int
 }
 
-// planMSM picks the width with the fewest field products. Below 2^6 buckets a window, the time
-// goes into launches whatever the width.
-func planMSM(points, scalarBits int) msmPlan {
-	// An entry takes a mixed addition and its share of the partition. A bucket takes two additions.
-	const perEntry, perBucket = 10, 28
-	cost := func(p msmPlan) int { return perEntry*p.entries() + perBucket*p.buckets() }
-	best := planWidth(points, scalarBits, 7)
-	for width := best.width + 1; width <= 2*tiles.SortBits+1; width++ {
-		if p := planWidth(points, scalarBits, width); cost(p) < cost(best) {
+const (
+	// Below 2^6 buckets a set, the time goes into launches whatever the width.
+	minWidth, maxWidth = 7, 2*tiles.SortBits + 1
+	// maxPoints is what an entry can refer to, in all tables together.
+	maxPoints = 1 << 30
+	// maxSegments bounds the accumulating threads, and so their carries, on any card.
+	maxSegments = 1 << 20
+)
+
+// maxRounds keeps the start of every segment clear of the entries that rounds absorb.
+const maxRounds = 3
+
+var _ [tiles.MinSegment - 1<<maxRounds]struct{}
+
+// planMSM picks the plan with the fewest field products among those with at most so many tables.
+// The points themselves count as one.
+func planMSM(points, scalarBits, tables int) msmPlan {
+	tables = max(min(tables, tiles.MaxTables, maxPoints/max(points, 1)), 1)
+	best := newPlan(points, scalarBits, minWidth, 1)
+	for width := minWidth; width <= maxWidth; width++ {
+		if p := newPlan(points, scalarBits, width, tables); p.cost() < best.cost() {
 			best = p
 		}
 	}
 	return best
 }
 
-func planWidth(points, scalarBits, width int) msmPlan {
+// planWithin returns the cheapest plan whose tables, rounds and scratch fit a budget, unless the
+// present one is no dearer.
+func (g groupShape) planWithin(budget int, present msmPlan, scalarBits, leastPairs int) msmPlan {
+	best := present
+	for tables := 1; tables <= tiles.MaxTables; tables++ {
+		for p := planMSM(present.points, scalarBits, tables); g.bytes(p) <= budget; p.rounds++ {
+			if p.cost() < best.cost() {
+				best = p
+			}
+			if !g.gainsFromRounds() || p.rounds == maxRounds || p.pairs(p.rounds) < leastPairs || p.entries() > maxPoints {
+				break
+			}
+		}
+	}
+	return best
+}
+
+// bytes is a plan's memory, with as many carries as any card would have.
+func (g groupShape) bytes(p msmPlan) int {
+	carries := min(p.entries()/tiles.MinSegment, maxSegments) * (tiles.MergeWidth + 1) / tiles.MergeWidth
+	return (p.tables*p.points+p.sums())*2*g.coordinateBytes + 2*p.entries()*entryBytes +
+		(p.buckets()+carries)*(g.xyzzBytes()+wordBytes)
+}
+
+func newPlan(points, scalarBits, width, tables int) msmPlan {
 	p := msmPlan{points: points, width: width, windows: ceilDiv(scalarBits, width), bucketBits: width - 1}
+	p.sets = ceilDiv(p.windows, tables)
+	p.tables = ceilDiv(p.windows, p.sets)
 	// Split evenly, unless groups would then be smaller than a tile.
-	p.groupBits = min(p.bucketBits/2, bits.Len(uint(points/tiles.SortEntries))-1)
+	p.groupBits = min(p.bucketBits/2, bits.Len(uint(points*p.tables/tiles.SortEntries))-1)
 	p.groupBits = max(p.groupBits, p.bucketBits-tiles.SortBits, 0)
 	return p
 }
 
+// cost is in field products, fitted to measurements: a mixed addition and a share of the partition
+// for an entry, a quarter less where it is added in a round, and two additions for a bucket.
+func (p msmPlan) cost() int { return 10*p.entries() - 5*p.sums()/2 + 36*p.buckets() }
+
+// pairs is the most that a round adds, and sums what all of them do.
+func (p msmPlan) pairs(round int) int { return (p.entries() + 1<<round - 1) >> (round + 1) }
+
+func (p msmPlan) sums() (total int) {
+	for round := range p.rounds {
+		total += p.pairs(round)
+	}
+	return total
+}
+
 func (p msmPlan) entries() int { return p.points * p.windows }
-func (p msmPlan) groups() int  { return p.windows << p.groupBits }
-func (p msmPlan) buckets() int { return p.windows << p.bucketBits }
+func (p msmPlan) groups() int  { return p.sets << p.groupBits }
+func (p msmPlan) buckets() int { return p.sets << p.bucketBits }

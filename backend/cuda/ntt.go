@@ -33,6 +33,7 @@ type domain[F comparable] struct {
 	passes           []nttPass
 	twiddles         driver.Pointer
 	forward, inverse map[ops.Points]scales
+	extension        scales
 }
 
 func (f *field[F]) NewDomain(n int) (ops.Domain[F], error) {
@@ -45,7 +46,7 @@ func (f *field[F]) NewDomain(n int) (ops.Domain[F], error) {
 		return nil, err
 	}
 	d := &domain[F]{field: f, size: n, passes: planNTT(logSize)}
-	return d, f.session.run(ops.Normal, func(q *queue) {
+	return d, f.run(func(q *queue) {
 		table := func(logSize int, scale, x *F) driver.Pointer {
 			p := q.allocate(f.Bytes() << logSize)
 			f.powers(q, p, logSize, scale, x)
@@ -61,6 +62,7 @@ func (f *field[F]) NewDomain(n int) (ops.Domain[F], error) {
 
 		d.twiddles = table(max(logSize-1, 0), &f.One, &root)
 		d.forward = map[ops.Points]scales{ops.OnCoset: coset(&f.One, &f.Shift)}
+		d.extension = coset(overN, &f.Shift)
 		d.inverse = map[ops.Points]scales{
 			ops.OnRoots: {tile: table(tileBits, overN, &f.One)},
 			ops.OnCoset: coset(overN, f.Inverse(new(F), &f.Shift)),
@@ -69,31 +71,52 @@ func (f *field[F]) NewDomain(n int) (ops.Domain[F], error) {
 }
 
 func (d *domain[F]) Evaluate(v ops.Vector[F], on ops.Points) error {
-	return d.transform("_evaluate", v, d.passes, d.forward[on])
+	return d.run(v, func(q *queue) { d.evaluate(q, v, d.forward[on]) })
 }
 
 func (d *domain[F]) Interpolate(v ops.Vector[F], on ops.Points) error {
-	downwards := slices.Clone(d.passes)
-	slices.Reverse(downwards)
-	return d.transform("_interpolate", v, downwards, d.inverse[on])
+	return d.run(v, func(q *queue) { d.interpolate(q, v, d.inverse[on]) })
 }
 
-func (d *domain[F]) transform(kernel string, v ops.Vector[F], passes []nttPass, coefficients scales) error {
+// Extend leaves the 1/n to the coset's scales, which saves a product per element.
+func (d *domain[F]) Extend(v ops.Vector[F]) error {
+	return d.run(v, func(q *queue) {
+		d.interpolate(q, v, scales{})
+		d.evaluate(q, v, d.extension)
+	})
+}
+
+func (d *domain[F]) run(v ops.Vector[F], work func(*queue)) error {
 	if err := ops.HaveLength(d.size, v); err != nil {
 		return err
 	}
-	return d.field.session.run(ops.Normal, func(q *queue) {
-		for _, pass := range passes {
-			arguments := struct {
-				data, twiddles driver.Pointer
-				scales
-				count uint32
-				nttPass
-			}{data: address(v), twiddles: d.twiddles, count: uint32(d.size), nttPass: pass}
-			if pass.low == 0 {
-				arguments.scales = coefficients
-			}
-			launchBlocks(q, d.field.kernel(kernel), ceilDiv(d.size, 1<<tiles.NTTBits), arguments)
-		}
-	})
+	return d.field.run(work)
+}
+
+func (d *domain[F]) evaluate(q *queue, v ops.Vector[F], coefficients scales) {
+	for i, pass := range d.passes {
+		d.launch(q, "_evaluate", v, pass, i == len(d.passes)-1, coefficients)
+	}
+}
+
+func (d *domain[F]) interpolate(q *queue, v ops.Vector[F], coefficients scales) {
+	for _, pass := range slices.Backward(d.passes) {
+		d.launch(q, "_interpolate", v, pass, pass.low == 0, coefficients)
+	}
+}
+
+func (d *domain[F]) launch(q *queue, kernel string, v ops.Vector[F], pass nttPass, last bool, coefficients scales) {
+	var isLast uint32
+	if last {
+		isLast = 1
+	}
+	if pass.low > 0 {
+		coefficients = scales{}
+	}
+	launchBlocks(q, d.field.kernel(kernel), ceilDiv(d.size, 1<<tiles.NTTBits), struct {
+		data, twiddles driver.Pointer
+		scales
+		count, isLast uint32
+		nttPass
+	}{address(v), d.twiddles, coefficients, uint32(d.size), isLast, pass})
 }

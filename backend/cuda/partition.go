@@ -19,15 +19,15 @@ type partition struct {
 	groupStarts, firstTiles       driver.Pointer
 }
 
-func newPartition(q *queue, p msmPlan) partition {
+func newPartition(allocate func(bytes int) driver.Pointer, p msmPlan) partition {
 	return partition{
 		msmPlan:        p,
-		sorted:         q.allocate(p.entries() * entryBytes),
-		grouped:        q.allocate(p.entries() * entryBytes),
-		groupCounters:  q.allocate(p.groups() * wordBytes),
-		bucketCounters: q.allocate(p.buckets() * wordBytes),
-		groupStarts:    q.allocate((p.groups() + 1) * wordBytes),
-		firstTiles:     q.allocate((p.groups() + 1) * wordBytes),
+		sorted:         allocate(p.entries() * entryBytes),
+		grouped:        allocate(p.entries() * entryBytes),
+		groupCounters:  allocate(p.groups() * wordBytes),
+		bucketCounters: allocate(p.buckets() * wordBytes),
+		groupStarts:    allocate((p.groups() + 1) * wordBytes),
+		firstTiles:     allocate((p.groups() + 1) * wordBytes),
 	}
 }
 
@@ -53,11 +53,11 @@ func (p *partition) run(q *queue, digits kernelName, scalars, selection driver.P
 	lowBits := uint32(p.bucketBits - p.groupBits)
 
 	type windows struct {
-		digits            driver.Pointer
-		count, bucketBits uint32
+		digits                  driver.Pointer
+		count, bucketBits, sets uint32
 	}
 	first := pass[windows]{
-		windows{p.sorted, uint32(p.points), uint32(p.bucketBits)}, p.groupCounters, lowBits, uint32(p.groupBits),
+		windows{p.sorted, uint32(p.points), uint32(p.bucketBits), uint32(p.sets)}, p.groupCounters, lowBits, uint32(p.groupBits),
 	}
 	blocks := p.windows * ceilDiv(p.points, tiles.SortEntries)
 	q.fill(p.groupCounters, 0, p.groups()*wordBytes)

@@ -1,6 +1,8 @@
 package cuda
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
@@ -20,6 +22,13 @@ type queue struct {
 func (q *queue) fill(p driver.Pointer, value byte, bytes int) {
 	if q.err == nil && bytes > 0 {
 		q.err = q.stream.Fill(p, value, bytes)
+	}
+}
+
+// wait lets the stream catch up, and fails the queue if ctx is done.
+func (q *queue) wait(ctx context.Context) {
+	if q.err == nil {
+		q.err = cmp.Or(q.stream.Wait(), ctx.Err())
 	}
 }
 

@@ -72,9 +72,7 @@ func (q *queue) allocate(bytes int) driver.Pointer {
 		q.err = fmt.Errorf("allocate %d MiB on %s: %w", mebibytes(bytes), s.card.Device(), err)
 		return 0
 	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.sizes[p] = bytes
+	s.own(p, bytes)
 	return p
 }
 
@@ -107,20 +105,37 @@ func mebibytes(bytes int) int { return ceilDiv(bytes, 1<<20) }
 // the session's, for close to try again.
 func (q *queue) free(pointers ...driver.Pointer) {
 	s := q.session
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
 	for _, p := range pointers {
-		if p == 0 {
+		// Once it is freed, another goroutine may be given the same address.
+		s.mutex.Lock()
+		bytes, owned := s.sizes[p]
+		delete(s.sizes, p)
+		s.mutex.Unlock()
+		if !owned {
 			continue
 		}
-		err := cmp.Or(q.stream.Fill(p, 0, s.sizes[p]), q.stream.Wait())
+		err := cmp.Or(q.stream.Fill(p, 0, bytes), q.stream.Wait())
 		if err == nil {
 			err = p.Free()
 		}
-		if q.err = cmp.Or(q.err, err); err == nil {
-			delete(s.sizes, p)
+		if q.err = cmp.Or(q.err, err); err != nil {
+			s.own(p, bytes)
 		}
 	}
+}
+
+func (s *session) own(p driver.Pointer, bytes int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.sizes[p] = bytes
+}
+
+func (s *session) freeMemory() (bytes int, err error) {
+	err = s.card.context.Do(func() (err error) {
+		bytes, err = driver.FreeMemory()
+		return err
+	})
+	return bytes, err
 }
 
 func (s *session) close() error {

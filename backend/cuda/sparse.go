@@ -41,7 +41,7 @@ func (m *matrix[F]) Apply(z, v ops.Vector[F]) error {
 		matrixStorage
 	}
 	p := product{address(z), address(v), m.storage}
-	return m.field.session.run(ops.Normal, func(q *queue) {
+	return m.field.run(func(q *queue) {
 		launchBlocks(q, m.field.kernel("_long_rows"), m.longRowCount, struct {
 			product
 			rows driver.Pointer

@@ -16,24 +16,45 @@ type Config struct {
 	Runs int
 	// Gnark also times gnark, or gnark-crypto, on the CPU.
 	Gnark bool
+	// Peers are other provers to time on the same circuit and key.
+	Peers []Peer
+	// PeerRuns, if positive, replaces Runs for the provers that a proof is compared with.
+	PeerRuns int
+	// NoTables keeps MSMs from precomputing.
+	NoTables bool
+	// Clients, if positive, is the number of concurrent callers with which proofs are also counted.
+	Clients int
+	// Save, if not empty, is a folder in which a proof benchmark leaves its files.
+	Save string
 }
 
 // Result is one benchmark's medians, in milliseconds.
 type Result struct {
-	Benchmark string  `json:"benchmark"`
-	Backend   string  `json:"backend"`
-	Device    string  `json:"device"`
-	Runs      int     `json:"runs"`
-	MS        float64 `json:"ms"`
-	GnarkMS   float64 `json:"gnark_ms,omitempty"`
+	Benchmark string       `json:"benchmark"`
+	Backend   string       `json:"backend"`
+	Device    string       `json:"device"`
+	Runs      int          `json:"runs"`
+	MS        float64      `json:"ms"`
+	GnarkMS   float64      `json:"gnark_ms,omitempty"`
+	Peers     []PeerResult `json:"peers,omitempty"`
 
-	// For proofs. Compiling, the setup and loading the key are timed once.
+	// TablesMS is the time to build tables, which is not part of MS.
+	TablesMS float64 `json:"tables_ms,omitempty"`
+
+	// For proofs. The setup, loading the key and the first proof are timed once.
 	Constraints  int                `json:"constraints,omitempty"`
 	AfterSolveMS float64            `json:"after_solve_ms,omitempty"`
 	StagesMS     map[string]float64 `json:"stages_ms,omitempty"`
-	CompileMS    float64            `json:"compile_ms,omitempty"`
 	SetupMS      float64            `json:"setup_ms,omitempty"`
 	LoadMS       float64            `json:"load_ms,omitempty"`
+	FirstMS      float64            `json:"first_ms,omitempty"`
+	PerSecond    float64            `json:"proofs_per_second,omitempty"`
+	// Device memory is what the prover takes, before and with tables. Host memory is the live heap,
+	// which includes the circuit and the key, and the process's peak, which includes compiling them.
+	DeviceMiB           int `json:"device_mib,omitempty"`
+	DeviceWithTablesMiB int `json:"device_with_tables_mib,omitempty"`
+	HeapMiB             int `json:"heap_mib,omitempty"`
+	PeakHostMiB         int `json:"peak_host_mib,omitempty"`
 
 	// SolverCompileMS is for solving, and is timed once.
 	SolverCompileMS float64 `json:"solver_compile_ms,omitempty"`

@@ -37,6 +37,9 @@ func msmOn[F, G1, G2 comparable](
 	ctx context.Context, c Config, on *curve.Curve[F, G1, G2], logSize int, group, kind string,
 ) (r Result, err error) {
 	r = c.result(fmt.Sprintf("msm %s %s 2^%d %s", on.ID, group, logSize, kind))
+	if c.NoTables {
+		r.Benchmark += ", no tables"
+	}
 	session, err := ops.Open(c.Backend, on)
 	if err != nil {
 		return r, err
@@ -52,18 +55,18 @@ func msmOn[F, G1, G2 comparable](
 		}
 	}
 	if group == "g2" {
-		r.MS, r.GnarkMS, err = timeMSM(ctx, c, on.Fr, on.G2, session.Field, session.G2, scalars)
+		err = timeMSM(ctx, c, &r, on.Fr, on.G2, session.Field, session.G2, session.FreeMemory, scalars)
 	} else {
-		r.MS, r.GnarkMS, err = timeMSM(ctx, c, on.Fr, on.G1, session.Field, session.G1, scalars)
+		err = timeMSM(ctx, c, &r, on.Fr, on.G1, session.Field, session.G1, session.FreeMemory, scalars)
 	}
 	return r, err
 }
 
 // timeMSM takes random multiples of the generator as points, so that one product gives the answer.
 func timeMSM[F, P comparable](
-	ctx context.Context, c Config, f *curve.Field[F], g *curve.Group[F, P],
-	field ops.Field[F], group ops.Group[F, P], scalars []F,
-) (ms, gnarkMS float64, err error) {
+	ctx context.Context, c Config, r *Result, f *curve.Field[F], g *curve.Group[F, P],
+	field ops.Field[F], group ops.Group[F, P], freeMemory func() (int, error), scalars []F,
+) error {
 	logarithms, points := random(f, len(scalars)), make([]P, len(scalars))
 	var total, term F
 	for i := range scalars {
@@ -80,20 +83,27 @@ func timeMSM[F, P comparable](
 
 	v, err := field.NewVector(len(scalars))
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
 	if err := cmp.Or(v.Upload(logarithms), group.Multiples(points, v, nil), v.Upload(scalars)); err != nil {
-		return 0, 0, err
+		return err
 	}
 	bases, err := group.NewBases(points, nil, ops.Normal)
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
-	ms, err = c.measure(ctx, func() (err error) { got, err = bases.MSM(v); return err }, check)
+	if free, err := freeMemory(); err != nil {
+		return err
+	} else if !c.NoTables {
+		if r.TablesMS, err = timed(func() error { _, err := bases.Precompute(ctx, free/2); return err }); err != nil {
+			return err
+		}
+	}
+	r.MS, err = c.measure(ctx, func() (err error) { got, err = bases.MSM(v); return err }, check)
 	if err == nil && c.Gnark {
-		gnarkMS, err = c.measure(ctx, func() (err error) { got, err = g.MultiExp(points, scalars); return err }, check)
+		r.GnarkMS, err = c.measure(ctx, func() (err error) { got, err = g.MultiExp(points, scalars); return err }, check)
 	}
-	return ms, gnarkMS, err
+	return err
 }
 
 func nttOn[F, G1, G2 comparable](

@@ -1,14 +1,18 @@
 package bench
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
-	"sync"
-	"time"
 
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
+	"golang.org/x/sync/errgroup"
 
+	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/internal/stages"
 	"github.com/gnitro/gnitro/internal/workloads"
 	"github.com/gnitro/gnitro/prover"
@@ -17,89 +21,150 @@ import (
 
 // Proof times whole proofs of a workload, witness in and proof out, with a real key that is already
 // loaded. gnark verifies each.
-func (c Config) Proof(ctx context.Context, name string, workload workloads.Workload) (r Result, err error) {
+func (c Config) Proof(ctx context.Context, name string, workload workloads.Compiled) (r Result, err error) {
 	r = c.result("proof " + name)
-	var (
-		job    workloads.Compiled
-		pk     groth16.ProvingKey
-		vk     groth16.VerifyingKey
-		p      *prover.Prover
-		proof  groth16.Proof
-		public witness.Witness
+	j := &job{Config: c, Result: &r, Compiled: workload}
+	if err := j.prepare(); err != nil {
+		return r, err
+	}
+	if err := j.timeOurs(ctx); err != nil {
+		return r, err
+	}
+	j.Config.Runs = cmp.Or(c.PeerRuns, c.Runs)
+	if c.Gnark {
+		if r.GnarkMS, err = j.time(ctx, func() (groth16.Proof, error) { return groth16.Prove(j.System, j.pk, j.Witness) }); err != nil {
+			return r, err
+		}
+	}
+	for _, peer := range c.Peers {
+		ms, err := j.time(ctx, peer.Load(j.Compiled, j.pk))
+		if err != nil {
+			return r, err
+		}
+		r.Peers = append(r.Peers, PeerResult{peer.Name, ms})
+	}
+	return r, nil
+}
+
+// Peer is another prover. Load returns a function that makes one proof.
+type Peer struct {
+	Name string
+	Load func(workloads.Compiled, groth16.ProvingKey) func() (groth16.Proof, error)
+}
+
+// PeerResult is a peer's median.
+type PeerResult struct {
+	Name string  `json:"name"`
+	MS   float64 `json:"ms"`
+}
+
+type job struct {
+	Config
+	*Result
+	workloads.Compiled
+	pk     groth16.ProvingKey
+	vk     groth16.VerifyingKey
+	public witness.Witness
+}
+
+func (j *job) prepare() (err error) {
+	if j.Save != "" {
+		if existing, _ := os.ReadDir(j.Save); len(existing) > 0 {
+			return fmt.Errorf("%s is not empty, and its files might be replaced", j.Save)
+		}
+		if err := os.MkdirAll(j.Save, 0o750); err != nil {
+			return err
+		}
+	}
+	j.Constraints = j.System.GetNbConstraints()
+	if j.public, err = j.Witness.Public(); err != nil {
+		return err
+	}
+	j.SetupMS, err = timed(func() (err error) {
+		j.pk, j.vk, err = setup.Setup(j.System, setup.WithBackend(j.Config.Backend))
+		return err
+	})
+	if err != nil || j.Save == "" {
+		return err
+	}
+	return gnarkfile.Write(
+		gnarkfile.Output{Path: filepath.Join(j.Save, "circuit.r1cs"), Content: j.System},
+		gnarkfile.Output{Path: filepath.Join(j.Save, "circuit.pk"), Content: gnarkfile.KeyFormats["dump"](j.pk)},
+		gnarkfile.Output{Path: filepath.Join(j.Save, "circuit.vk"), Content: j.vk},
+		gnarkfile.Output{Path: filepath.Join(j.Save, "witness.bin"), Content: j.Witness},
 	)
-	if r.CompileMS, err = timed(func() (err error) { job, err = workload.Compile(); return err }); err != nil {
-		return r, err
+}
+
+func (j *job) verify(proof groth16.Proof) error { return groth16.Verify(proof, j.vk, j.public) }
+
+func (j *job) time(ctx context.Context, prove func() (groth16.Proof, error)) (float64, error) {
+	runtime.GC() // Earlier steps' garbage is not this prover's.
+	var proof groth16.Proof
+	return j.measure(ctx, func() (err error) { proof, err = prove(); return err }, func() error { return j.verify(proof) })
+}
+
+func (j *job) timeOurs(ctx context.Context) (err error) {
+	opts := []prover.Option{prover.WithBackend(j.Config.Backend)}
+	if j.NoTables {
+		j.Benchmark += ", no tables"
+		opts = append(opts, prover.WithTableMemory(0))
 	}
-	r.Constraints = job.System.GetNbConstraints()
-	if public, err = job.Witness.Public(); err != nil {
-		return r, err
-	}
-	if r.SetupMS, err = timed(func() (err error) {
-		pk, vk, err = setup.Setup(job.System, setup.WithBackend(c.Backend))
+	meter, err := newDeviceMeter(j.Config.Backend)
+	if err != nil {
 		return err
-	}); err != nil {
-		return r, err
 	}
-	if r.LoadMS, err = timed(func() (err error) {
-		p, err = prover.New(job.System, pk, prover.WithBackend(c.Backend))
+	defer func() { err = cmp.Or(err, meter.close()) }()
+
+	var p *prover.Prover
+	if j.LoadMS, err = timed(func() (err error) { p, err = prover.New(j.System, j.pk, opts...); return err }); err != nil {
 		return err
-	}); err != nil {
-		return r, err
 	}
 	defer p.Close()
-	runtime.GC() // The compiler's and the setup's garbage is not the prover's.
+	var first groth16.Proof
+	if j.FirstMS, err = timed(func() (err error) { first, err = p.Prove(ctx, j.Witness); return err }); err != nil {
+		return err
+	}
+	j.DeviceMiB = meter.takenMiB()
+	j.TablesMS, err = timed(func() error { return p.Precompute(ctx) })
+	if err := cmp.Or(err, j.verify(first)); err != nil {
+		return err
+	}
+	j.DeviceWithTablesMiB = meter.takenMiB()
 
 	var watch stopwatch
-	verify := func() error { return groth16.Verify(proof, vk, public) }
-	if r.MS, err = c.measure(ctx, func() (err error) {
+	if j.MS, err = j.time(ctx, func() (groth16.Proof, error) {
 		defer watch.lap()
-		proof, err = p.Prove(stages.Observe(ctx, watch.observe), job.Witness)
+		return p.Prove(stages.Observe(ctx, watch.observe), j.Witness)
+	}); err != nil {
 		return err
-	}, verify); err != nil {
-		return r, err
 	}
-	r.StagesMS, r.AfterSolveMS = watch.medians()
-	if c.Gnark {
-		r.GnarkMS, err = c.measure(ctx, func() (err error) {
-			proof, err = groth16.Prove(job.System, pk, job.Witness)
+	j.StagesMS, j.AfterSolveMS = watch.medians()
+	j.HeapMiB, j.PeakHostMiB = hostMemory()
+	return j.countProofs(ctx, p)
+}
+
+// countProofs has each client prove once to warm up, and then Runs times in a row.
+func (j *job) countProofs(ctx context.Context, p *prover.Prover) error {
+	if j.Clients == 0 {
+		return nil
+	}
+	for _, each := range []int{1, j.Config.Runs} {
+		proofs := make([]groth16.Proof, j.Clients*each)
+		ms, err := timed(func() error {
+			var clients errgroup.Group
+			clients.SetLimit(j.Clients)
+			for i := range proofs {
+				clients.Go(func() (err error) { proofs[i], err = p.Prove(ctx, j.Witness); return err })
+			}
+			return clients.Wait()
+		})
+		for i := 0; i < len(proofs) && err == nil; i++ {
+			err = j.verify(proofs[i])
+		}
+		if err != nil {
 			return err
-		}, verify)
+		}
+		j.PerSecond = float64(len(proofs)) / ms * 1000
 	}
-	return r, err
-}
-
-// stopwatch collects the stages of consecutive proofs.
-type stopwatch struct {
-	mutex      sync.Mutex
-	solved     time.Time
-	afterSolve []float64
-	stages     map[string][]float64
-}
-
-func (s *stopwatch) observe(stage string, took time.Duration) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if stage == stages.Solve {
-		s.solved = time.Now()
-	}
-	if s.stages != nil {
-		s.stages[stage] = append(s.stages[stage], milliseconds(took))
-	}
-}
-
-// lap ends a proof. The first is the warm-up, and is not counted.
-func (s *stopwatch) lap() {
-	if s.stages == nil {
-		s.stages = map[string][]float64{}
-		return
-	}
-	s.afterSolve = append(s.afterSolve, milliseconds(time.Since(s.solved)))
-}
-
-func (s *stopwatch) medians() (stages map[string]float64, afterSolve float64) {
-	stages = map[string]float64{}
-	for stage, samples := range s.stages {
-		stages[stage] = median(samples)
-	}
-	return stages, median(s.afterSolve)
+	return nil
 }

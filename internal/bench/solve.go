@@ -19,18 +19,14 @@ import (
 // Solve times our solver and gnark's on a workload, and requires the same wires of both. One random
 // number stands for every commitment's mask and challenge, so neither computes an MSM. Ours leaves
 // the rows that only check to the back end, as in a proof.
-func (c Config) Solve(ctx context.Context, name string, workload workloads.Workload) (Result, error) {
-	return solveOn(ctx, c, curve.BN254.Fr, name, workload)
+func (c Config) Solve(ctx context.Context, name string, job workloads.Compiled) (Result, error) {
+	return solveOn(ctx, c, curve.BN254.Fr, name, job)
 }
 
 func solveOn[F comparable](
-	ctx context.Context, c Config, f *curve.Field[F], name string, workload workloads.Workload,
+	ctx context.Context, c Config, f *curve.Field[F], name string, job workloads.Compiled,
 ) (r Result, err error) {
 	r = c.result("solve " + name)
-	job, err := workload.Compile()
-	if err != nil {
-		return r, err
-	}
 	system, err := circuit.Open[F](job.System)
 	if err != nil {
 		return r, err

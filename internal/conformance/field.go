@@ -115,6 +115,13 @@ func (s *suite[F]) ntt() {
 		coefficients, fft := s.random(n), s.host.NewFFT(uint64(n))
 		copy(coefficients[n/2:], s.edges()[1:])
 		v := s.upload(coefficients)
+		extended := slices.Clone(coefficients)
+		fft.Interpolate(extended, false)
+		fft.Evaluate(extended, true)
+		s.NoError(domain.Extend(v))
+		s.expect(extended, v, "extension")
+		s.NoError(v.Upload(coefficients))
+
 		for on, shift := range map[ops.Points]F{ops.OnRoots: s.host.One, ops.OnCoset: s.host.Shift} {
 			values := slices.Clone(coefficients)
 			fft.Evaluate(values, on == ops.OnCoset)

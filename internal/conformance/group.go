@@ -1,7 +1,7 @@
 package conformance
 
 import (
-	"fmt"
+	"math"
 	"sync"
 
 	"github.com/stretchr/testify/assert"
@@ -78,12 +78,19 @@ func (s groupSuite[F, P]) msm(n int, degeneratePoints bool) {
 	for pointKind, logarithms := range logarithms {
 		bases, err := s.group.NewBases(s.times(logarithms), nil, ops.Normal)
 		s.NoError(err)
-		for scalarKind, scalars := range scalars {
-			s.NoError(v.Upload(scalars))
-			got, err := bases.MSM(v)
+		want := map[string]P{}
+		for kind, scalars := range scalars {
+			want[kind] = s.sum(logarithms, scalars, nil)
+		}
+		for _, budget := range []int{0, math.MaxInt} {
+			_, err := bases.Precompute(s.t.Context(), budget)
 			s.NoError(err)
-			s.Equal(s.sum(logarithms, scalars, nil), got, "%d %s points, %s scalars", n, pointKind, scalarKind)
-			s.expect(scalars, v, fmt.Sprintf("%s scalars after an MSM", scalarKind))
+			for kind, scalars := range scalars {
+				s.NoError(v.Upload(scalars))
+				got, err := bases.MSM(v)
+				s.NoError(err)
+				s.Equal(want[kind], got, "%d %s points, %s scalars, %d bytes for tables", n, pointKind, kind, budget)
+			}
 		}
 	}
 }
@@ -104,7 +111,10 @@ func (s groupSuite[F, P]) selections() {
 			assert.NoError(s.t, err)
 			assert.Equal(s.t, s.sum(logarithms, scalars, selection), got)
 		})
+		defer s.expect(scalars, v, "scalars after an MSM")
 	}
+	_, err = bases.Precompute(s.t.Context(), math.MaxInt)
+	s.NoError(err)
 	callers.Wait()
 
 	selected := make([]P, 3)

@@ -27,7 +27,7 @@ var BN254 = func() *Curve[fr.Element, bn254.G1Affine, bn254.G2Affine] {
 		Root:  fft.Generator,
 		Shift: fft.GeneratorFullMultiplicativeGroup(),
 		NewFFT: func(n uint64) FFT[F] {
-			d := fft.NewDomain(n, fft.WithCache())
+			d := fft.NewDomain(n)
 			return transforms(d.FFT, d.FFTInverse, fft.DIT, fft.DIF, fft.OnCoset())
 		},
 	})
@@ -69,7 +69,7 @@ var BN254 = func() *Curve[fr.Element, bn254.G1Affine, bn254.G2Affine] {
 			},
 			NewProvingKey: func(k *Key) groth16.ProvingKey {
 				return &native.ProvingKey{
-					Domain: *fft.NewDomain(k.DomainSize, fft.WithCache()), G1: k.G1, G2: k.G2,
+					Domain: *fft.NewDomain(k.DomainSize), G1: k.G1, G2: k.G2,
 					InfinityA: k.InfinityA, NbInfinityA: count(k.InfinityA),
 					InfinityB: k.InfinityB, NbInfinityB: count(k.InfinityB),
 					CommitmentKeys: convert(k.Commitments, func(c CommitmentKey[G1]) pedersen.ProvingKey { return c }),

@@ -3,7 +3,11 @@
 // them from several goroutines. A vector that one of them writes is not for others to use meanwhile.
 package ops
 
-import "github.com/gnitro/gnitro/internal/sparse"
+import (
+	"context"
+
+	"github.com/gnitro/gnitro/internal/sparse"
+)
 
 // Vector is an array of field elements on a device.
 type Vector[F comparable] interface {
@@ -55,6 +59,8 @@ const (
 type Domain[F comparable] interface {
 	Evaluate(v Vector[F], on Points) error
 	Interpolate(v Vector[F], on Points) error
+	// Extend turns values on the roots into values on the coset.
+	Extend(v Vector[F]) error
 }
 
 // Selection lists the elements of a vector that an operation reads. Nil reads a prefix, in order.
@@ -81,4 +87,7 @@ type Group[F, P comparable] interface {
 // Bases is a fixed set of points on a device.
 type Bases[F, P comparable] interface {
 	MSM(scalars Vector[F]) (P, error)
+	// Precompute speeds up later MSMs with tables, and MSMs may run meanwhile. It never holds more
+	// than budget bytes beyond the set's own, and returns how many it keeps. Calls must not overlap.
+	Precompute(ctx context.Context, budget int) (int, error)
 }

@@ -14,6 +14,8 @@ type Session[F, G1, G2 comparable] struct {
 	Field Field[F]
 	G1    Group[F, G1]
 	G2    Group[F, G2]
+	// FreeMemory is what nobody uses of the device's own memory, in bytes. The CPU has none.
+	FreeMemory func() (int, error)
 	// Release wipes and frees all that the session's operations allocated. None may be running.
 	Release func() error
 }

@@ -6,11 +6,13 @@ const (
 	// SortEntries is the number of (bucket, point) entries that a block partitions.
 	SortEntries = 4096
 	// SortBits is the most bits of a bucket number that one partition pass takes.
-	SortBits = 10
+	SortBits = 11
 	// MinSegment is the fewest entries that a thread accumulates.
 	MinSegment = 8
 	// MergeWidth is the number of carried sums that a thread merges.
 	MergeWidth = 8
+	// MaxTables is the most precomputed multiples that a point can have.
+	MaxTables = 24
 	// NTTBits is log2 of the number of elements that a block transforms in shared memory.
 	NTTBits = 10
 	// LongRow is the number of terms above which a matrix row gets a block in place of a thread.

@@ -7,19 +7,21 @@
 // doublings[i] = 2^i·G.
 template <class Point>
 struct MultiplesTable : AddsPoints<Point> {
-  Affine<typename Point::Field>* table;
-  const Affine<typename Point::Field>* doublings;
+  using Plain = Affine<typename Point::Field>;
+
+  typename Plain::Stored* table;
+  const typename Plain::Stored* doublings;
   uint32_t count, width;
 
   DEVICE void run() const {
-    const uint32_t i = thread_index();
+    const uint32_t i = Point::owner();
     if (i >= count) return;
     Point sum = Point::infinity();
 #pragma unroll 1
     for (uint32_t bit = 0; bit < width; bit++) {
-      if (i >> bit & 1) sum += doublings[(i >> width) * width + bit];
+      if (i >> bit & 1) sum += Plain::load(doublings[(i >> width) * width + bit]);
     }
-    table[i] = sum.affine();
+    sum.affine().store(table[i]);
   }
 };
 
@@ -27,19 +29,21 @@ struct MultiplesTable : AddsPoints<Point> {
 // longer than all of this.
 template <class Point, class Scalar>
 struct Multiples : AddsPoints<Point> {
-  Affine<typename Point::Field>* products;
-  const Affine<typename Point::Field>* table;
+  using Plain = Affine<typename Point::Field>;
+
+  typename Plain::Stored* products;
+  const typename Plain::Stored* table;
   const Scalar* scalars;
   const uint32_t* selection;  // May be null.
   uint32_t count, width;
 
   DEVICE void run() const {
-    const uint32_t i = thread_index();
+    const uint32_t i = Point::owner();
     if (i >= count) return;
     auto k = scalars[selection ? selection[i] : i].plain().value;
     Point sum = Point::infinity();
 #pragma unroll 1
-    for (uint32_t window = 0; !k.is_zero(); window++) sum += table[window << width | k.take(width)];
-    products[i] = sum.affine();
+    for (uint32_t window = 0; !k.is_zero(); window++) sum += Plain::load(table[window << width | k.take(width)]);
+    sum.affine().store(products[i]);
   }
 };

@@ -7,15 +7,34 @@
 // As in gnark-crypto, (0, 0) is infinity.
 template <class F>
 struct Affine {
+  struct Stored {
+    typename F::Stored x, y;
+  };
+
   F x, y;
 
-  DEVICE bool is_infinity() const { return x.is_zero() && y.is_zero(); }
+  static DEVICE Affine load(const Stored& from) { return {F::load(from.x), F::load(from.y)}; }
+  DEVICE void store(Stored& to) const { x.store(to.x), y.store(to.y); }
+
+  DEVICE bool is_infinity() const { return x.is_zero() & y.is_zero(); }
 };
 
 // (x/z², y/z³), or infinity where z = 0.
 template <class F>
 struct Jacobian {
+  struct Stored {
+    typename F::Stored x, y, z;
+  };
+
   F x, y, z;
+
+  DEVICE void store(Stored& to) const { x.store(to.x), y.store(to.y), z.store(to.z); }
+
+  // 4M + 3S, where two of the products share a reduction.
+  DEVICE Jacobian doubled() const {
+    const F yy2 = twice(square(y)), s = twice(x * yy2), m = times<3>(square(x)), x3 = square(m) - twice(s);
+    return {x3, dot(m, s - x3, yy2, times<-2>(yy2)), twice(y * z)};
+  }
 };
 
 // (x/zz, y/zzz) with zz³ = zzz², or infinity where zz = 0. Zeroed memory is infinity.
@@ -23,7 +42,20 @@ template <class F>
 struct Xyzz {
   using Field = F;
 
+  struct Stored {
+    typename F::Stored x, y, zz, zzz;
+  };
+
   F x, y, zz, zzz;
+
+  // The number of the point that this thread, or this pair of threads, works on.
+  static DEVICE uint32_t owner() { return thread_index() / F::kLanes; }
+
+  static DEVICE Xyzz load(const Stored& from) {
+    return {F::load(from.x), F::load(from.y), F::load(from.zz), F::load(from.zzz)};
+  }
+
+  DEVICE void store(Stored& to) const { x.store(to.x), y.store(to.y), zz.store(to.zz), zzz.store(to.zzz); }
 
   static DEVICE Xyzz infinity() { return {}; }
 
@@ -90,10 +122,10 @@ struct Xyzz {
   }
 };
 
-// Launch bounds for a kernel whose threads each add points. An addition needs about 14 coordinates'
-// worth of registers, and two warps per scheduler keep the multiplier busy.
+// Launch bounds for a kernel that adds points, which takes about 15 coordinates' worth of registers.
+// Where a header says that a thread owns a point, on G2 a pair of threads does.
 template <class Point>
 struct AddsPoints {
   static constexpr int kThreads = 128;
-  static constexpr int kBlocks = sizeof(Point) <= 128 ? 4 : sizeof(Point) <= 192 ? 3 : 2;
+  static constexpr int kBlocks = sizeof(Point) <= 128 ? 4 : 2;
 };

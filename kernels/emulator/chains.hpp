@@ -24,9 +24,15 @@ class Chains {
     return carry;
   }
 
-  static void store_below_modulus(uint32_t* z, const Words& x) {
+  static Words twice_modulus() {
+    Words sum(P::modulus().limb);
+    ripple(sum, Words(P::modulus().limb), false);
+    return sum;
+  }
+
+  static void store_below(uint32_t* z, const Words& x, const Words& bound) {
     Words less = x;
-    memcpy(z, ripple(less, Words(P::modulus().limb), true) ? less.at : x.at, sizeof x);
+    memcpy(z, ripple(less, bound, true) ? less.at : x.at, sizeof x);
   }
 
   // Adds k·x to the N + 1 words at sum.
@@ -38,11 +44,23 @@ class Chains {
   }
 
  public:
-  static void add(uint32_t* z, const uint32_t* a, const uint32_t* b) {
+  static void below_p(uint32_t* z, const uint32_t* a) { store_below(z, Words(a), Words(P::modulus().limb)); }
+  static void below_2p(uint32_t* z, const uint32_t* a) { store_below(z, Words(a), twice_modulus()); }
+
+  static void add_lazy(uint32_t* z, const uint32_t* a, const uint32_t* b) {
     Words sum(a);
     ripple(sum, Words(b), false);
-    store_below_modulus(z, sum);
+    memcpy(z, sum.at, sizeof sum);
   }
+
+  static void sub_lazy(uint32_t* z, const uint32_t* a, const uint32_t* b) {
+    Words difference(a);
+    ripple(difference, Words(b), true);
+    ripple(difference, twice_modulus(), false);
+    memcpy(z, difference.at, sizeof difference);
+  }
+
+  static void add(uint32_t* z, const uint32_t* a, const uint32_t* b) { add_lazy(z, a, b), below_p(z, z); }
 
   static void sub(uint32_t* z, const uint32_t* a, const uint32_t* b) {
     Words difference(a);
@@ -50,7 +68,7 @@ class Chains {
     memcpy(z, difference.at, sizeof difference);
   }
 
-  __attribute__((noinline)) static void mul(uint32_t* z, const uint32_t* a, const uint32_t* b) {
+  __attribute__((noinline)) static void mul_lazy(uint32_t* z, const uint32_t* a, const uint32_t* b) {
     const Words x(a), y(b), modulus(P::modulus().limb);
     uint64_t sum[2 * N] = {};
 #pragma GCC unroll 12
@@ -58,15 +76,24 @@ class Chains {
       add_row(sum + i, x, y.at[i]);
       add_row(sum + i, modulus, sum[i] * P::kNegatedInverse);
     }
-    store_below_modulus(z, Words(reinterpret_cast<uint32_t*>(sum + N)));
+    memcpy(z, sum + N, sizeof x);
   }
 
+  static void mul(uint32_t* z, const uint32_t* a, const uint32_t* b) { mul_lazy(z, a, b), below_p(z, z); }
   static void square(uint32_t* z, const uint32_t* a) { mul(z, a, a); }
 
   static void dot(uint32_t* z, const uint32_t* a, const uint32_t* b, const uint32_t* c, const uint32_t* d) {
     uint32_t left[2 * N], right[2 * N];
     mul(left, a, b);
     mul(right, c, d);
+    add(z, left, right);
+  }
+
+  static void dot4(uint32_t* z, const uint32_t* a, const uint32_t* b, const uint32_t* c, const uint32_t* d,
+                   const uint32_t* e, const uint32_t* f, const uint32_t* g, const uint32_t* h) {
+    uint32_t left[2 * N], right[2 * N];
+    dot(left, a, b, c, d);
+    dot(right, e, f, g, h);
     add(z, left, right);
   }
 };

@@ -54,3 +54,11 @@ inline uint32_t __ballot_sync(uint32_t, bool vote) {
   for (int lane = 0; lane < 32; lane++) ballot |= votes[lane] << lane;
   return ballot;
 }
+
+inline void prefetch(const void*) {}
+
+template <class T>
+T from_partner(T value) {
+  emulator::swap_in_pair(&value, sizeof value);
+  return value;
+}

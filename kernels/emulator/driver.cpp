@@ -32,6 +32,8 @@ struct Stream {
   std::vector<std::function<Status()>> work;
 };
 
+constexpr size_t kMemory = size_t{8} << 30;
+
 std::mutex lock;
 Heap device, pinned;
 long streams, calls_until_failure;
@@ -86,7 +88,7 @@ Status cuDriverGetVersion(int* version) { return answer(version, 12090); }
 Status cuDeviceGetCount(int* count) { return answer(count, 1); }
 Status cuDeviceGet(int* handle, int index) { return index == 0 ? answer(handle, 0) : kInvalidDevice; }
 Status cuDeviceGetName(char* name, int size, int) { return snprintf(name, size, "emulated device"), kSuccess; }
-Status cuDeviceTotalMem_v2(size_t* bytes, int) { return answer(bytes, size_t{8} << 30); }
+Status cuDeviceTotalMem_v2(size_t* bytes, int) { return answer(bytes, kMemory); }
 
 Status cuDeviceGetAttribute(int* value, int attribute, int) {
   switch (attribute) {
@@ -115,6 +117,10 @@ Status cuFuncGetAttribute(int* value, int attribute, const Kernel* kernel) {
 
 Status cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const Kernel* kernel, int, size_t) {
   return guarded([&] { return answer(blocks, kernel->blocks); });
+}
+
+Status cuMemGetInfo_v2(size_t* free, size_t* total) {
+  return guarded([&] { return *total = kMemory, answer(free, kMemory - std::min(device.bytes(), kMemory)); });
 }
 
 Status cuMemAlloc_v2(char** start, size_t size) { return allocate(device, start, size); }

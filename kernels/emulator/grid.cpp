@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include <algorithm>
 #include <map>
 #include <string>
 
@@ -33,6 +34,11 @@ struct Warp {
   uint32_t values[2][32];  // By generation, as a fast lane may write while a slow one still reads.
 };
 
+struct Pair {
+  Barrier barrier;
+  char* first;  // The value of the thread that came first.
+};
+
 struct Fiber {
   jmp_buf state;
   bool started, finished;
@@ -42,6 +48,7 @@ struct Fiber {
 
 Fiber fibers[kMaxThreads];
 Warp warps[kMaxThreads / 32];
+Pair pairs[kMaxThreads / 2];
 Barrier block;
 jmp_buf scheduler;
 const Kernel* kernel;
@@ -94,6 +101,7 @@ bool run_block(uint32_t threads, bool downwards) {
   for (uint32_t t = 0; t < threads; t++) {
     fibers[t].finished = false;
     fibers[t].awaited = nullptr;
+    pairs[t / 2].barrier = {2, 0, 0};
     warps[t / 32].barrier = {32, 0, 0};
   }
   while (block.expected > 0) {
@@ -136,6 +144,19 @@ bool run_grid(const Kernel& k, const void* a, uint32_t blocks, uint32_t threads)
 }
 
 void wait_for_block() { wait(block); }
+
+void swap_in_pair(void* value, size_t bytes) {
+  Pair& pair = pairs[threadIdx.x / 2];
+  char* mine = static_cast<char*>(value);
+  if (pair.barrier.arrived == 0) {
+    pair.first = mine;
+    wait(pair.barrier);
+  } else {  // The second runs on, which halves the switches.
+    std::swap_ranges(mine, mine + bytes, pair.first);
+    pair.barrier.arrived++;
+    pair.barrier.release_if_complete();
+  }
+}
 
 const uint32_t* exchange(uint32_t value) {
   Warp& warp = warps[threadIdx.x / 32];

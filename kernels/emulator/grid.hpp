@@ -36,4 +36,7 @@ void wait_for_block();
 // Waits for the warp, and returns each lane's value. They stay valid until the warp's next exchange.
 const uint32_t* exchange(uint32_t value);
 
+// Waits for the other thread of an even and odd pair, and trades values with it.
+void swap_in_pair(void* value, size_t bytes);
+
 }  // namespace emulator

@@ -16,6 +16,12 @@ class Heap {
 
   long live() const { return sizes_.size(); }
 
+  size_t bytes() const {
+    size_t sum = 0;
+    for (const auto& [start, size] : sizes_) sum += size;
+    return sum;
+  }
+
   char* allocate(size_t size) {
     const size_t pages = round_up(size, page_);
     void* mapped = mmap(nullptr, pages + page_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

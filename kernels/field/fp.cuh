@@ -35,9 +35,14 @@ struct alignas(16) Integer {
 template <class P>
 struct Fp {
   using Parameters = P;
-  static constexpr int kDegree = 1;
+  // The number of threads that share an element, and its form in memory. Fp2 differs in both.
+  static constexpr int kLanes = 1;
+  using Stored = Fp;
 
   Integer<P::kLimbs> value;
+
+  static DEVICE Fp load(const Stored& from) { return from; }
+  DEVICE void store(Stored& to) const { to = *this; }
 
   static DEVICE Fp zero() { return {}; }
   static DEVICE Fp one() { return {P::one()}; }
@@ -65,7 +70,7 @@ struct Fp {
   }
 
   friend DEVICE Fp square(const Fp& a) {
-    if constexpr (P::kRoomy) {
+    if constexpr (P::kProducts >= 2) {
       Fp z;
       Chains<P>::square(z.value.limb, a.value.limb);
       return z;
@@ -76,13 +81,33 @@ struct Fp {
 
   // a·b + c·d, with one reduction where the modulus leaves room.
   friend DEVICE Fp dot(const Fp& a, const Fp& b, const Fp& c, const Fp& d) {
-    if constexpr (P::kRoomy) {
+    if constexpr (P::kProducts >= 2) {
       Fp z;
       Chains<P>::dot(z.value.limb, a.value.limb, b.value.limb, c.value.limb, d.value.limb);
       return z;
     } else {
       return a * b + c * d;
     }
+  }
+
+  friend DEVICE Fp dot(const Fp& a, const Fp& b, const Fp& c, const Fp& d, const Fp& e, const Fp& f, const Fp& g,
+                       const Fp& h) {
+    if constexpr (P::kProducts >= 4) {
+      Fp z;
+      Chains<P>::dot4(z.value.limb, a.value.limb, b.value.limb, c.value.limb, d.value.limb, e.value.limb, f.value.limb,
+                      g.value.limb, h.value.limb);
+      return z;
+    } else {
+      return dot(a, b, c, d) + dot(e, f, g, h);
+    }
+  }
+
+  // With no branch.
+  friend DEVICE Fp select(bool condition, const Fp& a, const Fp& b) {
+    Fp z;
+#pragma unroll
+    for (int i = 0; i < P::kLimbs; i++) z.value.limb[i] = condition ? a.value.limb[i] : b.value.limb[i];
+    return z;
   }
 
   // The same element out of Montgomery form. Additions and negation still apply to it.

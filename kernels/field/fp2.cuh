@@ -1,43 +1,75 @@
-// The quadratic extension F[u] with u² = NonResidue. Both coordinates are below p.
+// The quadratic extension F[u] with u² = NonResidue, across two threads: the even one holds c0 and
+// the odd one c1, each below p. A point on G2 then takes the registers of one on G1.
+//
+// Both threads of a pair must make the same calls. Every test gives both the same answer.
 #pragma once
 
 #include "field/fp.cuh"
 
 template <class F, int NonResidue>
 struct Fp2 {
-  static constexpr int kDegree = 2;
+  static constexpr int kLanes = 2;
 
-  F c0, c1;
+  struct Stored {
+    F c[2];
+  };
+
+  F own;
+
+  static DEVICE bool odd() { return threadIdx.x % 2; }
+
+  static DEVICE Fp2 load(const Stored& from) { return {from.c[odd()]}; }
+  DEVICE void store(Stored& to) const { to.c[odd()] = own; }
 
   static DEVICE Fp2 zero() { return {}; }
-  static DEVICE Fp2 one() { return {F::one(), F::zero()}; }
+  static DEVICE Fp2 one() { return {select(odd(), F::zero(), F::one())}; }
 
-  DEVICE bool is_zero() const { return c0.is_zero() && c1.is_zero(); }
-
-  friend DEVICE Fp2 operator+(const Fp2& a, const Fp2& b) { return {a.c0 + b.c0, a.c1 + b.c1}; }
-  friend DEVICE Fp2 operator-(const Fp2& a, const Fp2& b) { return {a.c0 - b.c0, a.c1 - b.c1}; }
-  friend DEVICE Fp2 operator-(const Fp2& a) { return {-a.c0, -a.c1}; }
-
-  // Four products and two reductions take fewer multiplications than Karatsuba's three and three.
-  friend DEVICE Fp2 operator*(const Fp2& a, const Fp2& b) {
-    return {dot(a.c0, b.c0, times<NonResidue>(a.c1), b.c1), dot(a.c0, b.c1, a.c1, b.c0)};
+  DEVICE bool is_zero() const {
+    const uint32_t mine = own.is_zero();
+    return mine & from_partner(mine);
   }
 
-  // 2M: (c0 + c1)(c0 + βc1) = c0² + βc1² + (1 + β)·c0·c1.
+  friend DEVICE Fp2 operator+(const Fp2& a, const Fp2& b) { return {a.own + b.own}; }
+  friend DEVICE Fp2 operator-(const Fp2& a, const Fp2& b) { return {a.own - b.own}; }
+  friend DEVICE Fp2 operator-(const Fp2& a) { return {-a.own}; }
+
+  friend DEVICE Fp2 select(bool condition, const Fp2& a, const Fp2& b) { return {select(condition, a.own, b.own)}; }
+
+  friend DEVICE Fp2 operator*(const Fp2& a, const Fp2& b) {
+    const Share s(a, b);
+    return {dot(a.own, s.b0, s.across, s.b1)};
+  }
+
+  friend DEVICE Fp2 dot(const Fp2& a, const Fp2& b, const Fp2& c, const Fp2& d) {
+    const Share s(a, b), t(c, d);
+    return {dot(a.own, s.b0, s.across, s.b1, c.own, t.b0, t.across, t.b1)};
+  }
+
+  // For u² = -1, one product each: (c0 + c1)(c0 - c1) and 2·c1·c0.
   friend DEVICE Fp2 square(const Fp2& a) {
-    const F cross = a.c0 * a.c1;
     if constexpr (NonResidue == -1) {
-      return {(a.c0 + a.c1) * (a.c0 - a.c1), twice(cross)};
+      const F other = from_partner(a.own);
+      return {(a.own + select(odd(), a.own, other)) * select(odd(), other, a.own - other)};
     } else {
-      return {(a.c0 + a.c1) * (a.c0 + times<NonResidue>(a.c1)) - times<NonResidue + 1>(cross), twice(cross)};
+      return a * a;
     }
   }
 
-  friend DEVICE Fp2 dot(const Fp2& a, const Fp2& b, const Fp2& c, const Fp2& d) { return a * b + c * d; }
-
   // The conjugate over the norm.
   friend DEVICE Fp2 inverse(const Fp2& a) {
-    const F scale = inverse(dot(a.c0, a.c0, times<-NonResidue>(a.c1), a.c1));
-    return {a.c0 * scale, -(a.c1 * scale)};
+    const F squared = square(a.own), part = select(odd(), times<-NonResidue>(squared), squared);
+    return {select(odd(), -a.own, a.own) * inverse(part + from_partner(part))};
   }
+
+ private:
+  // This thread's coordinate of a·b is a.own·b0 + across·b1.
+  struct Share {
+    F across, b0, b1;
+
+    DEVICE Share(const Fp2& a, const Fp2& b) : across(from_partner(select(odd(), times<NonResidue>(a.own), a.own))) {
+      const F other = from_partner(b.own);
+      b0 = select(odd(), other, b.own);
+      b1 = select(odd(), b.own, other);
+    }
+  };
 };

@@ -4,8 +4,9 @@
 
 // Package internal/tiles explains these.
 constexpr unsigned kSortEntries = 4096;
-constexpr unsigned kSortBits = 10;
+constexpr unsigned kSortBits = 11;
 constexpr unsigned kMinSegment = 8;
 constexpr unsigned kMergeWidth = 8;
+constexpr unsigned kMaxTables = 24;
 constexpr unsigned kNttBits = 10;
 constexpr unsigned kLongRow = 512;

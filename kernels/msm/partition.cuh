@@ -1,6 +1,6 @@
 // Brings the (bucket, point) entries of each bucket together, dropping zero digits.
 //
-// Two passes do it: the first splits each window into groups by the high bits of the bucket, and the
+// Two passes do it: the first splits each set of buckets into groups by the high bits of the bucket, and the
 // second splits each group by the low bits. Each counts, sums the counts, then scatters. A block owns
 // a tile of kSortEntries of one window or group, so skewed scalars cost what uniform ones do. The
 // order within a bucket is of no concern, which lets blocks claim their output with atomics.
@@ -10,7 +10,7 @@
 #include "msm/scan.cuh"
 
 struct alignas(8) Entry {
-  uint32_t bucket;  // Counted across all windows.
+  uint32_t bucket;  // Counted across all sets.
   uint32_t point;   // With kNegative.
 };
 
@@ -18,22 +18,24 @@ constexpr uint32_t kNoBucket = 0xffffffff;
 
 // A block's part of the input. Its counters start at part << bits.
 struct Span {
-  uint32_t part, begin, count;
+  uint32_t part, begin, count, first_point;
 };
 
-// The input of the first pass.
+// The input of the first pass. Window w has the buckets of set w % sets, and the points of table w / sets.
 struct Windows {
   const uint32_t* digits;
-  uint32_t count, bucket_bits;
+  uint32_t count, bucket_bits, sets;
 
   DEVICE Span span() const {
     const uint32_t tiles = (count + kSortEntries - 1) / kSortEntries, begin = blockIdx.x % tiles * kSortEntries;
-    return {blockIdx.x / tiles, begin, min(count - begin, kSortEntries)};
+    const uint32_t window = blockIdx.x / tiles;
+    return {window % sets, window * count + begin, min(count - begin, kSortEntries), window / sets * count + begin};
   }
 
   DEVICE Entry load(const Span& span, uint32_t offset) const {
-    const uint32_t i = span.begin + offset, digit = digits[span.part * count + i], magnitude = digit & ~kNegative;
-    return {magnitude == 0 ? kNoBucket : (span.part << bucket_bits) + magnitude - 1, i | (digit & kNegative)};
+    const uint32_t digit = digits[span.begin + offset], magnitude = digit & ~kNegative;
+    return {magnitude == 0 ? kNoBucket : (span.part << bucket_bits) + magnitude - 1,
+            (span.first_point + offset) | (digit & kNegative)};
   }
 };
 
@@ -51,7 +53,7 @@ struct Groups {
       (first_tiles[middle] <= blockIdx.x ? group : above) = middle;
     }
     const uint32_t begin = starts[group] + (blockIdx.x - first_tiles[group]) * kSortEntries;
-    return {group, begin, min(starts[group + 1] - begin, kSortEntries)};
+    return {group, begin, min(starts[group + 1] - begin, kSortEntries), 0};
   }
 
   DEVICE Entry load(const Span& span, uint32_t offset) const { return entries[span.begin + offset]; }
@@ -155,7 +157,8 @@ struct Scatter : Sorts {
 
   DEVICE void run() const {
     __shared__ Entry staged[kSortEntries];
-    __shared__ uint32_t counts[kBins], displacements[kBins];
+    __shared__ uint16_t starts[kBins];
+    __shared__ uint32_t counts[kBins];  // Later, how far each bin moves from the tile to the output.
     const Span span = pass.input.span();
     if (span.count == 0) return;
     Entry mine[kPerThread];
@@ -173,8 +176,8 @@ struct Scatter : Sorts {
       uint32_t total;
       const uint32_t start = kept + exclusive_sum<kThreads>(size, total);
       if (size != 0) {
-        counts[b] = start;
-        displacements[b] = atomicAdd(&pass.counters[span.part << pass.bits | b], size) - start;
+        starts[b] = start;
+        counts[b] = atomicAdd(&pass.counters[span.part << pass.bits | b], size) - start;
       }
       kept += total;
     }
@@ -182,12 +185,12 @@ struct Scatter : Sorts {
 
 #pragma unroll
     for (uint32_t j = 0; j < kPerThread; j++) {
-      if (mine[j].bucket != kNoBucket) staged[counts[pass.bin(mine[j])] + ranks[j]] = mine[j];
+      if (mine[j].bucket != kNoBucket) staged[starts[pass.bin(mine[j])] + ranks[j]] = mine[j];
     }
     __syncthreads();
     for (uint32_t i = threadIdx.x; i < kept; i += kThreads) {
       const Entry e = staged[i];
-      output[displacements[pass.bin(e)] + i] = e;
+      output[counts[pass.bin(e)] + i] = e;
     }
   }
 

@@ -6,10 +6,11 @@
 // The butterfly on bit b of index i has the twiddle twiddles[i >> (b + 1)], the table being the
 // powers of ω in bit-reversed order. So no twist is needed between passes, most warps read a single
 // twiddle, and the butterflies at the head of each stage need no product. Evaluation goes from bit
-// 0 up with Gentleman-Sande butterflies, and interpolation comes down with Cooley-Tukey's.
+// 0 up with Gentleman-Sande butterflies, and interpolation comes down with Cooley-Tukey's. Until
+// the last pass stores them, values are below 2p in the one and below 4p in the other.
 #pragma once
 
-#include "field/fp.cuh"
+#include "field/lazy.cuh"
 
 template <class F>
 struct Tile {
@@ -50,7 +51,7 @@ struct NttPass {
   // Coefficient i is multiplied by tile_scales[i >> kNttBits] and by element_scales[i % 2^kNttBits]
   // as it enters or leaves. Either may be null, and both are unless low is 0.
   const F *tile_scales, *element_scales;
-  uint32_t count, low, stages, column_bits;
+  uint32_t count, is_last, low, stages, column_bits;
 
   DEVICE void run() const {
     __shared__ Tile<F> tile;
@@ -79,12 +80,18 @@ struct NttPass {
 
       const bool lower = q == due && q < bits, upper = q + 1 < bits;
       const uint32_t block = first >> (low + q + 2 - column_bits);
-      if (Interpolate && upper) butterfly(e[0], e[2], block), butterfly(e[1], e[3], block);
-      if (lower) butterfly(e[0], e[1], 2 * block), butterfly(e[2], e[3], upper ? 2 * block + 1 : 0);
-      if (!Interpolate && upper) butterfly(e[0], e[2], block), butterfly(e[1], e[3], block);
+      if (lower && upper && block != 0) {
+        butterflies<false>(e, block, true, true);  // Nearly always: with no branch, the products interleave.
+      } else {
+        butterflies<true>(e, block, lower, upper);
+      }
 
       if (step == steps - 1) {
         if (Interpolate) scale(e, first);
+        if (is_last && !(Interpolate && tile_scales)) {
+#pragma unroll
+          for (F& x : e) x = Lazy<F>::exact(Interpolate ? Lazy<F>::halve_range(x) : x);
+        }
 #pragma unroll
         for (int k = 0; k < 4; k++) {
           if (index(k) < count) data[index(k)] = e[k];
@@ -105,15 +112,29 @@ struct NttPass {
     return (above << stages | row) << low | beside << column_bits | column;
   }
 
+  template <bool MayBeOne>
+  DEVICE void butterflies(F (&e)[4], uint32_t block, bool lower, bool upper) const {
+    if (Interpolate && upper) butterfly<MayBeOne>(e[0], e[2], block), butterfly<MayBeOne>(e[1], e[3], block);
+    if (lower) butterfly<MayBeOne>(e[0], e[1], 2 * block), butterfly<MayBeOne>(e[2], e[3], upper ? 2 * block + 1 : 0);
+    if (!Interpolate && upper) butterfly<MayBeOne>(e[0], e[2], block), butterfly<MayBeOne>(e[1], e[3], block);
+  }
+
+  template <bool MayBeOne>
   DEVICE void butterfly(F& u, F& v, uint32_t k) const {
-    if (Interpolate) {
+    using L = Lazy<F>;
+    const bool is_one = MayBeOne && k == 0;
+    if (!Interpolate) {
+      const F difference = L::sub(u, v);
+      u = L::halve_range(L::add(u, v));
+      v = is_one ? L::halve_range(difference) : L::mul(F(twiddles[k]), difference);
+    } else if (const F low = L::halve_range(u); is_one) {
+      const F t = L::halve_range(v);
+      u = L::add(low, t), v = L::sub(low, t);
+    } else {
       // 1/twiddles[k] is minus the entry opposite k between the two powers of two around it.
-      if (k != 0) v = -(v * F(twiddles[k ^ (0x7fffffffu >> __clz(k))]));
+      const F t = L::mul(F(twiddles[k ^ (0x7fffffffu >> __clz(k))]), v);
+      u = L::sub(low, t), v = L::add(low, t);
     }
-    const F difference = u - v;
-    u = u + v;
-    v = difference;
-    if (!Interpolate && k != 0) v = v * F(twiddles[k]);
   }
 
   // Scales the four adjacent coefficients from first on. One body of code serves all eight products.
@@ -121,7 +142,7 @@ struct NttPass {
     if (!tile_scales) return;
 #pragma unroll 1
     for (uint32_t i = first; i < first + 4; i++) {
-      F scaled = e[0] * F(tile_scales[blockIdx.x]);
+      F scaled = F(tile_scales[blockIdx.x]) * e[0];
       if (element_scales) scaled = scaled * F(element_scales[min(i, count - 1) % (1 << kNttBits)]);
       e[0] = e[1], e[1] = e[2], e[2] = e[3], e[3] = scaled;
     }

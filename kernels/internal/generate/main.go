@@ -63,6 +63,7 @@ func tilesHeader() string {
 		{"SortBits", tiles.SortBits},
 		{"MinSegment", tiles.MinSegment},
 		{"MergeWidth", tiles.MergeWidth},
+		{"MaxTables", tiles.MaxTables},
 		{"NttBits", tiles.NTTBits},
 		{"LongRow", tiles.LongRow},
 	} {
@@ -76,7 +77,7 @@ func fieldHeader(name string, f ptx.Field) string {
 	fmt.Fprintf(&s, "#pragma once\n\n#include \"field/fp.cuh\"\n\nstruct %s_parameters {\n", name)
 	fmt.Fprintf(&s, "  static constexpr int kLimbs = %d;\n", f.Limbs)
 	fmt.Fprintf(&s, "  static constexpr int kBits = %d;\n", f.Modulus.BitLen())
-	fmt.Fprintf(&s, "  static constexpr bool kRoomy = %t;\n", f.Roomy())
+	fmt.Fprintf(&s, "  static constexpr int kProducts = %d;\n", f.Products())
 	fmt.Fprintf(&s, "  static constexpr uint64_t kNegatedInverse = %#x;\n", f.NegatedInverse())
 	constant := func(name string, value *big.Int) {
 		var limbs []string

@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// Field writes programs modulo an odd p, with R = 2^(32·Limbs). Inputs and outputs are below p.
+// Field writes programs modulo an odd p, with R = 2^(32·Limbs). Values are below p, except in lazy ones.
 type Field struct {
 	Modulus *big.Int
 	Limbs   int
@@ -23,8 +23,15 @@ func NewField(modulus *big.Int) (Field, error) {
 // R is the Montgomery radix.
 func (f Field) R() *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(32*f.Limbs)) }
 
-// Roomy reports whether 3p < R, which Square and Dot need.
-func (f Field) Roomy() bool { return new(big.Int).Mul(f.Modulus, big.NewInt(3)).Cmp(f.R()) < 0 }
+// Products is how many products one reduction has room for, up to 4: the most with (k + 1)·p < R.
+// A square needs the room of two.
+func (f Field) Products() int {
+	room := new(big.Int).Div(f.R(), f.Modulus)
+	if room.Cmp(big.NewInt(5)) > 0 {
+		return 4
+	}
+	return int(room.Int64()) - 1
+}
 
 // Split returns the limbs of x, least significant first.
 func (f Field) Split(x *big.Int) []uint32 {
@@ -43,17 +50,25 @@ func (f Field) NegatedInverse() uint64 {
 // Programs returns all that the field has room for.
 func (f Field) Programs() []*Program {
 	programs := []*Program{f.add(), f.sub(), f.dot("mul", 1)}
-	if f.Roomy() {
+	if f.Products() >= 2 {
 		programs = append(programs, f.square(), f.dot("dot", 2))
+	}
+	if f.Products() >= 3 {
+		programs = append(programs, f.lazyPrograms()...)
+	}
+	if f.Products() >= 4 {
+		programs = append(programs, f.dot("dot4", 4))
 	}
 	return programs
 }
 
 func literal(x uint32) Operand { return strconv.FormatUint(uint64(x), 10) }
 
-func (f Field) modulus() []Operand {
+func (f Field) modulus() []Operand { return f.literals(f.Modulus) }
+
+func (f Field) literals(x *big.Int) []Operand {
 	limbs := make([]Operand, f.Limbs)
-	for i, limb := range f.Split(f.Modulus) {
+	for i, limb := range f.Split(x) {
 		limbs[i] = literal(limb)
 	}
 	return limbs
@@ -64,8 +79,10 @@ func (f Field) program(name string, inputs int) *Program {
 }
 
 // finish outputs x or x - p, whichever lies in [0, p), without a branch.
-func (f Field) finish(p *Program, x []Operand) *Program {
-	reduced := p.ripple("sub", x, f.modulus())
+func (f Field) finish(p *Program, x []Operand) *Program { return below(p, x, f.modulus()) }
+
+func below(p *Program, x, bound []Operand) *Program {
+	reduced := p.ripple("sub", x, bound)
 	borrow := p.emit("subc.u32", "0", "0")
 	p.newChain()
 	p.emitTo("setp.eq.u32", predicate, borrow, "0")
@@ -88,24 +105,46 @@ func (f Field) sub() *Program {
 	for i := range correction {
 		correction[i] = p.emit("and.b32", borrow, correction[i])
 	}
-	result := p.ripple("add", difference, correction)
+	return output(p, p.ripple("add", difference, correction))
+}
+
+func output(p *Program, x []Operand) *Program {
 	for i, z := range p.element(0) {
-		p.emitTo("mov.u32", z, result[i])
+		p.emitTo("mov.u32", z, x[i])
 	}
 	return p
+}
+
+// lazyPrograms need 4p < R. kernels/field/lazy.cuh gives the range of each.
+func (f Field) lazyPrograms() []*Program {
+	twice := f.literals(new(big.Int).Lsh(f.Modulus, 1))
+	add, sub, mul := f.program("add_lazy", 2), f.program("sub_lazy", 2), f.program("mul_lazy", 2)
+	belowP, below2P := f.program("below_p", 1), f.program("below_2p", 1)
+	return []*Program{
+		output(add, add.ripple("add", add.element(1), add.element(2))),
+		output(sub, sub.ripple("add", sub.ripple("sub", sub.element(1), sub.element(2)), twice)),
+		output(mul, f.sumOfProducts(mul)),
+		f.finish(belowP, belowP.element(1)),
+		below(below2P, below2P.element(1), twice),
+	}
 }
 
 // dot computes (a·b + c·d + …)/R with one reduction. It needs (terms + 1)·p < R.
 func (f Field) dot(name string, terms int) *Program {
 	p := f.program(name, 2*terms)
+	return f.finish(p, f.sumOfProducts(p))
+}
+
+// sumOfProducts is below 2p. It is so even for a b below 4p, where 4p < R and there is one term.
+func (f Field) sumOfProducts(p *Program) []Operand {
 	sum := newAccumulator(f, p)
 	for row := range f.Limbs {
-		for term := range terms {
+		for term := range p.Inputs / 2 {
 			sum.addRow(row, p.element(2*term + 2)[row], p.element(2*term+1), 0)
 		}
 		sum.reduce(row)
 	}
-	return f.finish(p, sum.result())
+	return sum.result()
 }
 
 // square computes a²/R. Row i is aᵢ times aᵢ and twice the limbs above it, so each cross product

@@ -101,21 +101,37 @@ func TestChainsAgreeWithBigIntegers(t *testing.T) {
 			values := conformance.EdgeValues(modulus, rng)
 			for _, p := range f.Programs() {
 				for trial := range 20000 / f.Limbs / f.Limbs * 8 {
-					v := make([]*big.Int, 4)
+					v := make([]*big.Int, 8)
 					for i := range v {
 						if v[i] = values[rng.IntN(len(values))]; trial < len(values) {
 							v[i] = values[trial]
 						}
 					}
+					// Inputs and outputs are below these multiples of the modulus.
+					ranges, lazy := map[string][3]int64{
+						"add_lazy": {2, 2, 4}, "sub_lazy": {2, 2, 4}, "mul_lazy": {1, 4, 2}, "mul": {1, min(int64(f.Products())/3*3+1, 4), 1},
+						"below_p": {2, 1, 1}, "below_2p": {4, 1, 2},
+					}[p.Name]
+					if !lazy {
+						ranges = [3]int64{1, 1, 1}
+					}
+					multiple := func(k int64) *big.Int { return new(big.Int).Mul(modulus, big.NewInt(k)) }
+					for i, k := range ranges[:2] {
+						v[i] = new(big.Int).Add(v[i], multiple(rng.Int64N(k)))
+					}
+					dot := func(v []*big.Int) *big.Int { return new(big.Int).Add(product(v[0], v[1]), product(v[2], v[3])) }
 					want := map[string]*big.Int{
 						"add":    new(big.Int).Add(v[0], v[1]),
 						"sub":    new(big.Int).Sub(v[0], v[1]),
 						"mul":    product(v[0], v[1]),
 						"square": product(v[0], v[0]),
-						"dot":    new(big.Int).Add(product(v[0], v[1]), product(v[2], v[3])),
-					}[p.Name]
+						"dot":    dot(v),
+						"dot4":   new(big.Int).Add(dot(v), dot(v[4:])),
+						"below":  new(big.Int).Set(v[0]),
+					}[strings.Split(p.Name, "_")[0]]
 					got := interpret(t, f, p, v[:p.Inputs])
-					require.Zero(t, want.Mod(want, modulus).Cmp(got), "%s of %x modulo %x", p.Name, v[:p.Inputs], modulus)
+					require.Negative(t, got.Cmp(multiple(ranges[2])), "%s of %x is out of range", p.Name, v[:p.Inputs])
+					require.Zero(t, want.Mod(want.Sub(want, got), modulus).Sign(), "%s of %x modulo %x", p.Name, v[:p.Inputs], modulus)
 				}
 			}
 		}

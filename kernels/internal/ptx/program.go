@@ -85,7 +85,7 @@ func (p *Program) Source() string {
 	for i := range p.Limbs {
 		outputs = append(outputs, fmt.Sprintf(`"=r"(z[%d])`, i))
 	}
-	for _, name := range "abcd"[:p.Inputs] {
+	for _, name := range "abcdefgh"[:p.Inputs] {
 		parameters = append(parameters, fmt.Sprintf("const uint32_t* %c", name))
 		for i := range p.Limbs {
 			inputs = append(inputs, fmt.Sprintf(`"r"(%c[%d])`, name, i))

@@ -4,10 +4,18 @@ import "unsafe"
 
 var (
 	memAlloc     = declare("cuMemAlloc_v2")
+	memGetInfo   = declare("cuMemGetInfo_v2")
 	memFree      = declare("cuMemFree_v2")
 	memHostAlloc = declare("cuMemHostAlloc")
 	memFreeHost  = declare("cuMemFreeHost")
 )
+
+// FreeMemory is the number of bytes that nobody has allocated on the card.
+func FreeMemory() (int, error) {
+	var free, total uint64
+	err := memGetInfo.call(uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	return int(free), err
+}
 
 // Pointer is an address on the device. Zero is null.
 type Pointer uint64

@@ -1,0 +1,98 @@
+package cuda
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/tiles"
+)
+
+// bases owns all the scratch of its MSM, so that a proof allocates nothing.
+type bases[F, P comparable] struct {
+	group     *group[F, P]
+	priority  ops.Priority
+	reach     int
+	selection driver.Pointer
+
+	mutex sync.Mutex
+	msm   msm
+}
+
+func (g *group[F, P]) NewBases(points []P, scalars ops.Selection, priority ops.Priority) (ops.Bases[F, P], error) {
+	reach, err := scalars.Reach(len(points))
+	if err != nil {
+		return nil, err
+	}
+	plan := planMSM(len(points), g.field.Modulus.BitLen(), 1)
+	if plan.entries() > math.MaxUint32-tiles.SortEntries {
+		return nil, fmt.Errorf("an MSM of %d points is beyond the kernels' 32-bit indices", len(points))
+	}
+	b := &bases[F, P]{group: g, priority: priority, reach: reach}
+	return b, g.field.session.run(priority, func(q *queue) {
+		if len(points) > 0 {
+			b.selection = store(q, scalars)
+			b.msm = newMSM(q, g.shape(), plan, store(q, points))
+		}
+	})
+}
+
+func (b *bases[F, P]) MSM(scalars ops.Vector[F]) (infinity P, err error) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if err := ops.Holds(scalars, b.reach); err != nil || b.msm.points == 0 {
+		return infinity, err
+	}
+	defer clear(b.msm.result)
+	if err := b.group.field.session.run(b.priority, func(q *queue) {
+		b.msm.run(q, b.group.field.kernel("_digits"), address(scalars), b.selection)
+	}); err != nil {
+		return infinity, err
+	}
+	return b.group.Horner(b.msm.result), nil
+}
+
+func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err error) {
+	old, shape := b.msm.msmPlan, b.group.shape() // Only Precompute changes the plan.
+	if old.points == 0 || old.tables > 1 || budget == 0 {
+		return 0, nil
+	}
+	err = b.group.field.session.run(ops.Normal, func(q *queue) {
+		// The old plan's memory is freed only once the new one is ready, so it earns no credit.
+		best := shape.planWithin(budget, old, b.group.field.Modulus.BitLen(), shape.leastPairs(q))
+		if best != old {
+			kept = shape.bytes(best) - shape.bytes(old)
+			b.replan(ctx, q, best)
+		}
+	})
+	return kept, err
+}
+
+// replan builds a plan's tables while MSMs go on with the old one, and then swaps the two. Each
+// launch fills the card once, so that other streams and a cancellation wait only for that.
+func (b *bases[F, P]) replan(ctx context.Context, q *queue, plan msmPlan) {
+	shape := b.group.shape()
+	next := newMSM(q, shape, plan, q.allocate(plan.tables*plan.points*curve.SizeOf[P]()))
+	kernel := shape.kernel("_build_tables")
+	for begin, end := 0, 0; begin < plan.points && q.err == nil; begin = end {
+		end = min(begin+q.resident(kernel)/shape.lanes, plan.points)
+		launch(q, kernel, (end-begin)*shape.lanes, struct {
+			tables, points                  driver.Pointer
+			begin, end, stride, count, step uint32
+		}{
+			next.table, b.msm.table,
+			uint32(begin), uint32(end), uint32(plan.points), uint32(plan.tables), uint32(plan.sets * plan.width),
+		})
+		q.wait(ctx)
+	}
+	if q.err == nil {
+		b.mutex.Lock()
+		b.msm, next = next, b.msm
+		b.mutex.Unlock()
+	}
+	q.free(next.allocations...)
+}
