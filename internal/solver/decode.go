@@ -17,6 +17,7 @@ const (
 	quotientCost = 150
 	termCost     = 6
 	opaqueCost   = 1500 // A hint on big integers, before its inputs and outputs.
+	ratioCost    = 1_000_000
 	integerCost  = 150
 	nativeCost   = 25 // Each input and output of a hint on field elements.
 )
@@ -135,6 +136,8 @@ func (p *plan[F]) decodeHint(i uint32) {
 		fallthrough
 	case use.name == countHint || n.count > wideInputs:
 		n.kind, cost = wideHint, taskCost+cost
+	case slices.Contains(ratioHints, use.name):
+		cost += ratioCost
 	case use.native != nil:
 		cost += nativeCost * size
 	case use.calls <= fewCalls:

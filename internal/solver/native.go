@@ -2,6 +2,7 @@ package solver
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/gnitro/gnitro/internal/curve"
 )
@@ -19,6 +20,9 @@ const (
 type native[F comparable] func(m *machine[F], inputs []*F, outputs []F) bool
 
 func nativeHint[F comparable](name string) native[F] {
+	if slices.Contains(ratioHints, name) {
+		return ratio[F]
+	}
 	return map[string]native[F]{
 		invZeroHint:                         invZero[F],
 		nBitsHint:                           nBits[F],

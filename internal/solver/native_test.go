@@ -7,12 +7,14 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark-crypto/ecc/bn254/fr"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 	"github.com/consensys/gnark/frontend"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/internal/conformance"
+	_ "github.com/gnitro/gnitro/internal/stdhints"
 )
 
 func registered(t *testing.T, name string) gnarksolver.Hint {
@@ -115,6 +117,32 @@ func TestNativeCountAgreesWithGnarks(t *testing.T) {
 	require.False(t, differ(t, countHint, 1, one, one, one), "there is no query")
 	require.False(t, differ(t, countHint, 1, one, two, one, one, one), "a query is cut short")
 	require.False(t, differ(t, countHint, 1, one, integer(0), one), "rows are empty")
+}
+
+func TestNativeRatioAgreesWithGnarks(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 6))
+	for i, id := range []ecc.ID{ecc.SECP256K1, ecc.BN254, ecc.BLS12_381, ecc.BW6_761} {
+		r := id.ScalarField()
+		count := (r.BitLen() + 63) / 64
+		limbs := func(x *big.Int) (limbs []*big.Int) {
+			for j := range count {
+				limbs = append(limbs, new(big.Int).SetUint64(new(big.Int).Rsh(x, uint(64*j)).Uint64()))
+			}
+			return limbs
+		}
+		header := slices.Concat([]*big.Int{integer(0), integer(4), integer(2), integer(4), integer(0), integer(0), integer(count), integer(64)}, limbs(r))
+		lambda := append([]*big.Int{integer(count)}, limbs(new(big.Int).Exp(integer(11), new(big.Int).Div(r, integer(3)), r))...)
+		random := limbs(new(big.Int).Exp(integer(rng.Int()), integer(9), r))
+		overflowing := append([]*big.Int{new(big.Int).Lsh(integer(rng.Int()), 90)}, random...)
+		for _, scalar := range [][]*big.Int{nil, {integer(1)}, limbs(r), random, overflowing} {
+			inputs := slices.Concat(header, []*big.Int{integer(len(scalar))}, scalar, lambda)
+			require.True(t, differ(t, ratioHints[i], 4+4*count, inputs...))
+			require.False(t, differ(t, ratioHints[i], 3+4*count, inputs...))
+			require.False(t, differ(t, ratioHints[i], 4+4*count, inputs[:len(inputs)-1]...))
+			require.False(t, differ(t, ratioHints[i], 4+4*count, inputs[1:]...))
+			require.False(t, differ(t, ratioHints[i], 4+4*count, append(inputs, integer(0))...))
+		}
+	}
 }
 
 func TestOverridesBeatNativeHints(t *testing.T) {
