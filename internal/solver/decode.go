@@ -101,7 +101,7 @@ func (p *plan[F]) decodeRow(i uint32) {
 		}
 	}
 	// Long expressions mostly shrink to a few terms.
-	cost := termCost*min(length, 12) + length/2
+	cost := termCost*min(length, 12) + min(length/2, 64)
 	if n.kind == quotient {
 		p.add(n, cost+quotientCost, 1, true)
 	} else if unknowns == 1 {

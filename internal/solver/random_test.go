@@ -102,6 +102,18 @@ func (b *builder) partialRounds() []frontend.Variable {
 	return state
 }
 
+// runningSum multiplies a long sum, with a new constant and a new last term each time, as MiMC does.
+func (b *builder) runningSum() []frontend.Variable {
+	sum, last := b.pick(), b.pick()
+	for range 10 + b.IntN(40) {
+		last = b.Mul(b.Add(sum, b.Mul(last, b.constant()), b.constant()), b.fresh())
+		if b.IntN(3) > 0 {
+			sum = b.Add(sum, b.Mul(last, b.constant()))
+		}
+	}
+	return []frontend.Variable{last}
+}
+
 func (b *builder) step() []frontend.Variable {
 	guard := b.guards[b.IntN(len(b.guards))]
 	switch choice := b.IntN(400); {
@@ -121,6 +133,8 @@ func (b *builder) step() []frontend.Variable {
 		b.table.Insert(b.pick())
 		b.entries++
 		return b.table.Lookup(b.IntN(b.entries), b.Add(guard, b.IntN(b.entries-3)))
+	case choice < 356:
+		return b.runningSum()
 	case choice < 365:
 		return b.partialRounds()
 	case choice < 375:

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// Expressions with fewer or more terms than these are written as they are.
+	// Expressions shorter than the one are written as they are. Those longer than the other are not
+	// searched, but may still amend the last.
 	shortest, longest = 6, 1024
 	// reach is the number of earlier expressions that a relation can draw on.
 	reach = 16
@@ -33,8 +34,9 @@ type relations[F comparable] struct {
 }
 
 type family struct {
-	history uint32 // Identifies the shapes of all its members so far.
-	last    int    // In members, from 1.
+	history uint32   // Identifies the shapes of all its members so far.
+	last    int      // In members, from 1.
+	latest  computed // Member or not.
 }
 
 type member struct {
@@ -61,11 +63,25 @@ func (r *relations[F]) reset() {
 
 func (r *relations[F]) write(e expression) uint32 {
 	first := slices.IndexFunc(e, func(t constraint.Term) bool { return !isConstant(t) })
-	if len(e) < shortest || len(e) > longest || first < 0 {
+	if len(e) < shortest || first < 0 {
 		return r.writer.plain(e)
 	}
 	oldest := e[first].VID
 	f := r.families[oldest]
+	reference, ok := r.writer.amend(f.latest, e)
+	if !ok && len(e) <= longest {
+		reference, ok = r.combine(&f, e, oldest)
+	}
+	if !ok {
+		reference = r.writer.plain(e)
+	}
+	f.latest = computed{e, reference}
+	r.families[oldest] = f
+	return reference
+}
+
+// combine writes e from the family's members, and makes it one, unless the budget is spent.
+func (r *relations[F]) combine(f *family, e expression, oldest uint32) (reference uint32, ok bool) {
 	var recent [reach]computed
 	count := 0
 	for at := f.last; at > 0 && count < reach; at = r.members[at-1].previous {
@@ -75,9 +91,8 @@ func (r *relations[F]) write(e expression) uint32 {
 
 	found, ok := r.find(f.history, e, oldest, recent[:count])
 	if !ok {
-		return r.writer.plain(e)
+		return 0, false
 	}
-	var reference uint32
 	if w := r.writer; len(found.weights) == 0 {
 		reference = w.plain(e)
 	} else {
@@ -91,11 +106,10 @@ func (r *relations[F]) write(e expression) uint32 {
 		w.write(found.constant...)
 	}
 	r.members = append(r.members, member{computed{e, reference}, f.last})
-	r.families[oldest] = family{found.history, len(r.members)}
-	return reference
+	f.history, f.last = found.history, len(r.members)
+	return reference, true
 }
 
-// find fails only when the budget is spent.
 func (r *relations[F]) find(history uint32, e expression, oldest uint32, recent []computed) (relation, bool) {
 	r.budget += len(e)
 	r.key = append(r.key[:0], history)

@@ -188,11 +188,14 @@ func TestDamagedSystemsAreErrors(t *testing.T) {
 func TestProgramIsCompactAndSolvingAllocatesLittle(t *testing.T) {
 	job := must(workloads.Merkle(4, rand.NewChaCha8([32]byte{})).Compile())
 	s := compiled(t, job.System, Config{})
-	words := 0
-	for _, task := range s.program.tasks {
-		words += len(task.code)
+	mimc := compiled(t, gadget(func(api frontend.API, in variables) error { gadgets["mimc"](api, in); return nil }).compile(t, 60), Config{})
+	for _, s := range []*Solver[element]{s, mimc} {
+		words := 0
+		for _, task := range s.program.tasks {
+			words += len(task.code)
+		}
+		require.Less(t, words, 12*s.Rows, "term by term, either takes over 25 words a row")
 	}
-	require.Less(t, words, 10*s.Rows, "partial rounds have over 50 words a row unless they are related")
 
 	wires := make([]element, s.Wires)
 	require.Less(t, testing.AllocsPerRun(20, func() { require.NoError(t, s.Solve(t.Context(), wires, job.Witness, nil)) }), 50.0)

@@ -31,7 +31,7 @@ func newSmallIntegers[F comparable](f *curve.Field[F], table []F) *smallIntegers
 	return s
 }
 
-const plusOne = smallLimit + 1
+const plusOne, minusOne = smallLimit + 1, smallLimit - 1
 
 // writer turns linear expressions into code. Within a task, each is computed once.
 type writer[F comparable] struct {
@@ -45,6 +45,7 @@ type writer[F comparable] struct {
 	inverseOf  map[uint32]uint32
 	relations  relations[F]
 	seed       maphash.Seed
+	negated    F
 
 	code        []uint32
 	temporaries uint32
@@ -138,6 +139,11 @@ func (w *writer[F]) value(e expression) uint32 {
 // plain writes an expression term by term.
 func (w *writer[F]) plain(e expression) uint32 {
 	reference := w.linear(len(e))
+	w.add(e)
+	return reference
+}
+
+func (w *writer[F]) add(e expression) {
 	for _, t := range e {
 		if isConstant(t) {
 			w.write(plusOne, inCoefficients|t.CID)
@@ -145,5 +151,41 @@ func (w *writer[F]) plain(e expression) uint32 {
 			w.write(w.small.coefficients[t.CID], inWires|t.VID)
 		}
 	}
-	return reference
+}
+
+func (w *writer[F]) takeAway(e expression) {
+	for _, t := range e {
+		if isConstant(t) {
+			w.write(minusOne, inCoefficients|t.CID)
+		} else {
+			w.write(w.coefficient(*w.field.Neg(&w.negated, &w.coefficients[t.CID])), inWires|t.VID)
+		}
+	}
+}
+
+// amend writes e as an earlier expression with a few changes, if the two differ only in their
+// constants and their newest wires. That takes no algebra, and is what a running sum looks like.
+func (w *writer[F]) amend(earlier computed, e expression) (reference uint32, ok bool) {
+	split := func(e expression) (constant, wires expression) {
+		if len(e) > 0 && isConstant(e[0]) {
+			return e[:1], e[1:]
+		}
+		return nil, e
+	}
+	oldConstant, old := split(earlier.terms)
+	constant, wires := split(e)
+	for len(old) > 0 && len(wires) > 0 && old[0] == wires[0] {
+		old, wires = old[1:], wires[1:]
+	}
+	count := 1 + len(oldConstant) + len(old) + len(constant) + len(wires)
+	if count > len(e)/2 {
+		return 0, false
+	}
+	reference = w.linear(count)
+	w.write(plusOne, earlier.reference)
+	w.takeAway(oldConstant)
+	w.takeAway(old)
+	w.add(constant)
+	w.add(wires)
+	return reference, true
 }
