@@ -1,0 +1,13 @@
+//go:build !icicle
+
+package main
+
+import (
+	"errors"
+
+	"github.com/gnitro/gnitro/internal/bench"
+)
+
+func loadICICLE() (bench.Peer, error) {
+	return bench.Peer{}, errors.New("this program was built without ICICLE: use scripts/build-peers")
+}
