@@ -100,6 +100,7 @@ func TestDamagedPointsGiveNoProof(t *testing.T) {
 }
 
 func TestCircuitsAndKeysOfTheWrongKind(t *testing.T) {
+	testenv.GPU(t) // Prove looks for a driver, and the answer lasts for the process.
 	k := newKeyed(t, testcircuits.Cubic)
 	full, _ := testcircuits.Satisfy(t, 3)
 	compile := func(id ecc.ID, builder frontend.NewBuilder) constraint.ConstraintSystem {
@@ -120,6 +121,7 @@ func TestCircuitsAndKeysOfTheWrongKind(t *testing.T) {
 		"system is nil":                                    {ccs: (*cs.R1CS)(nil), pk: k.pk},
 		"key is nil":                                       {ccs: k.ccs},
 		"constraint #0 has wire 1000":                      {ccs: damaged(func(s *cs.R1CS) { s.CallData[5] = 1000 }), pk: k.pk},
+		"do not start with 0, 1":                           {ccs: damaged(func(s *cs.R1CS) { s.Coefficients[1].SetUint64(7) }), pk: k.pk},
 		"damaged circuit: runtime error":                   {ccs: damaged(func(s *cs.R1CS) { s.CallData = nil }), pk: k.pk},
 	} {
 		_, err := prover.Prove(in.ccs, in.pk, full)

@@ -29,7 +29,7 @@ const (
 // maxRounds keeps the start of every segment clear of the entries that rounds absorb.
 const maxRounds = 3
 
-var _ [tiles.MinSegment - 1<<maxRounds]struct{}
+var _ [tiles.MinSegment - 1<<maxRounds]struct{} // Fails to compile if it does not.
 
 // planMSM picks the plan with the fewest field products among those with at most so many tables.
 // The points themselves count as one.

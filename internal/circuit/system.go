@@ -79,14 +79,20 @@ func Open[F comparable](ccs constraint.ConstraintSystem) (*System[F], error) {
 		Field: types.Scalars, Gnark: gnark, Types: types,
 		Order: sync.OnceValue(func() []uint32 { return levelOrder(core) }),
 	}
-	return s, s.checkCounts()
+	return s, s.checkDamage()
 }
 
-// checkCounts refuses numbers that a damaged file could hold and that would size or index an array.
-func (s *System[F]) checkCounts() error {
+// checkDamage refuses what a damaged file could hold and later steps would trust.
+func (s *System[F]) checkDamage() error {
 	core := s.Gnark.Core
 	if s.Rows < 0 || s.Rows > len(core.Instructions) || core.NbInternalVariables < 0 || s.Wires >= 1<<30 {
 		return fmt.Errorf("damaged circuit: it claims %d constraints and %d wires", s.Rows, s.Wires)
+	}
+	// gnark, the solver and the back ends know these by their place, and do not read them.
+	var zero F
+	two, minusOne := s.Field.SetUint64(new(F), 2), s.Field.Neg(new(F), &s.Field.One)
+	if table := s.Gnark.Coefficients; len(table) < 4 || [4]F(table) != [4]F{zero, s.Field.One, *two, *minusOne} {
+		return errors.New("damaged circuit: its coefficients do not start with 0, 1, 2 and -1")
 	}
 	for i, c := range s.Commitments {
 		wires := slices.Concat(c.PrivateCommitted, c.PublicAndCommitmentCommitted, []int{c.CommitmentIndex})
