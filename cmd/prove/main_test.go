@@ -73,8 +73,8 @@ func TestBuiltPrograms(t *testing.T) {
 	// An empty file stands for no driver, even where the machine has one.
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "libcuda.so.1"), nil, 0o600))
 	for reason, environment := range map[string][]string{
-		"no NVIDIA driver":       {"LD_LIBRARY_PATH=" + folder},
-		"no CUDA-capable device": {emulator, "CUDA_VISIBLE_DEVICES="},
+		"no NVIDIA driver: " + folder + "/libcuda.so.1": {"LD_LIBRARY_PATH=" + folder},
+		"no CUDA-capable device":                        {emulator, "CUDA_VISIBLE_DEVICES="},
 	} {
 		noCard := machine{t, folder, environment}
 		for _, flags := range []string{"", " --device 0"} {

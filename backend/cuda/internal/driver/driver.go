@@ -54,9 +54,11 @@ var Load = sync.OnceValue(func() error {
 	if runtime.GOOS != "linux" {
 		return fmt.Errorf("the CUDA back end runs on Linux, not on %s", runtime.GOOS)
 	}
+	runtime.LockOSThread() // The loader keeps the reason for a failure per thread.
+	defer runtime.UnlockOSThread()
 	library, err := purego.Dlopen("libcuda.so.1", purego.RTLD_NOW)
 	if err != nil {
-		return fmt.Errorf("no NVIDIA driver is installed: %w", err)
+		return fmt.Errorf("no NVIDIA driver: %w", err)
 	}
 	for _, f := range functions {
 		if f.address, err = purego.Dlsym(library, f.name); err != nil {
