@@ -9,6 +9,7 @@ linters:
         - fmt.Fprintf
         - (*os.File).Close
         - (*github.com/gnitro/gnitro/prover.Prover).Close
+        - (*github.com/gnitro/gnitro/poly.Device).Close
 
 formatters:
   enable: [gofumpt, goimports]

@@ -18,21 +18,22 @@ demo: build
 # The GPU code runs on the emulated driver. cli also runs without the tag.
 test:
 	$(GO) test -tags cuda ./...
-	$(GO) test -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover ./internal/solver
+	$(GO) test -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover ./poly ./internal/solver
 	$(GO) test ./cli
 	cd bench && $(GO) test ./...
 
-GPU_PACKAGES := backend/cuda prover setup cli
+GPU_PACKAGES := backend/cuda prover setup poly cli
 
 test-gpu:
 	GNITRO_TEST_GPU=1 $(GO) test -tags cuda -count 1 -timeout 30m $(GPU_PACKAGES:%=./%)
 
 # For a machine with a card and no Go: copy the clone with this file, and run scripts/gpu-bundle there.
+# Every binary embeds the same images, which a long window stores once.
 gpu-bundle:
 	rm -rf build/bundle
 	CGO_ENABLED=0 $(GO) test -c -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ $(GPU_PACKAGES:%=./%)
 	CGO_ENABLED=0 $(GO) build -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ ./cmd/prove
-	tar -C build -czf build/gpu-bundle.tar.gz bundle
+	tar -C build -I 'zstd --long=27' -cf build/gpu-bundle.tar.zst bundle
 
 bench: build
 	scripts/bench build/prove
@@ -47,24 +48,28 @@ lint:
 	cd bench && $(GOLANGCI_LINT) run
 	$(CLANG_FORMAT) --dry-run --Werror $(CXX_SOURCES)
 
-CURVES = $(patsubst kernels/generated/%_probe.cu,%,$(wildcard kernels/generated/*_probe.cu))
-IMAGES = $(CURVES:%=kernels/images/%.fatbin.zst) $(CURVES:%=kernels/testdata/%_probe.fatbin.zst)
-KERNEL_SOURCES = $(sort $(shell find kernels -name '*.cu' -o -name '*.cuh')) kernels/nvcc.flags
+UNITS = $(patsubst kernels/generated/%_probe.cu,%,$(wildcard kernels/generated/*_probe.cu))
+IMAGES = $(UNITS:%=kernels/images/%.fatbin.zst) $(UNITS:%=kernels/testdata/%_probe.fatbin.zst)
+KERNEL_SOURCES = $(sort $(shell find kernels -name '*.cu' -o -name '*.cuh')) $(wildcard kernels/*.flags)
 
 # Code from a later nvcc would need driver 580.
 kernels:
 	@$(NVCC) --version | grep -q 'release 12\.9' || { echo 'make kernels needs nvcc 12.9: set NVCC' >&2; exit 1; }
 	$(GO) run ./kernels/internal/generate kernels/generated
-	$(MAKE) --always-make images
+	$(MAKE) --always-make --jobs $(shell nproc) images
 
 images: $(IMAGES)
 	sha256sum $(KERNEL_SOURCES) $(IMAGES) > kernels/images/SHA256SUMS
 
+# The tests' probes leave cards other than Hopper to the driver's compiler, which shortens a rebuild.
+build/%.fatbin: TARGETS = --options-file kernels/targets.flags
+build/%_probe.fatbin: TARGETS = -gencode 'arch=compute_75,code=[sm_90,compute_75]'
+
 build/%.fatbin: kernels/generated/%.cu
 	@mkdir -p build
-	$(NVCC) -ccbin $(CXX) --threads 0 --options-file kernels/nvcc.flags $< -o $@
+	$(NVCC) -ccbin $(CXX) --options-file kernels/nvcc.flags $(TARGETS) $< -o $@
 
-COMPRESS = zstd -19 --long=24 --quiet --force $< -o $@
+COMPRESS = zstd -19 --long=25 --quiet --force $< -o $@
 
 kernels/images/%.zst: build/%
 	$(COMPRESS)

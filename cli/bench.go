@@ -5,19 +5,24 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/backend/cpu"
 	"github.com/gnitro/gnitro/internal/bench"
+	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/workloads"
 )
 
 // benchmark is one measurement whose argument has been parsed.
 type benchmark func(*console, bench.Config) (bench.Result, error)
+
+const ownField = "scalars"
 
 func benchCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -30,6 +35,7 @@ func benchCommand() *cobra.Command {
 	flags.IntVar(&config.Runs, "runs", 5, "timed runs after the warm-up, of which the median is reported")
 	flags.BoolVar(&config.Gnark, "gnark", false, "also time gnark on the CPU")
 	flags.BoolVar(&config.NoTables, "no-tables", false, "precompute nothing for MSMs")
+	curveName := addChoice(flags, "curve", "to measure on", curve.Names()...)
 	asJSON := flags.Bool("json", false, "print one JSON object per benchmark")
 
 	add := func(use, short string, parse func(string) (benchmark, error)) *cobra.Command {
@@ -37,6 +43,9 @@ func benchCommand() *cobra.Command {
 		sub.RunE = action(func(c *console, args []string) (err error) {
 			if config.Runs < 1 || config.Clients < 0 {
 				return usagef("--runs must be at least 1, and --clients at least 0")
+			}
+			if config.Curve, err = ecc.IDFromString(*curveName); err != nil {
+				return err
 			}
 			benchmarks := make([]benchmark, len(args))
 			for i, arg := range args {
@@ -59,11 +68,13 @@ func benchCommand() *cobra.Command {
 	proof := add("proof WORKLOAD...", "Time whole proofs of "+strings.Join(workloads.Names, ", "),
 		onWorkload(bench.Config.Proof))
 	proof.Flags().IntVar(&config.Clients, "clients", 0, "also count proofs a second with this many concurrent callers")
+	proof.Flags().BoolVar(&config.GnarkOnce, "gnark-once", false, "also time one proof by gnark, with no warm-up")
 	proof.Flags().StringVar(&config.Save, "save", "", "new `folder` to write the circuit, keys and witness to")
 
 	add("solve WORKLOAD...", "Time our solver and gnark's on the same workloads", onWorkload(bench.Config.Solve))
 
-	var group, scalars, transform *string
+	var group, scalars, transform, field *string
+	var batch *int
 	msm := add("msm LOG2_SIZE...", "Time an MSM with its data on the device", func(arg string) (benchmark, error) {
 		size, err := parseLogSize(arg)
 		return func(c *console, config bench.Config) (bench.Result, error) {
@@ -75,11 +86,26 @@ func benchCommand() *cobra.Command {
 
 	ntt := add("ntt LOG2_SIZE...", "Time an NTT with its data on the device", func(arg string) (benchmark, error) {
 		size, err := parseLogSize(arg)
+		if err == nil && (*batch < 1 || *batch > math.MaxInt32>>size) {
+			err = fmt.Errorf("--batch must be from 1 to %d at that size", math.MaxInt32>>size)
+		}
+		name := *field
+		if name == ownField {
+			name = *curveName
+		} else if flags.Changed("curve") {
+			err = fmt.Errorf("--field %s has no curve, so leave out --curve", name)
+		}
 		return func(c *console, config bench.Config) (bench.Result, error) {
-			return config.NTT(c.ctx, size, *transform)
+			return config.NTT(c.ctx, name, size, *batch, *transform)
 		}, err
 	})
 	transform = addChoice(ntt.Flags(), "transform", "forward is bit-reversed in, natural out", bench.Transforms...)
+	fields := []string{ownField}
+	for _, f := range curve.SmallFields {
+		fields = append(fields, f.Name)
+	}
+	field = addChoice(ntt.Flags(), "field", "the curve's scalars, or a field with no curve", fields...)
+	batch = ntt.Flags().Int("batch", 1, "number of transforms done together")
 	return command
 }
 
@@ -88,14 +114,20 @@ func onWorkload(
 	measure func(bench.Config, context.Context, string, workloads.Compiled) (bench.Result, error),
 ) func(string) (benchmark, error) {
 	return func(name string) (benchmark, error) {
-		w, err := workloads.New(name, 1)
 		return func(c *console, config bench.Config) (bench.Result, error) {
-			compiled, err := w.Compile()
+			w, err := workloads.New(name, config.Curve, 1)
+			var compiled workloads.Compiled
+			if err == nil {
+				compiled, err = w.Compile()
+			}
 			if err != nil {
 				return bench.Result{Benchmark: name}, err
 			}
+			if config.Curve != ecc.BN254 {
+				return measure(config, c.ctx, name+" on "+config.Curve.String(), compiled)
+			}
 			return measure(config, c.ctx, name, compiled)
-		}, err
+		}, workloads.Check(name)
 	}
 }
 
@@ -131,6 +163,9 @@ func printResult(c *console, r bench.Result) {
 		}
 	}
 	line("gnark on the CPU", r.GnarkMS)
+	if r.CopyMS > 0 {
+		c.result("  %-22s %12.3f ms, %.0f GB/s read and written", "a copy of the data", r.CopyMS, 2e-6*float64(r.Bytes)/r.CopyMS)
+	}
 	line("after solving", r.AfterSolveMS)
 	for _, stage := range slices.Sorted(maps.Keys(r.StagesMS)) {
 		line(stage, r.StagesMS[stage])

@@ -63,6 +63,25 @@ func TestSetupWritesEachFormatAndProveTellsThemApart(t *testing.T) {
 	require.Contains(t, succeed(t, "setup --help").stdout, "one-party setup")
 }
 
+func TestTheCurveComesFromTheFiles(t *testing.T) {
+	testenv.GPU(t)
+	t.Chdir(t.TempDir())
+	testcircuits.EachCurve(t, func(t *testing.T, id ecc.ID) {
+		full, _ := testcircuits.AssignOn(t, id, 3, 35)
+		save(t, "circuit", testcircuits.Statement(testcircuits.OneCommitment).CompileOn(t, id))
+		save(t, "witness", full)
+		for _, format := range []string{"compressed", "raw", "dump"} {
+			succeed(t, "setup --circuit circuit --key pk --vk vk --force --backend cpu --format "+format)
+			succeed(t, proveLine+" --public public --backend cpu")
+			succeed(t, "verify --vk vk --proof proof --public public")
+		}
+		if len(backends()) > 1 {
+			succeed(t, "crosscheck --circuit circuit --key pk --vk vk --witness witness")
+		}
+		succeed(t, "bench msm 1 --runs 1 --backend cpu --curve "+id.String())
+	})
+}
+
 func TestSolverIsReported(t *testing.T) {
 	workspace(t, testcircuits.Cubic)
 	require.Regexp(t, "solver +compiled\n", succeed(t, proveLine+" --backend cpu").stderr)
@@ -115,9 +134,13 @@ func TestBench(t *testing.T) {
 		"msm 6 --scalars small":              "msm bn254 g1 2^6 small",
 		"msm 2^3 --group g2 --scalars equal": "msm bn254 g2 2^3 equal",
 		"msm 5 --no-tables":                  "msm bn254 g1 2^5 uniform, no tables",
+		"ntt 5 --batch 3 --curve bw6_761":    "ntt bw6_761 2^5 forward, batch of 3",
+		"ntt 13 --field goldilocks":          "ntt goldilocks 2^13 forward",
+		"ntt 4 --field koalabear":            "ntt koalabear 2^4 forward",
+		"solve merkle-16 --curve bls12_377":  "solve merkle-16 on bls12_377",
 		"ntt 11":                             "ntt bn254 2^11 forward",
 		"ntt 0 --transform inverse-coset":    "ntt bn254 2^0 inverse-coset",
-		"proof merkle-16 --backend cpu --runs 1 --clients 1 --save .": "proof merkle-16",
+		"proof merkle-16 --backend cpu --runs 1 --gnark-once --clients 1 --save .": "proof merkle-16",
 		"solve merkle-16": "solve merkle-16",
 	}
 	for line, name := range lines {
@@ -133,6 +156,6 @@ func TestBench(t *testing.T) {
 			require.Positive(t, r.StagesMS["MSM Z"])
 		}
 	}
-	require.Regexp(t, `^ntt bn254 2\^3 coset: [\d.]+ ms, median of 5 on .+\nntt bn254 2\^4`,
+	require.Regexp(t, `^ntt bn254 2\^3 coset: [\d.]+ ms, median of 5 on .+\n  a copy .+ GB/s.+\nntt bn254 2\^4`,
 		succeed(t, "bench ntt 3 4 --transform coset").stdout)
 }

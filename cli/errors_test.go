@@ -32,11 +32,14 @@ func TestUsageErrors(t *testing.T) {
 		proveLine + " --out link":               "would replace pk",
 		proveLine + " --public ./proof":         "would replace proof",
 		"setup --circuit circuit --key circuit --vk new --force": "would replace circuit",
-		"bench":                "choose a benchmark",
-		"bench msm":            "at least 1 arg",
-		"bench msm 4194304":    "log2 of a size",
-		"bench ntt 4 --runs 0": "at least 1",
-		"bench proof merkle":   "choose from merkle-16",
+		"bench":                         "choose a benchmark",
+		"bench msm":                     "at least 1 arg",
+		"bench msm 4194304":             "log2 of a size",
+		"bench ntt 4 --runs 0":          "at least 1",
+		"bench ntt 4 --batch 0":         "--batch must be from 1",
+		"bench msm 4 --curve secp256k1": "choose from bn254, bls12_381, bls12_377, bw6_761",
+		"bench ntt 4 --curve bn254 --field koalabear": "has no curve",
+		"bench proof merkle":                          "choose from merkle-16",
 	} {
 		require.Contains(t, fail(t, 2, message, line).stderr, "--help' for usage")
 	}
@@ -77,14 +80,14 @@ func TestBadInput(t *testing.T) {
 		"--witness absent":       "read the witness: open absent: no such file",
 		"--witness .":            "is a directory",
 		"--circuit cubic":        "the proving key does not fit the circuit",
-		"--circuit bls":          "unsupported curve bls12_381",
+		"--circuit bls":          "it is on bn254, and the circuit on bls12_381",
 		"--circuit plonk":        "compiled for PLONK",
 		"--circuit pk":           "read pk as a gnark circuit: it does not start with the header",
 		"--key bls.pk":           "it is on bls12_381, and the circuit on bn254",
 		"--key vk":               "read vk as a gnark proving key: it does not start with a domain",
 		"--key empty":            "it is empty",
 		"--key pk2 --vk vk":      "vk refuses the proof",
-		"--vk bls.vk":            "no key of a supported curve",
+		"--vk bls.vk":            "bls.vk is on bls12_381, and the circuit on bn254",
 		"--public absent/public": "write absent/public",
 		"--out " + os.DevNull:    "not a regular file",
 	} {
@@ -95,6 +98,5 @@ func TestBadInput(t *testing.T) {
 		fail(t, 1, "1 ⋅ 36 != 1881676371789154984353863", proveLine+" --witness wrong --show-values --solver "+solver)
 		require.NotContains(t, fail(t, 1, "constraint #", proveLine+" --witness wrong --solver "+solver).stderr, "18816763")
 	}
-	fail(t, 1, "unsupported curve bls12_381", "setup --circuit bls --key a --vk b")
 	fail(t, 1, "read pk as a gnark proof", "verify --vk vk --proof pk --public public")
 }

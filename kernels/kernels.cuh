@@ -2,6 +2,7 @@
 #pragma once
 
 #include "curve/multiples.cuh"
+#include "field/called.cuh"
 #include "field/fp2.cuh"
 #include "field/vector.cuh"
 #include "msm/accumulate.cuh"
@@ -10,30 +11,42 @@
 #include "ntt/ntt.cuh"
 #include "sparse/sparse.cuh"
 
-KERNEL(count_windows, Count<Windows>)
-KERNEL(scan_groups, ScanGroups)
-KERNEL(scatter_windows, Scatter<Windows>)
-KERNEL(count_groups, Count<Groups>)
-KERNEL(scan_buckets, ScanBuckets)
-KERNEL(scatter_groups, Scatter<Groups>)
+#define FIELD_KERNELS(F)                       \
+  KERNEL(F##_mul, MulVectors<F>)               \
+  KERNEL(F##_combine, CombineVectors<F>)       \
+  KERNEL(F##_check, CheckProduct<F>)           \
+  KERNEL(F##_trailing_zeros, TrailingZeros<F>) \
+  KERNEL(F##_bit_products, BitProducts<F>)     \
+  KERNEL(F##_short_rows, ShortRows<F>)         \
+  KERNEL(F##_long_rows, LongRows<F>)           \
+  KERNEL(F##_repeat, RepeatRows<F>)            \
+  KERNEL(F##_reverse, ReverseRows<F>)          \
+  KERNEL(F##_ntt_up, NttPass<F, false>)        \
+  KERNEL(F##_ntt_down, NttPass<F, true>)
 
-#define FIELD_KERNELS(F)                    \
-  KERNEL(F##_mul, MulVectors<F>)            \
-  KERNEL(F##_combine, CombineVectors<F>)    \
-  KERNEL(F##_check, CheckProduct<F>)        \
-  KERNEL(F##_bit_products, BitProducts<F>)  \
-  KERNEL(F##_short_rows, ShortRows<F>)      \
-  KERNEL(F##_long_rows, LongRows<F>)        \
-  KERNEL(F##_evaluate, NttPass<F, false>)   \
-  KERNEL(F##_interpolate, NttPass<F, true>) \
-  KERNEL(F##_digits, SignedDigits<F>)
+#define PARTITION_KERNELS(Scalar)               \
+  KERNEL(Scalar##_digits, SignedDigits<Scalar>) \
+  KERNEL(count_windows, Count<Windows>)         \
+  KERNEL(scan_groups, ScanGroups)               \
+  KERNEL(scatter_windows, Scatter<Windows>)     \
+  KERNEL(count_groups, Count<Groups>)           \
+  KERNEL(scan_buckets, ScanBuckets)             \
+  KERNEL(scatter_groups, Scatter<Groups>)
 
-#define GROUP_KERNELS(G, Scalar)                 \
-  KERNEL(G##_accumulate, Accumulate<G>)          \
-  KERNEL(G##_add_pairs, AddPairs<G>)             \
-  KERNEL(G##_build_tables, BuildTables<G>)       \
-  KERNEL(G##_merge, Merge<G>)                    \
-  KERNEL(G##_fold, Fold<G>)                      \
-  KERNEL(G##_bit_sums, BitSums<G>)               \
-  KERNEL(G##_multiples_table, MultiplesTable<G>) \
-  KERNEL(G##_multiples, Multiples<G, Scalar>)
+template <class F>
+using Cold = Fp<Called<typename F::Parameters>>;
+
+// Beyond eight limbs, calls are faster too: an addition's inlined products take over 50 KiB of code.
+template <class F>
+using Hot = std::conditional_t<F::Parameters::kLimbs <= 8, F, Cold<F>>;
+
+// G<F> is the group's point over the base field F.
+#define GROUP_KERNELS(G, Base, Scalar)                       \
+  KERNEL(G##_accumulate, Accumulate<G<Hot<Base>>>)           \
+  KERNEL(G##_add_pairs, AddPairs<G<Hot<Base>>>)              \
+  KERNEL(G##_merge, Merge<G<Hot<Base>>>)                     \
+  KERNEL(G##_fold, Fold<G<Hot<Base>>>)                       \
+  KERNEL(G##_bit_sums, BitSums<G<Cold<Base>>>)               \
+  KERNEL(G##_build_tables, BuildTables<G<Hot<Base>>>)        \
+  KERNEL(G##_multiples_table, MultiplesTable<G<Cold<Base>>>) \
+  KERNEL(G##_multiples, Multiples<G<Hot<Base>>, Scalar>)

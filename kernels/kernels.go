@@ -15,13 +15,18 @@ import (
 //go:embed images/*.fatbin.zst
 var images embed.FS
 
-func imagePath(id ecc.ID) string { return "images/" + id.String() + ".fatbin.zst" }
+func imagePath(name string) string { return "images/" + name + ".fatbin.zst" }
 
 // Image returns a curve's kernels as a fat binary, from which the driver picks the card's code.
-func Image(id ecc.ID) ([]byte, error) {
-	compressed, err := images.ReadFile(imagePath(id))
+func Image(id ecc.ID) ([]byte, error) { return image("curve", id.String()) }
+
+// FieldImage is Image for a field with no curve: "goldilocks" or "koalabear".
+func FieldImage(name string) ([]byte, error) { return image("field", name) }
+
+func image(kind, name string) ([]byte, error) {
+	compressed, err := images.ReadFile(imagePath(name))
 	if err != nil {
-		return nil, fmt.Errorf("no kernels for curve %s", id)
+		return nil, fmt.Errorf("no kernels for %s %s", kind, name)
 	}
 	return zstd.DecodeTo(nil, compressed)
 }

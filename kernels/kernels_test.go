@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -33,18 +34,29 @@ func TestImagesAreBuiltFromTheseSources(t *testing.T) {
 		"the images are stale: run make kernels")
 }
 
-func TestEveryCurveHasAnImageAndTogetherTheyAreSmall(t *testing.T) {
-	var total int64
+func TestEveryCurveAndFieldHasAnImage(t *testing.T) {
 	for _, c := range curve.All {
 		image, err := Image(c.ID)
 		require.NoError(t, err)
-		require.Contains(t, string(image), c.Groups[0].Name+"_accumulate")
-		file, err := fs.Stat(images, imagePath(c.ID))
-		require.NoError(t, err)
-		total += file.Size()
+		require.True(t, bytes.Contains(image, []byte(c.Groups[1].Name+"_accumulate")), c.ID)
 	}
-	require.Less(t, total, int64(12e6))
-
+	for _, f := range curve.SmallFields {
+		image, err := FieldImage(f.Name)
+		require.NoError(t, err)
+		require.True(t, bytes.Contains(image, []byte(f.Name+"_ntt_up")), f.Name)
+	}
 	_, err := Image(ecc.SECP256K1)
 	require.EqualError(t, err, "no kernels for curve secp256k1")
+}
+
+func TestImagesAreSmall(t *testing.T) {
+	files, err := images.ReadDir("images")
+	require.NoError(t, err)
+	var total int64
+	for _, file := range files {
+		info, err := file.Info()
+		require.NoError(t, err)
+		total += info.Size()
+	}
+	require.Less(t, total, int64(12e6))
 }

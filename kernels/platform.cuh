@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <type_traits>
+
 #ifdef __CUDACC__
 
 #define DEVICE __device__ __forceinline__
@@ -26,6 +28,12 @@ DEVICE T from_partner(T value) {
 #pragma unroll
   for (size_t i = 0; i < sizeof(T) / 4; i++) words[i] = __shfl_xor_sync(3u << (threadIdx.x & 30), words[i], 1);
   return value;
+}
+
+// a - b, with borrow all ones where that wraps around, and zero otherwise.
+DEVICE uint64_t wrapping_sub(uint64_t a, uint64_t b, uint32_t& borrow) {
+  asm("sub.cc.u64 %0, %0, %2; subc.u32 %1, 0, 0;" : "+l"(a), "=r"(borrow) : "l"(b));
+  return a;
 }
 
 DEVICE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }

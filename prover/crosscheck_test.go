@@ -73,8 +73,8 @@ type faultyBackend struct {
 	wrap func(ops.Field[fr.Element]) ops.Field[fr.Element]
 }
 
-func (b faultyBackend) Open(ecc.ID) (ops.AnySession, error) {
-	session, err := ops.Open(b.Provider, curve.BN254)
+func (b faultyBackend) Open(curve.FieldInfo) (ops.AnySession, error) {
+	session, err := ops.OpenField(b.Provider, curve.BN254.Fr)
 	if err == nil {
 		session.Field = b.wrap(session.Field)
 	}

@@ -77,12 +77,12 @@ func (d *device[F, G1, G2]) load(f *curve.Field[F], matrices circuit.Matrices[F]
 	if d.quotient, err = newQuotient(f, s.Field, matrices, k.domainSize); err != nil {
 		return err
 	}
-	if d.b, err = s.G2.NewBases(k.b.points, k.b.wires, ops.Normal); err != nil {
+	if d.b, err = s.G2.NewBases(k.b.points, ops.Use{Scalars: k.b.wires}); err != nil {
 		return err
 	}
 	loadG1 := func(p wirePoints[G1], priority ops.Priority) (bases ops.Bases[F, G1]) {
 		if err == nil {
-			bases, err = s.G1.NewBases(p.points, p.wires, priority)
+			bases, err = s.G1.NewBases(p.points, ops.Use{Scalars: p.wires, Priority: priority})
 		}
 		return bases
 	}

@@ -114,7 +114,7 @@ func TestCircuitsAndKeysOfTheWrongKind(t *testing.T) {
 		return ccs
 	}
 	for message, in := range map[string]keyed{
-		"unsupported curve bls12_381: supported are bn254": {ccs: compile(ecc.BLS12_381, r1cs.NewBuilder), pk: k.pk},
+		"the key is on bn254 and the circuit on bls12_381": {ccs: compile(ecc.BLS12_381, r1cs.NewBuilder), pk: k.pk},
 		"the key is on bw6_761 and the circuit on bn254":   {ccs: k.ccs, pk: groth16.NewProvingKey(ecc.BW6_761)},
 		"compiled for PLONK":                               {ccs: compile(ecc.BN254, scs.NewBuilder), pk: k.pk},
 		"system is empty":                                  {ccs: groth16.NewCS(ecc.BN254), pk: k.pk},

@@ -5,6 +5,7 @@ import (
 	"io"
 	"testing"
 
+	"github.com/consensys/gnark-crypto/ecc"
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/constraint"
@@ -23,8 +24,12 @@ type keyed struct {
 }
 
 func newKeyed(t *testing.T, statement testcircuits.Statement) keyed {
+	return newKeyedOn(t, ecc.BN254, statement)
+}
+
+func newKeyedOn(t *testing.T, id ecc.ID, statement testcircuits.Statement) keyed {
 	t.Helper()
-	ccs := statement.Compile(t)
+	ccs := statement.CompileOn(t, id)
 	pk, vk, err := groth16.Setup(ccs)
 	require.NoError(t, err)
 	return keyed{ccs, pk, vk}

@@ -157,6 +157,12 @@ func newInputs(ccs constraint.ConstraintSystem, pk groth16.ProvingKey) (inputs, 
 	switch id {
 	case ecc.BN254:
 		return newGnarkInputs(curve.BN254, ccs, pk)
+	case ecc.BLS12_381:
+		return newGnarkInputs(curve.BLS12381, ccs, pk)
+	case ecc.BLS12_377:
+		return newGnarkInputs(curve.BLS12377, ccs, pk)
+	case ecc.BW6_761:
+		return newGnarkInputs(curve.BW6761, ccs, pk)
 	default:
 		return nil, curve.Unsupported(id)
 	}

@@ -19,6 +19,7 @@ func (row brokenRow) Error() string {
 
 // quotient computes h = (a·b - c)/(Xⁿ - 1), where a, b and c interpolate A·w, B·w and C·w.
 type quotient[F comparable] struct {
+	host     *curve.Field[F]
 	field    ops.Field[F]
 	domain   ops.Domain[F]
 	matrices [3]ops.Matrix[F]
@@ -28,7 +29,7 @@ type quotient[F comparable] struct {
 }
 
 func newQuotient[F comparable](f *curve.Field[F], on ops.Field[F], matrices circuit.Matrices[F], n int) (q quotient[F], err error) {
-	q.field = on
+	q.host, q.field = f, on
 	f.Inverse(&q.plus, f.Sub(&q.plus, f.Pow(&q.plus, &f.Shift, n), &f.One))
 	f.Neg(&q.minus, &q.plus)
 	for i, m := range matrices {
@@ -54,12 +55,16 @@ func (q *quotient[F]) compute(wires ops.Vector[F], log *transcript) error {
 	}
 	a, b, c, d := q.vectors[0], q.vectors[1], q.vectors[2], q.domain
 	return cmp.Or(
-		d.Extend(a), d.Extend(b),
-		q.field.Mul(a, a, b), d.Interpolate(a, ops.OnCoset),
-		d.Interpolate(c, ops.OnRoots),
+		d.MoveToCoset(ops.OneRow(a), q.host.Shift), d.MoveToCoset(ops.OneRow(b), q.host.Shift),
+		q.field.Mul(a, a, b), q.interpolate(a, q.host.Shift),
+		q.interpolate(c, q.host.One),
 		q.field.Combine(a, &q.plus, a, &q.minus, c),
 		recordVector(log, stageQuotient, a),
 	)
+}
+
+func (q *quotient[F]) interpolate(v ops.Vector[F], shift F) error {
+	return q.domain.Transform(ops.OneRow(v), ops.Transform[F]{Inverse: true, In: ops.Natural, Shift: shift})
 }
 
 func (q *quotient[F]) evaluateRows(wires ops.Vector[F], log *transcript) error {

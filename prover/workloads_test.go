@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/stretchr/testify/require"
 
@@ -19,10 +20,25 @@ import (
 func TestWorkloads(t *testing.T) {
 	testenv.NeedCard(t)
 	var card sync.Mutex
-	for _, name := range []string{"merkle-22", "sha256-22", "ecdsa-22", "merkle-20", "sha256-20", "ecdsa-20"} {
-		t.Run(name, func(t *testing.T) {
+	for _, on := range []struct {
+		name string
+		id   ecc.ID
+	}{
+		{"merkle-22", ecc.BN254},
+		{"sha256-22", ecc.BN254},
+		{"ecdsa-22", ecc.BN254},
+		{"merkle-20", ecc.BN254},
+		{"sha256-20", ecc.BN254},
+		{"ecdsa-20", ecc.BN254},
+		{"merkle-23", ecc.BLS12_377},
+		{"sha256-20", ecc.BLS12_377},
+		{"ecdsa-20", ecc.BLS12_381},
+		{"sha256-20", ecc.BW6_761},
+	} {
+		name := on.name
+		t.Run(name+" on "+on.id.String(), func(t *testing.T) {
 			t.Parallel()
-			w, err := workloads.New(name, 1)
+			w, err := workloads.New(name, on.id, 1)
 			require.NoError(t, err)
 			job, err := w.Compile()
 			require.NoError(t, err)

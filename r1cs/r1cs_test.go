@@ -43,5 +43,5 @@ func TestRefusals(t *testing.T) {
 	_, err := r1cs.NewSolver[fr.Element](testcircuits.All["one commitment"].Compile(t))
 	require.ErrorIs(t, err, r1cs.ErrNeedsKey)
 	_, err = r1cs.NewSolver[bls12381.Element](testcircuits.All["cubic"].Compile(t))
-	require.ErrorContains(t, err, "bls12-381/fr is not the scalar type of bn254")
+	require.ErrorContains(t, err, "bls12-381/fr.Element is not the scalar type of bn254")
 }

@@ -80,7 +80,7 @@ func (g *generator[F, G1, G2]) lagrange(s *secrets[F], tau *F, n int) ops.Vector
 		if err != nil {
 			return err
 		}
-		return domain.Evaluate(values, ops.OnRoots)
+		return domain.Transform(ops.OneRow(values), ops.Transform[F]{In: ops.BitReversed, Shift: g.host.One})
 	})
 	return g.combine(values, overN, values, overN, g.powers(n, s.sub(one, tauN), one))
 }

@@ -43,6 +43,12 @@ func Setup(ccs constraint.ConstraintSystem, opts ...Option) (groth16.ProvingKey,
 	switch id {
 	case ecc.BN254:
 		return run(curve.BN254, ccs, c.backend)
+	case ecc.BLS12_381:
+		return run(curve.BLS12381, ccs, c.backend)
+	case ecc.BLS12_377:
+		return run(curve.BLS12377, ccs, c.backend)
+	case ecc.BW6_761:
+		return run(curve.BW6761, ccs, c.backend)
 	default:
 		return nil, nil, curve.Unsupported(id)
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	native "github.com/consensys/gnark/backend/groth16/bn254"
 	"github.com/consensys/gnark/frontend"
-	"github.com/consensys/gnark/frontend/cs/r1cs"
 	"github.com/consensys/gnark/frontend/cs/scs"
 	"github.com/stretchr/testify/require"
 
@@ -67,6 +66,20 @@ func TestKeysServeGnarksProverAndOurs(t *testing.T) {
 	}
 }
 
+func TestEveryCurve(t *testing.T) {
+	testcircuits.EachCurve(t, func(t *testing.T, id ecc.ID) {
+		ccs := testcircuits.All["many commitments"].CompileOn(t, id)
+		full, public := testcircuits.AssignOn(t, id, 3, 35)
+		testenv.EachBackend(t, func(t *testing.T, b backend.Backend) {
+			pk, vk, err := setup.Setup(ccs, setup.WithBackend(b))
+			require.NoError(t, err)
+			proof, err := groth16.Prove(ccs, pk, full)
+			require.NoError(t, err)
+			require.NoError(t, groth16.Verify(proof, vk, public))
+		})
+	})
+}
+
 // shape is all of a pair of keys that does not depend on the secrets.
 func shape(key groth16.ProvingKey, verifying groth16.VerifyingKey) []any {
 	pk, vk := key.(*native.ProvingKey), verifying.(*native.VerifyingKey)
@@ -122,11 +135,6 @@ func TestDeviceIsWipedAfterSuccessAndFailure(t *testing.T) {
 func TestCircuitsOfTheWrongKind(t *testing.T) {
 	gpu := setup.WithBackend(testenv.GPU(t))
 	circuit := testcircuits.Statement(testcircuits.Cubic).Circuit
-	other, err := frontend.Compile(ecc.BLS12_377.ScalarField(), r1cs.NewBuilder, circuit())
-	require.NoError(t, err)
-	_, _, err = setup.Setup(other, gpu)
-	require.ErrorContains(t, err, "unsupported curve bls12_377")
-
 	plonk, err := frontend.Compile(ecc.BN254.ScalarField(), scs.NewBuilder, circuit())
 	require.NoError(t, err)
 	_, _, err = setup.Setup(plonk, gpu)

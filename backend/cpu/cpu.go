@@ -4,9 +4,6 @@ package cpu
 import (
 	"fmt"
 	"runtime"
-	"sync"
-
-	"github.com/consensys/gnark-crypto/ecc"
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/curve"
@@ -24,47 +21,33 @@ func (host) Device() string {
 	return fmt.Sprintf("%d %s cores", runtime.GOMAXPROCS(0), runtime.GOARCH)
 }
 
-func (host) Open(id ecc.ID) (ops.AnySession, error) {
-	switch id {
-	case ecc.BN254:
-		return open(curve.BN254), nil
+func (host) Open(f curve.FieldInfo) (ops.AnySession, error) {
+	switch f {
+	case curve.BN254.Scalar:
+		return openCurve(curve.BN254), nil
+	case curve.BLS12381.Scalar:
+		return openCurve(curve.BLS12381), nil
+	case curve.BLS12377.Scalar:
+		return openCurve(curve.BLS12377), nil
+	case curve.BW6761.Scalar:
+		return openCurve(curve.BW6761), nil
+	case curve.Goldilocks.FieldInfo:
+		return openField(curve.Goldilocks), nil
+	case curve.KoalaBear.FieldInfo:
+		return openField(curve.KoalaBear), nil
 	default:
-		return nil, curve.Unsupported(id)
+		return nil, fmt.Errorf("the CPU back end has no field %s", f.Name)
 	}
 }
 
-func open[F, G1, G2 comparable](c *curve.Curve[F, G1, G2]) *ops.Session[F, G1, G2] {
-	f := &field[F]{Field: c.Fr}
-	return &ops.Session[F, G1, G2]{
-		Field:   f,
-		G1:      &group[F, G1]{c.G1, f},
-		G2:      &group[F, G2]{c.G2, f},
-		Release: f.memory.wipe,
-
-		FreeMemory: func() (int, error) { return 0, nil },
-	}
+func openField[F comparable](host *curve.Field[F]) *ops.FieldSession[F] {
+	f := &field[F]{Field: host}
+	return &ops.FieldSession[F]{Field: f, Release: f.memory.wipe, FreeMemory: func() (int, error) { return 0, nil }}
 }
 
-// memory remembers the arrays that hold a session's secrets.
-type memory[F comparable] struct {
-	mutex  sync.Mutex
-	arrays [][]F
-}
-
-func (m *memory[F]) allocate(n int) []F {
-	array := make([]F, n)
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.arrays = append(m.arrays, array)
-	return array
-}
-
-func (m *memory[F]) wipe() error {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	for _, array := range m.arrays {
-		clear(array)
-	}
-	m.arrays = nil
-	return nil
+func openCurve[F, G1, G2 comparable](c *curve.Curve[F, G1, G2]) *ops.FieldSession[F] {
+	s := openField(c.Fr)
+	f := s.Field.(*field[F])
+	s.Groups = []any{&group[F, G1]{c.G1, f}, &group[F, G2]{c.G2, f}}
+	return s
 }

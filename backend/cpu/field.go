@@ -13,31 +13,13 @@ import (
 // grain is the number of elements that a core takes at a time.
 const grain = 1 << 12
 
-type vector[F comparable] []F
-
-func elements[F comparable](v ops.Vector[F]) []F { return v.(vector[F]) }
-
-func (v vector[F]) Len() int { return len(v) }
-
-func (v vector[F]) Upload(values []F) error { return v.move(v, values) }
-
-func (v vector[F]) Download(values []F) error { return v.move(values, v) }
-
-func (vector[F]) move(to, from vector[F]) error {
-	if err := ops.HaveLength[F](len(to), from); err != nil {
-		return err
-	}
-	copy(to, from)
-	return nil
-}
-
 type field[F comparable] struct {
 	*curve.Field[F]
 	memory memory[F]
 }
 
 func (f *field[F]) NewVector(n int) (ops.Vector[F], error) {
-	return vector[F](f.memory.allocate(n)), nil
+	return vector[F]{f.memory.allocate(n), &f.memory}, nil
 }
 
 func (f *field[F]) NewUploadBuffer(n int) ([]F, error) { return f.memory.allocate(n), nil }
@@ -87,6 +69,16 @@ func (f *field[F]) CheckProduct(a, b, c ops.Vector[F]) (int, error) {
 	return first, err
 }
 
+func (f *field[F]) Degree(v ops.Vector[F]) (int, error) {
+	var zero F
+	values := elements(v)
+	degree := len(values) - 1
+	for degree >= 0 && values[degree] == zero {
+		degree--
+	}
+	return degree, nil
+}
+
 func (f *field[F]) Powers(z ops.Vector[F], scale, x *F) error {
 	logSize, err := ops.Log2(z.Len())
 	if err != nil {
@@ -108,41 +100,6 @@ func (f *field[F]) Powers(z ops.Vector[F], scale, x *F) error {
 			}
 		})
 	}
-	return nil
-}
-
-type domain[F comparable] struct {
-	size int
-	fft  curve.FFT[F]
-}
-
-func (f *field[F]) NewDomain(n int) (ops.Domain[F], error) {
-	if _, err := ops.Log2(n); err != nil {
-		return nil, err
-	}
-	if _, err := f.Root(uint64(n)); err != nil {
-		return nil, err
-	}
-	return domain[F]{n, f.NewFFT(uint64(n))}, nil
-}
-
-func (d domain[F]) Evaluate(v ops.Vector[F], on ops.Points) error {
-	return d.transform(d.fft.Evaluate, v, on)
-}
-
-func (d domain[F]) Interpolate(v ops.Vector[F], on ops.Points) error {
-	return d.transform(d.fft.Interpolate, v, on)
-}
-
-func (d domain[F]) Extend(v ops.Vector[F]) error {
-	return cmp.Or(d.Interpolate(v, ops.OnRoots), d.Evaluate(v, ops.OnCoset))
-}
-
-func (d domain[F]) transform(fft func([]F, bool), v ops.Vector[F], on ops.Points) error {
-	if err := ops.HaveLength(d.size, v); err != nil {
-		return err
-	}
-	fft(elements(v), on == ops.OnCoset)
 	return nil
 }
 

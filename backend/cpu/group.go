@@ -17,7 +17,7 @@ type group[F, P comparable] struct {
 }
 
 type bases[F, P comparable] struct {
-	group     *curve.Group[F, P]
+	group     *group[F, P]
 	points    []P
 	selection ops.Selection
 	reach     int
@@ -26,19 +26,21 @@ type bases[F, P comparable] struct {
 	selected []F
 }
 
-func (g *group[F, P]) NewBases(points []P, scalars ops.Selection, _ ops.Priority) (ops.Bases[F, P], error) {
-	reach, err := scalars.Reach(len(points))
+func (g *group[F, P]) NewBases(points []P, use ops.Use) (ops.Bases[F, P], error) {
+	reach, err := use.Scalars.Reach(len(points))
 	if err != nil {
 		return nil, err
 	}
 	return &bases[F, P]{
-		group: g.Group, points: points, selection: scalars, reach: reach,
-		selected: g.field.memory.allocate(len(scalars)),
+		group: g, points: points, selection: use.Scalars, reach: reach,
+		selected: g.field.memory.allocate(len(use.Scalars)),
 	}, nil
 }
 
 // Precompute builds nothing: gnark-crypto's MSM takes no tables.
 func (*bases[F, P]) Precompute(context.Context, int) (int, error) { return 0, nil }
+
+func (b *bases[F, P]) Free() error { return b.group.field.memory.free(b.selected) }
 
 func (b *bases[F, P]) MSM(v ops.Vector[F]) (infinity P, err error) {
 	if err := ops.Holds(v, b.reach); err != nil {

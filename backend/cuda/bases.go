@@ -23,22 +23,26 @@ type bases[F, P comparable] struct {
 	msm   msm
 }
 
-func (g *group[F, P]) NewBases(points []P, scalars ops.Selection, priority ops.Priority) (ops.Bases[F, P], error) {
-	reach, err := scalars.Reach(len(points))
+func (g *group[F, P]) NewBases(points []P, use ops.Use) (ops.Bases[F, P], error) {
+	reach, err := use.Scalars.Reach(len(points))
 	if err != nil {
 		return nil, err
 	}
-	plan := planMSM(len(points), g.field.Modulus.BitLen(), 1)
+	plan := planMSM(len(points), scalarShape{g.field.Modulus.BitLen(), !use.AnyOrder}, 1)
 	if plan.entries() > math.MaxUint32-tiles.SortEntries {
 		return nil, fmt.Errorf("an MSM of %d points is beyond the kernels' 32-bit indices", len(points))
 	}
-	b := &bases[F, P]{group: g, priority: priority, reach: reach}
-	return b, g.field.session.run(priority, func(q *queue) {
+	b := &bases[F, P]{group: g, priority: use.Priority, reach: reach}
+	return b, g.field.session.construct(use.Priority, func(q *queue) {
 		if len(points) > 0 {
-			b.selection = store(q, scalars)
+			b.selection = store(q, use.Scalars)
 			b.msm = newMSM(q, g.shape(), plan, store(q, points))
 		}
 	})
+}
+
+func (b *bases[F, P]) Free() error {
+	return b.group.field.session.run(ops.Normal, func(q *queue) { q.free(append(b.msm.allocations, b.selection)...) })
 }
 
 func (b *bases[F, P]) MSM(scalars ops.Vector[F]) (infinity P, err error) {
@@ -63,7 +67,7 @@ func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err
 	}
 	err = b.group.field.session.run(ops.Normal, func(q *queue) {
 		// The old plan's memory is freed only once the new one is ready, so it earns no credit.
-		best := shape.planWithin(budget, old, b.group.field.Modulus.BitLen(), shape.leastPairs(q))
+		best := shape.planWithin(budget, old, shape.leastPairs(q))
 		if best != old {
 			kept = shape.bytes(best) - shape.bytes(old)
 			b.replan(ctx, q, best)

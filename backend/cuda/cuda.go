@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/consensys/gnark-crypto/ecc"
-
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/kernels"
 )
 
 // Cards lists the cards that the process can see, or says why the driver shows none.
@@ -46,7 +45,7 @@ func Cards() ([]backend.Card, error) {
 	return cards, nil
 }
 
-// checkSupport tells whether the images of kernels/nvcc.flags run on a card under a driver.
+// checkSupport tells whether the images of kernels/targets.flags run on a card under a driver.
 func checkSupport(capability, version int) error {
 	switch {
 	case capability < 75:
@@ -84,7 +83,7 @@ type card struct {
 	context    driver.Context
 
 	mutex   sync.Mutex
-	modules map[ecc.ID]*module
+	modules map[string]*module
 }
 
 func openCard(index int) (*card, error) {
@@ -98,7 +97,7 @@ func openCard(index int) (*card, error) {
 	if err := cards[index].Unusable; err != nil {
 		return nil, fmt.Errorf("%s is not supported: %w", cards[index].Name, err)
 	}
-	c := &card{modules: map[ecc.ID]*module{}}
+	c := &card{modules: map[string]*module{}}
 	if c.properties, err = driver.GetDevice(index); err != nil {
 		return nil, err
 	}
@@ -110,28 +109,42 @@ func (*card) Name() string { return "cuda" }
 
 func (c *card) Device() string { return c.properties.Name }
 
-func (c *card) Open(id ecc.ID) (ops.AnySession, error) {
-	switch id {
-	case ecc.BN254:
-		return open(c, curve.BN254)
+func (c *card) Open(f curve.FieldInfo) (ops.AnySession, error) {
+	switch f {
+	case curve.BN254.Scalar:
+		return openCurve(c, curve.BN254)
+	case curve.BLS12381.Scalar:
+		return openCurve(c, curve.BLS12381)
+	case curve.BLS12377.Scalar:
+		return openCurve(c, curve.BLS12377)
+	case curve.BW6761.Scalar:
+		return openCurve(c, curve.BW6761)
+	case curve.Goldilocks.FieldInfo:
+		return openField(c, curve.Goldilocks)
+	case curve.KoalaBear.FieldInfo:
+		return openField(c, curve.KoalaBear)
 	default:
-		return nil, curve.Unsupported(id)
+		return nil, fmt.Errorf("the CUDA back end has no field %s", f.Name)
 	}
 }
 
-func open[F, G1, G2 comparable](on *card, c *curve.Curve[F, G1, G2]) (ops.AnySession, error) {
-	m, err := on.module(c.ID)
+func openField[F comparable](on *card, host *curve.Field[F]) (ops.AnySession, error) {
+	m, err := on.module(host.Name, func() ([]byte, error) { return kernels.FieldImage(host.Name) })
 	if err != nil {
 		return nil, err
 	}
-	s := newSession(on, m)
-	f := &field[F]{c.Fr, s}
-	return &ops.Session[F, G1, G2]{
-		Field:   f,
-		G1:      &group[F, G1]{c.G1, f},
-		G2:      &group[F, G2]{c.G2, f},
-		Release: s.close,
+	return (&field[F]{host, newSession(on, m)}).with(), nil
+}
 
-		FreeMemory: s.freeMemory,
-	}, nil
+func openCurve[F, G1, G2 comparable](on *card, c *curve.Curve[F, G1, G2]) (ops.AnySession, error) {
+	m, err := on.module(c.ID.String(), func() ([]byte, error) { return kernels.Image(c.ID) })
+	if err != nil {
+		return nil, err
+	}
+	f := &field[F]{c.Fr, newSession(on, m)}
+	return f.with(&group[F, G1]{c.G1, f}, &group[F, G2]{c.G2, f}), nil
+}
+
+func (f *field[F]) with(groups ...any) *ops.FieldSession[F] {
+	return &ops.FieldSession[F]{Field: f, Groups: groups, FreeMemory: f.session.freeMemory, Release: f.session.close}
 }

@@ -36,7 +36,7 @@ func TestMSMAtEveryWidth(t *testing.T) {
 		v, err := session.Field.NewVector(len(scalars))
 		require.NoError(t, err)
 		require.NoError(t, v.Upload(scalars))
-		bases, err := session.G1.NewBases(points, nil, ops.Normal)
+		bases, err := session.G1.NewBases(points, ops.Use{})
 		require.NoError(t, err)
 		tables := []int{1, 2, 5, tiles.MaxTables}[width%4]
 		require.NoError(t, cuda.Replan(t.Context(), bases, width, tables, width%3))
@@ -49,30 +49,35 @@ func TestMSMAtEveryWidth(t *testing.T) {
 
 // The planner takes affine rounds only for millions of points. They must cope with all that XYZZ does.
 func TestAffineRounds(t *testing.T) {
-	session, err := ops.Open(testenv.GPU(t), curve.BN254)
-	require.NoError(t, err)
-	defer func() { require.NoError(t, session.Close()) }()
-	testRounds(t, session.Field, session.G1, curve.BN254.G1)
-	testRounds(t, session.Field, session.G2, curve.BN254.G2)
+	testRounds(t, curve.BN254.Fr, curve.BN254.G2, curve.BN254.Base)
+	testRounds(t, curve.BLS12377.Fr, curve.BLS12377.G1, curve.BLS12377.Base)
+	testRounds(t, curve.BLS12377.Fr, curve.BLS12377.G2, curve.BLS12377.Base)
+	testRounds(t, curve.BW6761.Fr, curve.BW6761.G1, curve.BW6761.Base)
 }
 
-func testRounds[P comparable](t *testing.T, f ops.Field[fr.Element], on ops.Group[fr.Element, P], g *curve.Group[fr.Element, P]) {
-	rng := rand.New(rand.NewPCG(1, 1))
-	var infinity P
-	points := []P{infinity, g.Generator, g.Neg(g.Generator)}
-	for len(points) < 301 {
-		points = append(points, g.Add(points[rng.IntN(len(points))], points[rng.IntN(len(points))]))
-	}
-	bases, err := on.NewBases(points, nil, ops.Normal)
+func testRounds[F, P comparable](t *testing.T, f *curve.Field[F], g *curve.Group[F, P], base curve.FieldInfo) {
+	session, err := ops.OpenField(testenv.GPU(t), f)
 	require.NoError(t, err)
-	require.NoError(t, cuda.Replan(t.Context(), bases, 8, 2, 3))
-	v, err := f.NewVector(len(points))
+	defer func() { require.NoError(t, session.Close()) }()
+	on, err := ops.GroupOf[P](session)
 	require.NoError(t, err)
 
-	scalars := make(fr.Vector, len(points))
+	rng := rand.New(rand.NewPCG(1, 1))
+	var infinity P
+	points := append(conformance.OutsidePoints(g, base), infinity, g.Generator, g.Neg(g.Generator))
+	for len(points) < 101 {
+		points = append(points, g.Add(points[rng.IntN(len(points))], points[rng.IntN(len(points))]))
+	}
+	bases, err := on.NewBases(points, ops.Use{AnyOrder: true})
+	require.NoError(t, err)
+	require.NoError(t, cuda.Replan(t.Context(), bases, 8, 2, 3))
+	v, err := session.Field.NewVector(len(points))
+	require.NoError(t, err)
+
+	scalars := make([]F, len(points))
 	for _, kinds := range []int{1, 3, len(scalars)} {
-		scalars.MustSetRandom()
 		for i := range scalars {
+			f.SetPseudorandom(&scalars[i], rng.Uint64)
 			scalars[i] = scalars[i%kinds]
 		}
 		require.NoError(t, v.Upload(scalars))
@@ -97,7 +102,7 @@ func TestTablesStayWithinTheirBudget(t *testing.T) {
 	points := make([]bn254.G1Affine, 2000)
 	previous := 0
 	for _, budget := range []int{1 << 10, 3 << 20, 16 << 20} {
-		bases, err := session.G1.NewBases(points, nil, ops.Normal)
+		bases, err := session.G1.NewBases(points, ops.Use{})
 		require.NoError(t, err)
 		cancelled, cancel := context.WithCancel(t.Context())
 		cancel()

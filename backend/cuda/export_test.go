@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"context"
+	"hash/fnv"
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
@@ -14,7 +15,7 @@ var CheckSupport = checkSupport
 // Replan overrides the planner, and makes rounds run however few their pairs.
 func Replan[F, P comparable](ctx context.Context, of ops.Bases[F, P], width, tables, rounds int) error {
 	b := of.(*bases[F, P])
-	plan := newPlan(b.msm.points, b.group.field.Modulus.BitLen(), width, tables)
+	plan := newPlan(b.msm.points, b.msm.scalars, width, tables)
 	plan.rounds = rounds
 	return b.group.field.session.run(ops.Normal, func(q *queue) {
 		b.replan(ctx, q, plan)
@@ -32,15 +33,19 @@ func NewProber(b backend.Backend, image []byte) (Prober, error) {
 
 func (p Prober) Close() error { return p.close() }
 
-func Probe[T comparable](p Prober, kernel string, operation int, a, b []T) ([]T, error) {
-	z := make([]T, len(a))
+// Probe returns results that are all ones where the kernel does not know the operation.
+func Probe[T comparable](p Prober, kernel, operation string, a, b []T, n []uint32) ([]T, error) {
+	z, name := make([]T, len(a)), fnv.New32a()
+	name.Write([]byte(operation))
 	return z, p.run(ops.Normal, func(q *queue) {
-		results := store(q, z)
+		results, first, second, numbers := store(q, z), store(q, a), store(q, b), store(q, n)
+		defer q.free(results, first, second, numbers)
+		q.fill(results, 0xff, len(curve.Bytes(z)))
 		// Enough threads for two to a value.
 		launch(q, kernelName{kernel, "_probe"}, 2*len(z), struct {
-			z, a, b          driver.Pointer
+			z, a, b, n       driver.Pointer
 			count, operation uint32
-		}{results, store(q, a), store(q, b), uint32(len(z)), uint32(operation)})
+		}{results, first, second, numbers, uint32(len(z)), name.Sum32()})
 		q.download(results, curve.Bytes(z))
 	})
 }

@@ -1,9 +1,7 @@
 package cuda
 
 import (
-	"fmt"
-	"math"
-	"unsafe"
+	"slices"
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/curve"
@@ -20,48 +18,6 @@ func (f *field[F]) kernel(name string) kernelName { return kernelName{f.Name, na
 // run puts field operations ahead of MSMs. They are short, and the last MSM of a proof waits for them.
 func (f *field[F]) run(work func(*queue)) error {
 	return f.session.run(ops.Urgent, work)
-}
-
-type vector[F comparable] struct {
-	session *session
-	data    driver.Pointer
-	length  int
-}
-
-func address[F comparable](v ops.Vector[F]) driver.Pointer { return v.(*vector[F]).data }
-
-func (f *field[F]) NewVector(n int) (ops.Vector[F], error) {
-	if n > math.MaxInt32 {
-		return nil, fmt.Errorf("a vector of %d elements is beyond the kernels' 32-bit indices", n)
-	}
-	v := &vector[F]{session: f.session, length: n}
-	return v, f.run(func(q *queue) {
-		v.data = q.allocate(n * f.Bytes())
-		q.fill(v.data, 0, n*f.Bytes())
-	})
-}
-
-func (f *field[F]) NewUploadBuffer(n int) ([]F, error) {
-	pinned, err := f.session.pin(n * f.Bytes())
-	return unsafe.Slice((*F)(unsafe.Pointer(unsafe.SliceData(pinned))), len(pinned)/f.Bytes()), err
-}
-
-func (v *vector[F]) Len() int { return v.length }
-
-func (v *vector[F]) Upload(values []F) error {
-	if len(values) != v.length || !v.session.isPinned(curve.Bytes(values)) {
-		return v.move((*queue).upload, values)
-	}
-	return v.session.run(ops.Urgent, func(q *queue) { q.err = q.stream.Upload(v.data, curve.Bytes(values)) })
-}
-
-func (v *vector[F]) Download(values []F) error { return v.move((*queue).download, values) }
-
-func (v *vector[F]) move(direction func(*queue, driver.Pointer, []byte), values []F) error {
-	if err := ops.HaveLength[F](len(values), v); err != nil {
-		return err
-	}
-	return v.session.run(ops.Normal, func(q *queue) { q.spread(direction, v.data, curve.Bytes(values)) })
 }
 
 // pointwise runs work once the vectors are known to be of one length.
@@ -103,22 +59,37 @@ func (f *field[F]) CheckProduct(a, b, c ops.Vector[F]) (int, error) {
 	return int(result[0]), err
 }
 
+func (f *field[F]) Degree(v ops.Vector[F]) (int, error) {
+	zeros := []int32{int32(v.Len())}
+	err := f.run(func(q *queue) {
+		least := constants(q, slices.Clone(zeros))
+		launch(q, f.kernel("_trailing_zeros"), v.Len(), struct {
+			least, a driver.Pointer
+			count    uint32
+		}{least, address(v), uint32(v.Len())})
+		q.download(least, curve.Bytes(zeros))
+	})
+	return v.Len() - 1 - int(zeros[0]), err
+}
+
 func (f *field[F]) Powers(z ops.Vector[F], scale, x *F) error {
 	logSize, err := ops.Log2(z.Len())
 	if err != nil {
 		return err
 	}
-	return f.run(func(q *queue) { f.powers(q, address(z), logSize, scale, x) })
+	return f.run(func(q *queue) { f.powers(q, address(z), logSize, scale, x, ops.BitReversed) })
 }
 
-// powers writes scale·xⁱ for i < 2^logSize in bit-reversed order.
-func (f *field[F]) powers(q *queue, z driver.Pointer, logSize int, scale, x *F) {
+// powers writes scale·xⁱ for i < 2^logSize.
+func (f *field[F]) powers(q *queue, z driver.Pointer, logSize int, scale, x *F, order ops.Order) {
 	factors := make([]F, 1+logSize)
 	factors[logSize] = *x
 	for k := logSize - 1; k > 0; k-- {
 		f.Field.Mul(&factors[k], &factors[k+1], &factors[k+1])
 	}
-	factors[0] = *scale
+	if factors[0] = *scale; order == ops.Natural {
+		slices.Reverse(factors[1:])
+	}
 	launch(q, f.kernel("_bit_products"), 1<<logSize, struct {
 		z, factors driver.Pointer
 		count      uint32

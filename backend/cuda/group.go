@@ -22,6 +22,6 @@ func (g groupShape) kernel(name string) kernelName { return kernelName{g.name, n
 
 func (g groupShape) xyzzBytes() int { return 4 * g.coordinateBytes }
 
-// gainsFromRounds tells where batched affine additions pay. They read each point twice, at random,
-// and write it once, so it takes wide coordinates for the products saved to outweigh the traffic.
-func (g groupShape) gainsFromRounds() bool { return g.coordinateBytes >= 64 }
+// gainsFromRounds tells where batched affine additions pay, which is over Fp2 alone. They read each
+// point twice, at random, and each thread inverts, which over Fp2 costs no more than over Fp.
+func (g groupShape) gainsFromRounds() bool { return g.lanes == 2 }

@@ -4,10 +4,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/consensys/gnark-crypto/ecc"
-
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
-	"github.com/gnitro/gnitro/kernels"
 )
 
 // module is a loaded image, whose kernels are looked up on first use.
@@ -21,21 +18,21 @@ type module struct {
 // kernelName is a field's or a group's name, which may be empty, and the rest.
 type kernelName struct{ prefix, rest string }
 
-func (c *card) module(id ecc.ID) (*module, error) {
+func (c *card) module(name string, read func() ([]byte, error)) (*module, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.modules[id] == nil {
-		image, err := kernels.Image(id)
+	if c.modules[name] == nil {
+		image, err := read()
 		if err != nil {
 			return nil, err
 		}
 		m, err := c.load(image)
 		if err != nil {
-			return nil, fmt.Errorf("load the %s kernels on %s: %w", id, c.Device(), err)
+			return nil, fmt.Errorf("load the %s kernels on %s: %w", name, c.Device(), err)
 		}
-		c.modules[id] = m
+		c.modules[name] = m
 	}
-	return c.modules[id], nil
+	return c.modules[name], nil
 }
 
 func (c *card) load(image []byte) (*module, error) {

@@ -9,12 +9,27 @@ import (
 // msmPlan is the shape of an MSM. Each scalar has a signed digit per window, and a digit picks one
 // of 2^(width-1) buckets. With tables of the points' multiples, windows share sets of buckets.
 type msmPlan struct {
+	scalars                scalarShape
 	points, width, windows int
 	sets, tables           int
 	// The partition takes a bucket's number in two parts, of which groupBits is the high one.
 	groupBits, bucketBits int
 	// rounds of batched affine additions come before the XYZZ ones. Each halves what is left.
 	rounds int
+}
+
+// scalarShape is the size of the modulus r, and whether a scalar k may be replaced by k - r.
+type scalarShape struct {
+	bits      int
+	mayNegate bool
+}
+
+// signedBits includes the top digit's sign, for which negating makes room.
+func (s scalarShape) signedBits() int {
+	if s.mayNegate {
+		return s.bits
+	}
+	return s.bits + 1
 }
 
 const (
@@ -33,11 +48,11 @@ var _ [tiles.MinSegment - 1<<maxRounds]struct{} // Fails to compile if it does n
 
 // planMSM picks the plan with the fewest field products among those with at most so many tables.
 // The points themselves count as one.
-func planMSM(points, scalarBits, tables int) msmPlan {
+func planMSM(points int, scalars scalarShape, tables int) msmPlan {
 	tables = max(min(tables, tiles.MaxTables, maxPoints/max(points, 1)), 1)
-	best := newPlan(points, scalarBits, minWidth, 1)
+	best := newPlan(points, scalars, minWidth, 1)
 	for width := minWidth; width <= maxWidth; width++ {
-		if p := newPlan(points, scalarBits, width, tables); p.cost() < best.cost() {
+		if p := newPlan(points, scalars, width, tables); p.cost() < best.cost() {
 			best = p
 		}
 	}
@@ -46,10 +61,10 @@ func planMSM(points, scalarBits, tables int) msmPlan {
 
 // planWithin returns the cheapest plan whose tables, rounds and scratch fit a budget, unless the
 // present one is no dearer.
-func (g groupShape) planWithin(budget int, present msmPlan, scalarBits, leastPairs int) msmPlan {
+func (g groupShape) planWithin(budget int, present msmPlan, leastPairs int) msmPlan {
 	best := present
 	for tables := 1; tables <= tiles.MaxTables; tables++ {
-		for p := planMSM(present.points, scalarBits, tables); g.bytes(p) <= budget; p.rounds++ {
+		for p := planMSM(present.points, present.scalars, tables); g.bytes(p) <= budget; p.rounds++ {
 			if p.cost() < best.cost() {
 				best = p
 			}
@@ -68,8 +83,8 @@ func (g groupShape) bytes(p msmPlan) int {
 		(p.buckets()+carries)*(g.xyzzBytes()+wordBytes)
 }
 
-func newPlan(points, scalarBits, width, tables int) msmPlan {
-	p := msmPlan{points: points, width: width, windows: ceilDiv(scalarBits, width), bucketBits: width - 1}
+func newPlan(points int, scalars scalarShape, width, tables int) msmPlan {
+	p := msmPlan{scalars: scalars, points: points, width: width, windows: ceilDiv(scalars.signedBits(), width), bucketBits: width - 1}
 	p.sets = ceilDiv(p.windows, tables)
 	p.tables = ceilDiv(p.windows, p.sets)
 	// Split evenly, unless groups would then be smaller than a tile.

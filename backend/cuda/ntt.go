@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/ops"
@@ -12,111 +13,124 @@ import (
 type nttPass struct{ low, stages, columnBits uint32 }
 
 // planNTT lists the passes from bit 0 up. Those after the first share the remaining bits evenly, in
-// pairs, and read at least four adjacent elements.
-func planNTT(logSize int) []nttPass {
-	low := min(logSize, tiles.NTTBits)
+// whole steps, and leave a step's worth of their tile to adjacent elements.
+func planNTT(logSize int, shape tiles.NTTShape) []nttPass {
+	low, step := min(logSize, shape.TileBits), shape.StepBits
 	passes := []nttPass{{stages: uint32(low)}}
-	for left := ceilDiv(logSize-low, tiles.NTTBits-2); left > 0; left-- {
-		stages := min(2*ceilDiv(logSize-low, 2*left), logSize-low)
-		passes = append(passes, nttPass{uint32(low), uint32(stages), uint32(tiles.NTTBits - stages)})
+	for left := ceilDiv(logSize-low, shape.TileBits-step); left > 0; left-- {
+		stages := min(step*ceilDiv(logSize-low, step*left), logSize-low)
+		passes = append(passes, nttPass{uint32(low), uint32(stages), uint32(shape.TileBits - stages)})
 		low += stages
 	}
 	return passes
 }
 
-// scales multiplies each coefficient by an entry for its tile and one for its place in the tile.
-type scales struct{ tile, element driver.Pointer }
-
 type domain[F comparable] struct {
-	field            *field[F]
-	size             int
-	passes           []nttPass
-	twiddles         driver.Pointer
-	forward, inverse map[ops.Points]scales
-	extension        scales
+	field                     *field[F]
+	size                      int
+	twiddles, inverseTwiddles driver.Pointer
+
+	mutex  sync.Mutex
+	scales map[scaling[F]]scales
+	failed bool // Some of the scales may then be unfinished.
 }
 
 func (f *field[F]) NewDomain(n int) (ops.Domain[F], error) {
-	logSize, err := ops.Log2(n)
+	logSize, root, err := ops.DomainRoot(f.Field, n)
 	if err != nil {
 		return nil, err
 	}
-	root, err := f.Root(uint64(n))
-	if err != nil {
-		return nil, err
-	}
-	d := &domain[F]{field: f, size: n, passes: planNTT(logSize)}
-	return d, f.run(func(q *queue) {
-		table := func(logSize int, scale, x *F) driver.Pointer {
-			p := q.allocate(f.Bytes() << logSize)
-			f.powers(q, p, logSize, scale, x)
-			return p
-		}
-		// In bit-reversed order, the tile's number gives the low bits of a coefficient's degree.
-		elementBits := min(logSize, tiles.NTTBits)
-		tileBits := logSize - elementBits
-		coset := func(scale, shift *F) scales {
-			return scales{table(tileBits, scale, shift), table(elementBits, &f.One, f.Pow(new(F), shift, 1<<tileBits))}
-		}
-		overN := f.Inverse(new(F), f.SetUint64(new(F), uint64(n)))
+	d := &domain[F]{field: f, size: n, scales: map[scaling[F]]scales{}}
+	return d, f.session.construct(ops.Urgent, func(q *queue) {
+		d.twiddles = f.newPowers(q, max(logSize-1, 0), f.One, root, ops.BitReversed)
+		d.inverseTwiddles = f.newPowers(q, max(logSize-1, 0), f.One, *f.Inverse(new(F), &root), ops.BitReversed)
+	})
+}
 
-		d.twiddles = table(max(logSize-1, 0), &f.One, &root)
-		d.forward = map[ops.Points]scales{ops.OnCoset: coset(&f.One, &f.Shift)}
-		d.extension = coset(overN, &f.Shift)
-		d.inverse = map[ops.Points]scales{
-			ops.OnRoots: {tile: table(tileBits, overN, &f.One)},
-			ops.OnCoset: coset(overN, f.Inverse(new(F), &f.Shift)),
+func (d *domain[F]) Transform(rows ops.Rows[F], t ops.Transform[F]) error {
+	return d.run(rows.Check(rows.Count, d.size), func(q *queue) {
+		if t.Inverse {
+			factors := d.scalesFor(q, scaling[F]{d.size, !t.In, t.Shift, true, true})
+			d.butterflies(q, rows, d.size, t.In, d.inverseTwiddles, scales{}, factors)
+		} else {
+			factors := d.scalesFor(q, scaling[F]{n: d.size, order: t.In, shift: t.Shift})
+			d.butterflies(q, rows, d.size, t.In, d.twiddles, factors, scales{})
 		}
 	})
 }
 
-func (d *domain[F]) Evaluate(v ops.Vector[F], on ops.Points) error {
-	return d.run(v, func(q *queue) { d.evaluate(q, v, d.forward[on]) })
-}
-
-func (d *domain[F]) Interpolate(v ops.Vector[F], on ops.Points) error {
-	return d.run(v, func(q *queue) { d.interpolate(q, v, d.inverse[on]) })
-}
-
-// Extend leaves the 1/n to the coset's scales, which saves a product per element.
-func (d *domain[F]) Extend(v ops.Vector[F]) error {
-	return d.run(v, func(q *queue) {
-		d.interpolate(q, v, scales{})
-		d.evaluate(q, v, d.extension)
+// MoveToCoset leaves the 1/n to the coset's scales, which saves a product per element.
+func (d *domain[F]) MoveToCoset(rows ops.Rows[F], shift F) error {
+	return d.run(rows.Check(rows.Count, d.size), func(q *queue) {
+		factors := d.scalesFor(q, scaling[F]{n: d.size, order: ops.BitReversed, shift: shift, overN: true})
+		d.butterflies(q, rows, d.size, ops.Natural, d.inverseTwiddles, scales{}, scales{})
+		d.butterflies(q, rows, d.size, ops.BitReversed, d.twiddles, factors, scales{})
 	})
 }
 
-func (d *domain[F]) run(v ops.Vector[F], work func(*queue)) error {
-	if err := ops.HaveLength(d.size, v); err != nil {
-		return err
-	}
-	return d.field.run(work)
+// Extend skips the top stages: on coefficients padded with zeros, all that they do is repeat them.
+func (d *domain[F]) Extend(rows, coefficients ops.Rows[F], shift F) error {
+	return d.run(ops.CheckExtend(d.size, rows, coefficients), func(q *queue) {
+		d.field.repeat(q, rows, coefficients, d.scalesFor(q, scaling[F]{n: coefficients.Size, shift: shift}))
+		d.butterflies(q, rows, coefficients.Size, ops.Natural, d.twiddles, scales{}, scales{})
+	})
 }
 
-func (d *domain[F]) evaluate(q *queue, v ops.Vector[F], coefficients scales) {
-	for i, pass := range d.passes {
-		d.launch(q, "_evaluate", v, pass, i == len(d.passes)-1, coefficients)
+// run gives work the domain's scales to itself, unless the arguments were refused.
+func (d *domain[F]) run(refusal error, work func(*queue)) error {
+	if refusal != nil {
+		return refusal
 	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	err := d.field.run(func(q *queue) {
+		if d.failed || len(d.scales) > maxScalings {
+			for _, s := range d.scales {
+				q.free(s.high, s.low)
+			}
+			clear(d.scales)
+		}
+		work(q)
+	})
+	d.failed = err != nil
+	return err
 }
 
-func (d *domain[F]) interpolate(q *queue, v ops.Vector[F], coefficients scales) {
-	for _, pass := range slices.Backward(d.passes) {
-		d.launch(q, "_interpolate", v, pass, pass.low == 0, coefficients)
+func (d *domain[F]) scalesFor(q *queue, s scaling[F]) scales {
+	if _, known := d.scales[s]; !known {
+		d.scales[s] = d.field.newScales(q, s)
 	}
+	return d.scales[s]
 }
 
-func (d *domain[F]) launch(q *queue, kernel string, v ops.Vector[F], pass nttPass, last bool, coefficients scales) {
-	var isLast uint32
-	if last {
-		isLast = 1
+// butterflies runs the stages within each n adjacent elements, in one launch a pass for all rows.
+func (d *domain[F]) butterflies(
+	q *queue, rows ops.Rows[F], n int, in ops.Order, twiddles driver.Pointer, onEntry, onExit scales,
+) {
+	shape := tiles.NTT(d.field.Bytes())
+	kernel, passes := "_ntt_up", planNTT(log2(n), shape)
+	if in == ops.Natural {
+		kernel = "_ntt_down"
+		slices.Reverse(passes)
 	}
-	if pass.low > 0 {
-		coefficients = scales{}
+	span := 1 << shape.TileBits
+	if rows.Stride > rows.Size {
+		span = min(span, rows.Size)
 	}
-	launchBlocks(q, d.field.kernel(kernel), ceilDiv(d.size, 1<<tiles.NTTBits), struct {
-		data, twiddles driver.Pointer
-		scales
-		count, isLast uint32
-		nttPass
-	}{address(v), d.twiddles, coefficients, uint32(d.size), isLast, pass})
+	for i, pass := range passes {
+		arguments := struct {
+			rows            layout
+			twiddles        driver.Pointer
+			onEntry, onExit scales
+			isLast          uint32
+			nttPass
+		}{rows: layoutOf(rows), twiddles: twiddles, nttPass: pass}
+		if i == 0 {
+			arguments.onEntry = onEntry
+		}
+		if i == len(passes)-1 {
+			arguments.onExit, arguments.isLast = onExit, 1
+		}
+		launchBlocks(q, d.field.kernel(kernel), ceilDiv(rows.Count*rows.Size, span), arguments)
+	}
 }

@@ -49,7 +49,8 @@ func (p *partition) run(q *queue, digits kernelName, scalars, selection driver.P
 	launch(q, digits, p.points, struct {
 		digits, scalars, selection driver.Pointer
 		count, width, windows      uint32
-	}{p.sorted, scalars, selection, uint32(p.points), uint32(p.width), uint32(p.windows)})
+		mayNegate                  bool
+	}{p.sorted, scalars, selection, uint32(p.points), uint32(p.width), uint32(p.windows), p.scalars.mayNegate})
 	lowBits := uint32(p.bucketBits - p.groupBits)
 
 	type windows struct {

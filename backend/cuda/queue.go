@@ -14,8 +14,9 @@ import (
 type queue struct {
 	session *session
 	stream  driver.Stream
-	staging driver.Pinned  // For copies, from the first one on.
-	small   driver.Pointer // For constants, from the first one on.
+	staging driver.Pinned     // For copies, from the first one on.
+	small   driver.Pointer    // For constants, from the first one on.
+	made    *[]driver.Pointer // What has been allocated, within session.construct.
 	err     error
 }
 

@@ -47,6 +47,21 @@ func (s *session) run(priority ops.Priority, work func(*queue)) error {
 	})
 }
 
+// construct is run for work that makes an object. If it fails, the object's memory is freed at once,
+// so that a caller who meets a full card can go on with less.
+func (s *session) construct(priority ops.Priority, work func(*queue)) error {
+	var made []driver.Pointer
+	err := s.run(priority, func(q *queue) {
+		q.made = &made
+		work(q)
+		q.made = nil
+	})
+	if err != nil && len(made) > 0 {
+		_ = s.run(priority, func(q *queue) { q.free(made...) }) // What this leaves, close frees.
+	}
+	return err
+}
+
 func (s *session) borrow(priority ops.Priority) (*queue, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -63,6 +78,15 @@ func (s *session) borrow(priority ops.Priority) (*queue, error) {
 
 // allocate returns uninitialised memory, or null for no bytes.
 func (q *queue) allocate(bytes int) driver.Pointer {
+	p := q.allocateLasting(bytes)
+	if q.made != nil {
+		*q.made = append(*q.made, p)
+	}
+	return p
+}
+
+// allocateLasting is allocate for the queue's own memory, which outlives a failed construct.
+func (q *queue) allocateLasting(bytes int) driver.Pointer {
 	if q.err != nil || bytes == 0 {
 		return 0
 	}

@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 
+	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/logger"
 	"golang.org/x/sync/errgroup"
 
@@ -47,7 +48,7 @@ func run(config bench.Config, names []string) (err error) {
 	var compiling errgroup.Group
 	for i, name := range names {
 		compiling.Go(func() error {
-			w, err := workloads.New(name, 1)
+			w, err := workloads.New(name, ecc.BN254, 1)
 			if err == nil {
 				compiled[i], err = w.Compile()
 			}

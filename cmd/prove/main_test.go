@@ -70,6 +70,10 @@ func TestBuiltPrograms(t *testing.T) {
 		require.Contains(t, stdout, want)
 	}
 
+	// Its outer proof would take minutes to emulate.
+	stdout, _ = machine{t, folder, []string{emulator, "CUDA_VISIBLE_DEVICES="}}.run(0, "recursion")
+	require.Regexp(t, `gnark accepts the proof of \d{5} constraints on bw6_761`, stdout)
+
 	// An empty file stands for no driver, even where the machine has one.
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "libcuda.so.1"), nil, 0o600))
 	for reason, environment := range map[string][]string{

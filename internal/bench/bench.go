@@ -3,19 +3,28 @@ package bench
 
 import (
 	"context"
+	"errors"
+	"math/rand/v2"
 	"slices"
 	"time"
 
+	"github.com/consensys/gnark-crypto/ecc"
+
 	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/parallel"
 )
 
 // Config is what all benchmarks share.
 type Config struct {
 	Backend backend.Backend
+	Curve   ecc.ID
 	// Runs is the number of timed runs, after one to warm up.
 	Runs int
 	// Gnark also times gnark, or gnark-crypto, on the CPU.
 	Gnark bool
+	// GnarkOnce is Gnark for a proof that takes it too long to repeat: one run, with no warm-up.
+	GnarkOnce bool
 	// Peers are other provers to time on the same circuit and key.
 	Peers []Peer
 	// PeerRuns, if positive, replaces Runs for the provers that a proof is compared with.
@@ -40,6 +49,10 @@ type Result struct {
 
 	// TablesMS is the time to build tables, which is not part of MS.
 	TablesMS float64 `json:"tables_ms,omitempty"`
+
+	// For NTTs: the time to copy the data once on the device, and its size.
+	CopyMS float64 `json:"copy_ms,omitempty"`
+	Bytes  int     `json:"bytes,omitempty"`
 
 	// For proofs. The setup, loading the key and the first proof are timed once.
 	Constraints  int                `json:"constraints,omitempty"`
@@ -93,4 +106,16 @@ func (c Config) measure(ctx context.Context, work, check func() error) (float64,
 		}
 	}
 	return median(samples[1:]), nil
+}
+
+var errWrong = errors.New("the benchmark computed a wrong result")
+
+func random[F comparable](f *curve.Field[F], n int) []F {
+	values := make([]F, n)
+	parallel.Ranges(n, 1<<12, func(begin, end int) {
+		for i := begin; i < end; i++ {
+			f.SetPseudorandom(&values[i], rand.Uint64)
+		}
+	})
+	return values
 }

@@ -19,7 +19,7 @@ type deviceMeter struct {
 }
 
 func newDeviceMeter(b backend.Backend) (*deviceMeter, error) {
-	session, err := ops.Open(b, curve.BN254)
+	session, err := ops.OpenField(b, curve.KoalaBear) // Any field tells, and this one loads the least.
 	if err != nil {
 		return nil, err
 	}

@@ -31,10 +31,8 @@ func (c Config) Proof(ctx context.Context, name string, workload workloads.Compi
 		return r, err
 	}
 	j.Config.Runs = cmp.Or(c.PeerRuns, c.Runs)
-	if c.Gnark {
-		if r.GnarkMS, err = j.time(ctx, func() (groth16.Proof, error) { return groth16.Prove(j.System, j.pk, j.Witness) }); err != nil {
-			return r, err
-		}
+	if r.GnarkMS, err = j.timeGnark(ctx); err != nil {
+		return r, err
 	}
 	for _, peer := range c.Peers {
 		ms, err := j.time(ctx, peer.Load(j.Compiled, j.pk))
@@ -101,6 +99,22 @@ func (j *job) time(ctx context.Context, prove func() (groth16.Proof, error)) (fl
 	runtime.GC() // Earlier steps' garbage is not this prover's.
 	var proof groth16.Proof
 	return j.measure(ctx, func() (err error) { proof, err = prove(); return err }, func() error { return j.verify(proof) })
+}
+
+func (j *job) timeGnark(ctx context.Context) (float64, error) {
+	prove := func() (groth16.Proof, error) { return groth16.Prove(j.System, j.pk, j.Witness) }
+	switch {
+	case j.GnarkOnce:
+		var proof groth16.Proof
+		ms, err := timed(func() (err error) { proof, err = prove(); return err })
+		if err != nil {
+			return 0, err
+		}
+		return ms, j.verify(proof)
+	case j.Gnark:
+		return j.time(ctx, prove)
+	}
+	return 0, nil
 }
 
 func (j *job) timeOurs(ctx context.Context) (err error) {

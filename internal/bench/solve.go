@@ -20,7 +20,7 @@ import (
 // number stands for every commitment's mask and challenge, so neither computes an MSM. Ours leaves
 // the rows that only check to the back end, as in a proof.
 func (c Config) Solve(ctx context.Context, name string, job workloads.Compiled) (Result, error) {
-	return solveOn(ctx, c, curve.BN254.Fr, name, job)
+	return byName[c.Curve.String()].solve(ctx, c, name, job)
 }
 
 func solveOn[F comparable](

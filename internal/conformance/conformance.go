@@ -13,37 +13,55 @@ import (
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
-// Run tests a back end on every curve. Large adds the sizes that only a card does in good time.
+// Run tests a back end on every curve and field. Large adds the sizes that only a card does in good time.
 func Run(t *testing.T, b backend.Backend, large bool) {
-	t.Run("bn254", func(t *testing.T) { run(t, b, curve.BN254, large) })
+	tested := []curve.FieldInfo{
+		runCurve(t, b, curve.BN254, large),
+		runCurve(t, b, curve.BLS12381, large),
+		runCurve(t, b, curve.BLS12377, large),
+		runCurve(t, b, curve.BW6761, large),
+		runField(t, b, curve.Goldilocks, large),
+		runField(t, b, curve.KoalaBear, large),
+	}
+	require.Equal(t, curve.Fields(), tested)
 }
 
-func run[F, G1, G2 comparable](t *testing.T, b backend.Backend, c *curve.Curve[F, G1, G2], large bool) {
-	test := func(name string, body func(*suite[F], *ops.Session[F, G1, G2])) {
-		t.Run(name, func(t *testing.T) {
-			session, err := ops.Open(b, c)
-			require.NoError(t, err)
-			defer func() { require.NoError(t, session.Close()) }()
-			body(&suite[F]{t, require.New(t), c.Fr, session.Field, rand.New(rand.NewPCG(7, 11)), large}, session)
-		})
-	}
+func runField[F comparable](t *testing.T, b backend.Backend, f *curve.Field[F], large bool) curve.FieldInfo {
 	for name, body := range map[string]func(*suite[F]){
 		"transfers": (*suite[F]).transfers, "pointwise": (*suite[F]).pointwise, "powers": (*suite[F]).powers,
-		"sparse": (*suite[F]).sparse, "ntt": (*suite[F]).ntt, "shapes": (*suite[F]).shapes,
+		"degrees": (*suite[F]).degrees, "sparse": (*suite[F]).sparse, "shapes": (*suite[F]).shapes,
+		"transforms": (*suite[F]).transforms, "three passes": (*suite[F]).threePasses, "cosets": (*suite[F]).manyCosets,
+		"extensions": (*suite[F]).extensions, "moves": (*suite[F]).moves,
 	} {
-		test(name, func(s *suite[F], _ *ops.Session[F, G1, G2]) { body(s) })
+		t.Run(f.Name+"/"+name, func(t *testing.T) { body(newSuite(t, b, f, large)) })
 	}
-	test("g1", func(s *suite[F], on *ops.Session[F, G1, G2]) { groupSuite[F, G1]{s, c.G1, on.G1}.run() })
-	test("g2", func(s *suite[F], on *ops.Session[F, G1, G2]) { groupSuite[F, G2]{s, c.G2, on.G2}.run() })
+	return f.FieldInfo
+}
+
+func runCurve[F, G1, G2 comparable](t *testing.T, b backend.Backend, c *curve.Curve[F, G1, G2], large bool) curve.FieldInfo {
+	t.Run(c.ID.String()+"/g1", func(t *testing.T) { runGroup(newSuite(t, b, c.Fr, large), c.G1, c.Base) })
+	t.Run(c.ID.String()+"/g2", func(t *testing.T) { runGroup(newSuite(t, b, c.Fr, large), c.G2, c.Base) })
+	return runField(t, b, c.Fr, large)
 }
 
 type suite[F comparable] struct {
 	t *testing.T
 	*require.Assertions
-	host  *curve.Field[F]
-	field ops.Field[F]
-	rng   *rand.Rand
-	large bool
+	host    *curve.Field[F]
+	session *ops.FieldSession[F]
+	field   ops.Field[F]
+	rng     *rand.Rand
+	large   bool
+}
+
+func newSuite[F comparable](t *testing.T, b backend.Backend, f *curve.Field[F], large bool) *suite[F] {
+	session, err := ops.OpenField(b, f)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, session.Close()) })
+	if large {
+		t.Parallel() // Most of the time goes into the host's share.
+	}
+	return &suite[F]{t, require.New(t), f, session, session.Field, rand.New(rand.NewPCG(7, 11)), large}
 }
 
 // sizes returns the usual sizes, and the large ones if they are wanted.

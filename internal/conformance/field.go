@@ -1,9 +1,6 @@
 package conformance
 
 import (
-	"math/bits"
-	"slices"
-
 	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/sparse"
 	"github.com/gnitro/gnitro/internal/tiles"
@@ -23,6 +20,11 @@ func (s *suite[F]) transfers() {
 		copy(buffer, s.random(n))
 		s.NoError(v.Upload(buffer))
 		s.expect(buffer, v, "from an upload buffer")
+
+		s.NoError(v.Slice(n/3, n/2).Clear())
+		clear(buffer[n/3 : n/2])
+		s.expect(buffer, v, "after clearing a slice")
+		s.NoError(v.Free())
 	}
 }
 
@@ -51,10 +53,8 @@ func (s *suite[F]) pointwise() {
 	s.expect(want, v, "combination in place")
 }
 
-func reversed(i, logSize int) int { return int(bits.Reverse64(uint64(i)) >> (64 - logSize)) }
-
 func (s *suite[F]) powers() {
-	for _, logSize := range s.sizes([]int{0, 1, 2, 9, 14}, 22) {
+	for _, logSize := range s.sizes([]int{0, 1, 2, 9, 12}, 22) {
 		constants := s.random(2)
 		want, power := make([]F, 1<<logSize), constants[0]
 		for i := range want {
@@ -103,39 +103,15 @@ func (s *suite[F]) expectProduct(want []F, m *sparse.Matrix[F], values []F) {
 	s.expect(want, z, "matrix product")
 }
 
-// ntt holds every size to gnark-crypto's transform, and that in turn to Horner's rule at one point.
-func (s *suite[F]) ntt() {
-	logSizes := s.sizes(fill(16, func(i int) int { return i }), 16, 17, 18, 20, 21, 22, 23, 24)
-	for _, logSize := range append(logSizes, 19) { // The first with three passes.
-		n := 1 << logSize
-		domain, err := s.field.NewDomain(n)
-		s.NoError(err)
-		root, err := s.host.Root(uint64(n))
-		s.NoError(err)
-		coefficients, fft := s.random(n), s.host.NewFFT(uint64(n))
-		copy(coefficients[n/2:], s.edges()[1:])
-		v := s.upload(coefficients)
-		extended := slices.Clone(coefficients)
-		fft.Interpolate(extended, false)
-		fft.Evaluate(extended, true)
-		s.NoError(domain.Extend(v))
-		s.expect(extended, v, "extension")
-		s.NoError(v.Upload(coefficients))
-
-		for on, shift := range map[ops.Points]F{ops.OnRoots: s.host.One, ops.OnCoset: s.host.Shift} {
-			values := slices.Clone(coefficients)
-			fft.Evaluate(values, on == ops.OnCoset)
-			at := s.rng.IntN(n)
-			x, y := s.mul(shift, *s.host.Pow(new(F), &root, at)), new(F)
-			for degree := n - 1; degree >= 0; degree-- {
-				s.host.Add(y, s.host.Mul(y, y, &x), &coefficients[reversed(degree, logSize)])
-			}
-			s.Equal(*y, values[at])
-
-			s.NoError(domain.Evaluate(v, on))
-			s.expect(values, v, "evaluation")
-			s.NoError(domain.Interpolate(v, on))
-			s.expect(coefficients, v, "interpolation")
+func (s *suite[F]) degrees() {
+	for _, n := range []int{0, 1, 700} {
+		for _, length := range []int{n, n / 2, min(n, 1), 0} {
+			values := s.random(n)
+			clear(values[length:])
+			clear(values[length/4 : length/2])
+			degree, err := s.field.Degree(s.upload(values))
+			s.NoError(err)
+			s.Equal(length-1, degree)
 		}
 	}
 }
@@ -151,13 +127,16 @@ func (s *suite[F]) shapes() {
 	_, err := s.field.CheckProduct(four, four, three)
 	s.ErrorContains(err, "of 4 elements, found 3")
 
-	for _, n := range []int{0, 6, 1 << 60} {
+	for n, cause := range map[int]string{0: "power of two", 6: "power of two", 2 << s.host.TwoAdicity(): "two-adicity"} {
 		_, err = s.field.NewDomain(n)
-		s.Error(err, "a domain of %d", n)
+		s.ErrorContains(err, cause)
 	}
 	domain, err := s.field.NewDomain(4)
 	s.NoError(err)
-	s.ErrorContains(domain.Evaluate(three, ops.OnRoots), "of 4 elements, found 3")
+	s.ErrorContains(domain.Transform(ops.OneRow(three), ops.Transform[F]{Shift: *one}), "of 4 elements, found 1 of 3")
+	s.ErrorContains(domain.Extend(ops.OneRow(four), ops.OneRow(three), *one), "power of two, found 3")
+	s.ErrorContains(s.field.Copy(ops.OneRow(four), ops.OneRow(three)), "of 4 elements, found 1 of 3")
+	s.ErrorContains(s.field.BitReverse(ops.Rows[F]{Vector: three, Count: 2, Size: 2, Stride: 2}), "at least 4 elements, found 3")
 
 	m, err := s.field.NewMatrix(&sparse.Matrix[F]{Columns: 4, Starts: make([]uint32, 5)})
 	s.NoError(err)

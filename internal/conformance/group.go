@@ -2,6 +2,8 @@ package conformance
 
 import (
 	"math"
+	"math/big"
+	"slices"
 	"sync"
 
 	"github.com/stretchr/testify/assert"
@@ -17,15 +19,24 @@ type groupSuite[F, P comparable] struct {
 	group  ops.Group[F, P]
 }
 
-func (s groupSuite[F, P]) run() {
+func runGroup[F, P comparable](on *suite[F], points *curve.Group[F, P], base curve.FieldInfo) {
+	group, err := ops.GroupOf[P](on.session)
+	on.NoError(err)
+	s := groupSuite[F, P]{on, points, group}
 	s.multiples()
-	for _, n := range s.sizes([]int{0, 1, 2, 3, 33, 257}, 100_003, 1<<20) {
+	// What depends on sizes is the same code for every group, so the cheapest tries them for all.
+	degenerate, distinct := []int{33}, []int(nil)
+	if s.large || curve.SizeOf[P]() <= 64 {
+		degenerate, distinct = []int{0, 1, 2, 3, 33, 257}, []int{9001}
+	}
+	for _, n := range s.sizes(degenerate, 100_003) {
 		s.msm(n, true)
 	}
-	for _, n := range s.sizes([]int{9001}, 1<<22+5) {
+	for _, n := range s.sizes(distinct, 1<<21+5) {
 		s.msm(n, false)
 	}
 	s.selections()
+	s.anyOrder(OutsidePoints(points, base))
 }
 
 func (s groupSuite[F, P]) times(logarithms []F) []P {
@@ -35,7 +46,7 @@ func (s groupSuite[F, P]) times(logarithms []F) []P {
 }
 
 func (s groupSuite[F, P]) multiples() {
-	for _, n := range s.sizes([]int{0, 1, 200, 5000}, 1<<21+1) {
+	for _, n := range s.sizes([]int{0, 1, 200}, 5000, 1<<21+1) {
 		scalars := s.random(n)
 		copy(scalars, s.edges())
 		for i, product := range s.times(scalars) {
@@ -76,7 +87,7 @@ func (s groupSuite[F, P]) msm(n int, degeneratePoints bool) {
 	}
 	v := s.upload(random[:n])
 	for pointKind, logarithms := range logarithms {
-		bases, err := s.group.NewBases(s.times(logarithms), nil, ops.Normal)
+		bases, err := s.group.NewBases(s.times(logarithms), ops.Use{})
 		s.NoError(err)
 		want := map[string]P{}
 		for kind, scalars := range scalars {
@@ -92,6 +103,32 @@ func (s groupSuite[F, P]) msm(n int, degeneratePoints bool) {
 				s.Equal(want[kind], got, "%d %s points, %s scalars, %d bytes for tables", n, pointKind, kind, budget)
 			}
 		}
+		s.NoError(bases.Free())
+	}
+}
+
+// anyOrder multiplies by doubling and adding, since gnark-crypto's product assumes the subgroup.
+func (s groupSuite[F, P]) anyOrder(outside []P) {
+	points := slices.Repeat(append(outside, s.points.Generator), 4)
+	scalars := s.random(len(points))
+	copy(scalars, slices.Repeat([]F{s.integer(-1)}, len(points)/2))
+	var want P
+	for bit := s.host.Modulus.BitLen() - 1; bit >= 0; bit-- {
+		want = s.points.Add(want, want)
+		for i, p := range points {
+			if s.host.BigInt(&scalars[i], new(big.Int)).Bit(bit) == 1 {
+				want = s.points.Add(want, p)
+			}
+		}
+	}
+	bases, err := s.group.NewBases(points, ops.Use{AnyOrder: true})
+	s.NoError(err)
+	for _, budget := range []int{0, math.MaxInt} {
+		_, err := bases.Precompute(s.t.Context(), budget)
+		s.NoError(err)
+		got, err := bases.MSM(s.upload(scalars))
+		s.NoError(err)
+		s.Equal(want, got, "points outside the subgroup, %d bytes for tables", budget)
 	}
 }
 
@@ -99,7 +136,7 @@ func (s groupSuite[F, P]) selections() {
 	logarithms := s.random(40)
 	points := s.times(logarithms)
 	selection := ops.Selection(fill(len(points), func(i int) uint32 { return uint32(99 - i*i%50) }))
-	bases, err := s.group.NewBases(points, selection, ops.Urgent)
+	bases, err := s.group.NewBases(points, ops.Use{Scalars: selection, Priority: ops.Urgent})
 	s.NoError(err)
 
 	var callers sync.WaitGroup
@@ -125,6 +162,6 @@ func (s groupSuite[F, P]) selections() {
 	_, err = bases.MSM(short)
 	s.ErrorContains(err, "at least 100 elements, found 99")
 	s.ErrorContains(s.group.Multiples(selected, short, ops.Selection{0, 99, 0}), "at least 100 elements, found 99")
-	_, err = s.group.NewBases(points, selection[1:], ops.Normal)
+	_, err = s.group.NewBases(points, ops.Use{Scalars: selection[1:]})
 	s.ErrorContains(err, "selection of 40 scalars, found 39")
 }

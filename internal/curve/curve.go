@@ -1,5 +1,5 @@
-// Package curve describes each supported curve once, so that all other code is generic. It is the
-// only package that imports gnark's and gnark-crypto's per-curve packages.
+// Package curve describes each supported curve and field once, so that all other code is generic.
+// It is the only package that imports gnark's and gnark-crypto's per-curve packages.
 package curve
 
 import (
@@ -15,7 +15,39 @@ import (
 )
 
 // All lists the supported curves.
-var All = []Info{BN254.Info}
+var All = []Info{BN254.Info, BLS12381.Info, BLS12377.Info, BW6761.Info}
+
+// SmallFields lists the supported fields that have no curve.
+var SmallFields = []FieldInfo{Goldilocks.FieldInfo, KoalaBear.FieldInfo}
+
+// Fields lists the fields that have transforms: the curves' scalars, and then the small ones.
+func Fields() (fields []FieldInfo) {
+	for _, c := range All {
+		fields = append(fields, c.Scalar)
+	}
+	return append(fields, SmallFields...)
+}
+
+// FieldOf returns the field whose elements have type F.
+func FieldOf[F comparable]() (*Field[F], error) {
+	var names []string
+	for _, info := range Fields() {
+		if f, ok := info.field.(*Field[F]); ok {
+			return f, nil
+		}
+		names = append(names, info.Name)
+	}
+	return nil, fmt.Errorf("%s is no element of a supported field: supported are %s", TypeName[F](), strings.Join(names, ", "))
+}
+
+// TypeName spells T with its package's path, since every curve has an fr.Element.
+func TypeName[T any]() string {
+	t := reflect.TypeFor[T]()
+	if t.PkgPath() == "" {
+		return t.String()
+	}
+	return t.PkgPath() + "." + t.Name()
+}
 
 // Info is the part of a descriptor that needs no type parameter.
 type Info struct {
@@ -35,20 +67,38 @@ type Curve[F, G1, G2 comparable] struct {
 	// NewHashToField returns the hasher that gnark uses where the caller names none.
 	NewHashToField func(tag []byte) hash.Hash
 
-	Gnark[F, G1, G2]
+	Systems[F]
 }
 
-// newCurve completes a descriptor with its Info.
-func newCurve[F, G1, G2 comparable](id ecc.ID, c Curve[F, G1, G2]) *Curve[F, G1, G2] {
+// newCurve takes gnark's UnsatisfiedConstraintError for the curve, and G2's NonResidue. The other
+// types follow from gnark-crypto's Generators.
+func newCurve[
+	E ~Unsatisfied, F, G1, G2, J1, J2 comparable, PE errorPointer[E],
+	P1 affine[F, G1, J1], P2 affine[F, G2, J2], PJ1 jacobian[G1, J1], PJ2 jacobian[G2, J2],
+](
+	id ecc.ID, nonResidue int, generators func() (J1, J2, G1, G2), newHash func([]byte) hash.Hash, scalars *Field[F],
+) *Curve[F, G1, G2] {
+	_, _, g1, g2 := generators()
+	// The kernels do not depend on b, so groups over one field share theirs.
+	first, second := GroupInfo{Name: id.String() + "_g1"}, GroupInfo{id.String() + "_g2", nonResidue}
+	if nonResidue == 0 {
+		second = first
+	}
+	c := &Curve[F, G1, G2]{
+		Fr:             scalars,
+		G1:             newGroup[J1, F, G1, P1, PJ1](first, scalars, g1),
+		G2:             newGroup[J2, F, G2, P2, PJ2](second, scalars, g2),
+		NewHashToField: newHash,
+		Systems:        newSystems[E, F, PE](id, scalars),
+	}
 	c.Info = Info{
 		ID:      id,
 		Base:    FieldInfo{Name: id.String() + "_fp", Modulus: id.BaseField()},
-		Scalar:  c.Fr.FieldInfo,
+		Scalar:  scalars.FieldInfo,
 		Groups:  [2]GroupInfo{c.G1.GroupInfo, c.G2.GroupInfo},
 		systems: &c.Systems,
 	}
-	c.Scalars = c.Fr
-	return &c
+	return c
 }
 
 // SystemsOf returns a curve's Systems, if F is its scalar type.
@@ -59,7 +109,7 @@ func SystemsOf[F comparable](id ecc.ID) (*Systems[F], error) {
 	}
 	systems, ok := All[i].systems.(*Systems[F])
 	if !ok {
-		return nil, fmt.Errorf("%s is not the scalar type of %s", reflect.TypeFor[F]().PkgPath(), id)
+		return nil, fmt.Errorf("%s is not the scalar type of %s", TypeName[F](), id)
 	}
 	return systems, nil
 }
@@ -74,19 +124,19 @@ func ByScalarField(modulus *big.Int) (Info, error) {
 			return Info{}, Unsupported(id)
 		}
 	}
-	return Info{}, fmt.Errorf("unsupported curve with scalar field %#x: supported are %s", modulus, Names())
+	return Info{}, fmt.Errorf("unsupported curve with scalar field %#x: supported are %s", modulus, strings.Join(Names(), ", "))
 }
 
 // Unsupported is the error for a curve that has no descriptor.
 func Unsupported(id ecc.ID) error {
-	return fmt.Errorf("unsupported curve %s: supported are %s", id, Names())
+	return fmt.Errorf("unsupported curve %s: supported are %s", id, strings.Join(Names(), ", "))
 }
 
-// Names lists the supported curves for a message.
-func Names() string {
+// Names lists the supported curves.
+func Names() []string {
 	names := make([]string, len(All))
 	for i, c := range All {
 		names[i] = c.ID.String()
 	}
-	return strings.Join(names, ", ")
+	return names
 }

@@ -9,12 +9,24 @@ import (
 type FieldInfo struct {
 	Name    string // Prefix of the field's kernels.
 	Modulus *big.Int
+
+	field any // A *Field[F], where the field has transforms.
 }
 
 // Bytes is the size of an element, in memory and in gnark's files.
-func (f FieldInfo) Bytes() int { return (f.Modulus.BitLen() + 63) / 64 * 8 }
+func (f FieldInfo) Bytes() int {
+	if f.Modulus.BitLen() <= 32 {
+		return 4
+	}
+	return (f.Modulus.BitLen() + 63) / 64 * 8
+}
 
-// Field is host arithmetic on F, a gnark-crypto element: 64-bit limbs in Montgomery form, least
+// TwoAdicity is log2 of the size of the field's largest domain.
+func (f FieldInfo) TwoAdicity() int {
+	return int(new(big.Int).Sub(f.Modulus, big.NewInt(1)).TrailingZeroBits())
+}
+
+// Field is host arithmetic on F, a gnark-crypto element: limbs in Montgomery form, least
 // significant first. The functions are F's own methods, and set and return their first argument.
 type Field[F comparable] struct {
 	FieldInfo
@@ -37,31 +49,13 @@ type Field[F comparable] struct {
 	Hash func(message, tag []byte, count int) ([]F, error)
 
 	Fourier[F]
-	topLimb    uint64 // Of the modulus.
+	topWord    uint32 // Of the modulus.
 	integerOne F
-}
-
-// Fourier describes a field's domains of power-of-two size.
-type Fourier[F comparable] struct {
-	// Root returns the generator of the domain of n points, or an error beyond the two-adicity.
-	Root func(n uint64) (F, error)
-	// Shift generates the multiplicative group, so its multiple of a domain is disjoint from it.
-	Shift F
-	// NewFFT returns gnark-crypto's transforms on n points.
-	NewFFT func(n uint64) FFT[F]
-}
-
-// FFT transforms in place between bit-reversed coefficients and values in natural order.
-type FFT[F comparable] struct {
-	Evaluate, Interpolate func(v []F, onCoset bool)
 }
 
 type element[F comparable] interface {
 	*F
 	SetOne() *F
-	Add(x, y *F) *F
-	Sub(x, y *F) *F
-	Mul(x, y *F) *F
 	Neg(x *F) *F
 	Inverse(x *F) *F
 	Exp(x F, k *big.Int) *F
@@ -73,20 +67,20 @@ type element[F comparable] interface {
 	Marshal() []byte
 }
 
+// newField takes the methods that the solver's inner loop calls, which so skip a generic wrapper.
 func newField[V ~[]F, F comparable, PF element[F], PV interface {
 	*V
 	Mul(x, y V)
-}](info FieldInfo, hash func([]byte, []byte, int) ([]F, error), fourier Fourier[F]) *Field[F] {
-	var integerOne F
-	Limbs(&integerOne)[0] = 1
-	return &Field[F]{
-		FieldInfo: info, Hash: hash, Fourier: fourier, integerOne: integerOne,
+}](
+	name string, modulus *big.Int, hash func([]byte, []byte, int) ([]F, error), add, sub, mul func(z, x, y *F) *F,
+	fourier Fourier[F],
+) *Field[F] {
+	f := &Field[F]{
+		FieldInfo: FieldInfo{Name: name, Modulus: modulus}, Hash: hash, Fourier: fourier,
 		One:     *PF(new(F)).SetOne(),
-		topLimb: new(big.Int).Rsh(info.Modulus, uint(8*info.Bytes()-64)).Uint64(),
+		topWord: uint32(new(big.Int).Rsh(modulus, uint(8*SizeOf[F]()-32)).Uint64()),
 
-		Add:       func(z, x, y *F) *F { return PF(z).Add(x, y) },
-		Sub:       func(z, x, y *F) *F { return PF(z).Sub(x, y) },
-		Mul:       func(z, x, y *F) *F { return PF(z).Mul(x, y) },
+		Add: add, Sub: sub, Mul: mul,
 		Neg:       func(z, x *F) *F { return PF(z).Neg(x) },
 		Inverse:   func(z, x *F) *F { return PF(z).Inverse(x) },
 		Exp:       func(z *F, x F, k *big.Int) *F { return PF(z).Exp(x, k) },
@@ -105,6 +99,8 @@ func newField[V ~[]F, F comparable, PF element[F], PV interface {
 			return values, ok
 		},
 	}
+	f.field, words(&f.integerOne)[0] = f, 1
+	return f
 }
 
 // SetRandomUnit draws z uniformly from the non-zero elements, from crypto/rand.
@@ -120,11 +116,11 @@ func (f *Field[F]) SetRandomUnit(z *F) error {
 // SetPseudorandom fills z from a fast generator, for tests and benchmarks. Any limbs below the
 // modulus are the Montgomery form of some element.
 func (f *Field[F]) SetPseudorandom(z *F, next func() uint64) {
-	limbs := Limbs(z)
+	limbs := words(z)
 	for i := range limbs {
-		limbs[i] = next()
+		limbs[i] = uint32(next())
 	}
-	limbs[len(limbs)-1] %= f.topLimb
+	limbs[len(limbs)-1] %= f.topWord
 }
 
 // Integer sets z's limbs to the integer that x stands for, and returns them. A Montgomery product
@@ -146,7 +142,11 @@ func Window(limbs []uint64, offset, width int) (bits uint64) {
 // Pow sets z to x^k.
 func (f *Field[F]) Pow(z, x *F, k int) *F { return f.Exp(z, *x, big.NewInt(int64(k))) }
 
-// Limbs views x's memory.
+func words[F comparable](x *F) []uint32 {
+	return unsafe.Slice((*uint32)(unsafe.Pointer(x)), unsafe.Sizeof(*x)/4)
+}
+
+// Limbs views the memory of a curve's scalar.
 func Limbs[F comparable](x *F) []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Pointer(x)), unsafe.Sizeof(*x)/8)
 }
@@ -160,15 +160,4 @@ func Bytes[T comparable](s []T) []byte {
 func SizeOf[T comparable]() int {
 	var t T
 	return int(unsafe.Sizeof(t))
-}
-
-// transforms adapts a gnark-crypto fft.Domain, whose types differ from field to field.
-func transforms[F comparable, Decimation, Option any](
-	forward, inverse func([]F, Decimation, ...Option), dit, dif Decimation, coset Option,
-) FFT[F] {
-	options := map[bool][]Option{true: {coset}}
-	return FFT[F]{
-		Evaluate:    func(v []F, onCoset bool) { forward(v, dit, options[onCoset]...) },
-		Interpolate: func(v []F, onCoset bool) { inverse(v, dif, options[onCoset]...) },
-	}
 }

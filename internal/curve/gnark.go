@@ -1,22 +1,15 @@
 package curve
 
 import (
+	"errors"
+	"reflect"
+
+	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/constraint"
 )
 
-// Gnark converts between gnark's per-curve types and the generic ones below. Slices are shared.
-type Gnark[F, G1, G2 comparable] struct {
-	Systems[F]
-	// ProvingKey views a key, if it is on this curve.
-	ProvingKey func(groth16.ProvingKey) (ProvingKey[F, G1, G2], bool)
-
-	NewProvingKey   func(*ProvingKey[F, G1, G2]) groth16.ProvingKey
-	NewVerifyingKey func(*VerifyingKey[G1, G2]) (groth16.VerifyingKey, error)
-	NewProof        func(*Proof[G1, G2]) groth16.Proof
-}
-
-// Systems is the part of Gnark that concerns constraint systems, which know only the scalars.
+// Systems converts gnark's constraint systems and their errors, which know only the scalars.
 type Systems[F comparable] struct {
 	// System returns a shallow copy of a constraint system, if it is on this curve.
 	System func(constraint.ConstraintSystem) (System[F], bool)
@@ -26,7 +19,6 @@ type Systems[F comparable] struct {
 	Unsatisfied    func(error) (Unsatisfied, bool)
 	NewUnsatisfied func(Unsatisfied) error
 
-	// Scalars is filled in by newCurve.
 	Scalars *Field[F]
 }
 
@@ -87,11 +79,88 @@ type Proof[G1, G2 comparable] = struct {
 	CommitmentPok G1
 }
 
-func convert[From, To any](s []From, f func(From) To) (converted []To) {
-	for _, v := range s {
-		converted = append(converted, f(v))
+// newSystems takes gnark's UnsatisfiedConstraintError for the curve.
+func newSystems[E ~Unsatisfied, F comparable, PE errorPointer[E]](id ecc.ID, scalars *Field[F]) Systems[F] {
+	own := reflect.TypeOf(groth16.NewCS(id))
+	return Systems[F]{
+		Scalars: scalars,
+		System: func(ccs constraint.ConstraintSystem) (System[F], bool) {
+			if reflect.TypeOf(ccs) != own {
+				return System[F]{}, false
+			}
+			clone := groth16.NewCS(id)
+			s := open(clone)
+			s.assign(open(ccs))
+			core, _ := reflect.TypeAssert[*constraint.System](s.member("System").Addr())
+			return System[F]{clone, core, get[[]F](s, "Coefficients")}, true
+		},
+		Wires: func(solution any) []F { return get[[]F](open(solution), "W") },
+		Unsatisfied: func(err error) (Unsatisfied, bool) {
+			e := PE(new(E))
+			ok := errors.As(err, &e)
+			return Unsatisfied(*e), ok
+		},
+		NewUnsatisfied: func(u Unsatisfied) error {
+			e := E(u)
+			return PE(&e)
+		},
 	}
-	return converted
+}
+
+type errorPointer[E any] interface {
+	*E
+	error
+}
+
+// ProvingKey views a key, if it is on this curve.
+func (c *Curve[F, G1, G2]) ProvingKey(key groth16.ProvingKey) (k ProvingKey[F, G1, G2], ok bool) {
+	if reflect.TypeOf(key) != reflect.TypeOf(groth16.NewProvingKey(c.ID)) {
+		return k, false
+	}
+	pk := open(key)
+	k.DomainSize, k.DomainRoot = get[uint64](pk.member("Domain"), "Cardinality"), get[F](pk.member("Domain"), "Generator")
+	for _, name := range keyMembers {
+		open(&k).member(name).assign(pk.member(name))
+	}
+	k.Commitments = get[[]CommitmentKey[G1]](pk, "CommitmentKeys")
+	return k, true
+}
+
+// keyMembers have the same names and types in gnark's proving key and in ours.
+var keyMembers = []string{"G1", "G2", "InfinityA", "InfinityB"}
+
+// NewProvingKey returns gnark's key with k's arrays.
+func (c *Curve[F, G1, G2]) NewProvingKey(k *ProvingKey[F, G1, G2]) groth16.ProvingKey {
+	key := groth16.NewProvingKey(c.ID)
+	pk := open(key)
+	pk.member("Domain").assign(c.Fr.newDomain(k.DomainSize))
+	for _, name := range keyMembers {
+		pk.member(name).assign(open(k).member(name))
+	}
+	set(pk, "NbInfinityA", count(k.InfinityA))
+	set(pk, "NbInfinityB", count(k.InfinityB))
+	set(pk, "CommitmentKeys", k.Commitments)
+	return key
+}
+
+// NewVerifyingKey returns gnark's key with k's arrays, ready to verify.
+func (c *Curve[F, G1, G2]) NewVerifyingKey(k *VerifyingKey[G1, G2]) (groth16.VerifyingKey, error) {
+	key := groth16.NewVerifyingKey(c.ID)
+	vk := open(key)
+	set(vk, "G1", k.G1)
+	set(vk.member("G2"), "Beta", k.G2.Beta)
+	set(vk.member("G2"), "Delta", k.G2.Delta)
+	set(vk.member("G2"), "Gamma", k.G2.Gamma)
+	set(vk, "CommitmentKeys", k.Commitments)
+	set(vk, "PublicAndCommitmentCommitted", k.Hashed)
+	return key, key.(interface{ Precompute() error }).Precompute()
+}
+
+// NewProof returns p as gnark's type.
+func (c *Curve[F, G1, G2]) NewProof(p *Proof[G1, G2]) groth16.Proof {
+	proof := groth16.NewProof(c.ID)
+	open(proof).assign(open(p))
+	return proof
 }
 
 func count(mask []bool) (n uint64) {

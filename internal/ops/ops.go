@@ -15,6 +15,12 @@ type Vector[F comparable] interface {
 	// Upload and Download copy the whole vector.
 	Upload(values []F) error
 	Download(values []F) error
+	// Clear sets every element to zero.
+	Clear() error
+	// Slice returns the elements [begin, end), which must exist, in the same memory.
+	Slice(begin, end int) Vector[F]
+	// Free wipes and releases, ahead of its session, a vector that NewVector returned.
+	Free() error
 }
 
 // Field is arithmetic on vectors. The vectors of one call have one length, and may be the same.
@@ -37,30 +43,19 @@ type Field[F comparable] interface {
 	Powers(z Vector[F], scale, x *F) error
 	// CheckProduct returns the first index where a∘b differs from c, or -1.
 	CheckProduct(a, b, c Vector[F]) (int, error)
+	// Degree returns the last index that holds anything but zero, or -1.
+	Degree(v Vector[F]) (int, error)
+
+	// Copy takes rows of one count and size that do not overlap.
+	Copy(to, from Rows[F]) error
+	// BitReverse moves each element of each row to the index with the same bits in reverse.
+	BitReverse(rows Rows[F]) error
 }
 
 // Matrix is a sparse matrix on a device.
 type Matrix[F comparable] interface {
 	// Apply sets z to M·v, followed by zeros. Elements of v beyond the last column are ignored.
 	Apply(z, v Vector[F]) error
-}
-
-// Points says where a polynomial's values are taken.
-type Points bool
-
-// The two sets of points of a Domain.
-const (
-	OnRoots Points = false // At ωⁱ.
-	OnCoset Points = true  // At g·ωⁱ, where g is the field's Shift.
-)
-
-// Domain transforms vectors in place. Values are in natural order and coefficients in bit-reversed
-// order, which is also that of a key's Z points, so a proof permutes nothing.
-type Domain[F comparable] interface {
-	Evaluate(v Vector[F], on Points) error
-	Interpolate(v Vector[F], on Points) error
-	// Extend turns values on the roots into values on the coset.
-	Extend(v Vector[F]) error
 }
 
 // Selection lists the elements of a vector that an operation reads. Nil reads a prefix, in order.
@@ -75,11 +70,19 @@ const (
 	Urgent Priority = true
 )
 
+// Use says how a set of points will be used.
+type Use struct {
+	// The i-th point takes the i-th selected scalar.
+	Scalars  Selection
+	Priority Priority
+	// AnyOrder admits points outside the subgroup, so that a scalar k cannot be replaced by k - r.
+	AnyOrder bool
+}
+
 // Group is arithmetic on arrays of points.
 type Group[F, P comparable] interface {
-	// NewBases loads points, of which the i-th takes the i-th selected scalar. Points and
-	// selection must stay unchanged.
-	NewBases(points []P, scalars Selection, priority Priority) (Bases[F, P], error)
+	// NewBases loads points, which must stay unchanged, as must the selection.
+	NewBases(points []P, use Use) (Bases[F, P], error)
 	// Multiples sets products[i] to the generator times the i-th selected scalar.
 	Multiples(products []P, v Vector[F], scalars Selection) error
 }
@@ -90,4 +93,6 @@ type Bases[F, P comparable] interface {
 	// Precompute speeds up later MSMs with tables, and MSMs may run meanwhile. It never holds more
 	// than budget bytes beyond the set's own, and returns how many it keeps. Calls must not overlap.
 	Precompute(ctx context.Context, budget int) (int, error)
+	// Free releases the set ahead of its session. Nothing else may be using it.
+	Free() error
 }

@@ -3,44 +3,77 @@ package ops
 import (
 	"fmt"
 
-	"github.com/consensys/gnark-crypto/ecc"
-
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
-// Session is one owner's use of one curve on one back end.
-type Session[F, G1, G2 comparable] struct {
+// FieldSession is one owner's use of one field on one back end.
+type FieldSession[F comparable] struct {
 	Field Field[F]
-	G1    Group[F, G1]
-	G2    Group[F, G2]
+	// Groups holds a Group[F, P] for G1 and one for G2, where the field is a curve's scalars.
+	Groups []any
 	// FreeMemory is what nobody uses of the device's own memory, in bytes. The CPU has none.
 	FreeMemory func() (int, error)
 	// Release wipes and frees all that the session's operations allocated. None may be running.
 	Release func() error
 }
 
-// AnySession is a *Session whose curve is known only at run time.
-type AnySession interface{ Close() error }
-
 // Close calls Release.
-func (s *Session[F, G1, G2]) Close() error { return s.Release() }
+func (s *FieldSession[F]) Close() error { return s.Release() }
+
+// AnySession is a *FieldSession whose field is known only at run time.
+type AnySession interface{ Close() error }
 
 // Provider is what gnitro's back ends implement beyond the public interface.
 type Provider interface {
 	backend.Backend
-	Open(ecc.ID) (AnySession, error)
+	Open(curve.FieldInfo) (AnySession, error)
 }
 
-// Open starts a session, which the caller must close.
-func Open[F, G1, G2 comparable](b backend.Backend, c *curve.Curve[F, G1, G2]) (*Session[F, G1, G2], error) {
+// ProviderOf refuses a back end that is not gnitro's own.
+func ProviderOf(b backend.Backend) (Provider, error) {
 	provider, ok := b.(Provider)
 	if !ok {
 		return nil, fmt.Errorf("a %T is not a back end from backend/cpu, backend/cuda or backend/auto", b)
 	}
-	session, err := provider.Open(c.ID)
+	return provider, nil
+}
+
+// OpenField starts a session, which the caller must close.
+func OpenField[F comparable](b backend.Backend, f *curve.Field[F]) (*FieldSession[F], error) {
+	provider, err := ProviderOf(b)
 	if err != nil {
 		return nil, err
 	}
-	return session.(*Session[F, G1, G2]), nil
+	session, err := provider.Open(f.FieldInfo)
+	if err != nil {
+		return nil, err
+	}
+	return session.(*FieldSession[F]), nil
+}
+
+// GroupOf returns the session's group whose points have type P.
+func GroupOf[P, F comparable](s *FieldSession[F]) (Group[F, P], error) {
+	for _, g := range s.Groups {
+		if group, ok := g.(Group[F, P]); ok {
+			return group, nil
+		}
+	}
+	return nil, fmt.Errorf("%s is not an affine point whose scalars are %s", curve.TypeName[P](), curve.TypeName[F]())
+}
+
+// Session is a FieldSession on a curve that is known at compile time.
+type Session[F, G1, G2 comparable] struct {
+	*FieldSession[F]
+	G1 Group[F, G1]
+	G2 Group[F, G2]
+}
+
+// Open is OpenField for a curve.
+func Open[F, G1, G2 comparable](b backend.Backend, c *curve.Curve[F, G1, G2]) (*Session[F, G1, G2], error) {
+	s, err := OpenField(b, c.Fr)
+	if err != nil {
+		return nil, err
+	}
+	return &Session[F, G1, G2]{s, s.Groups[0].(Group[F, G1]), s.Groups[1].(Group[F, G2])}, nil
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+
+	"github.com/gnitro/gnitro/internal/curve"
 )
 
 // HaveLength fails unless every vector has n elements.
@@ -30,6 +32,18 @@ func Log2(n int) (int, error) {
 		return 0, fmt.Errorf("expected a size that is a power of two, found %d", n)
 	}
 	return bits.TrailingZeros(uint(n)), nil
+}
+
+// DomainRoot returns log2 of n and the generator of the domain of n points, where the field has one.
+func DomainRoot[F comparable](f *curve.Field[F], n int) (logSize int, root F, err error) {
+	if logSize, err = Log2(n); err != nil {
+		return 0, root, err
+	}
+	if logSize > f.TwoAdicity() {
+		return 0, root, fmt.Errorf("a size of 2^%d is beyond the two-adicity of %s, which is %d", logSize, f.Name, f.TwoAdicity())
+	}
+	root, err = f.Root(uint64(n))
+	return logSize, root, err
 }
 
 // Reach checks that s selects n elements, and returns the least length of a vector that has them.

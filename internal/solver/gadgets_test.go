@@ -3,8 +3,10 @@ package solver
 import (
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
+	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark-crypto/ecc/twistededwards"
 	"github.com/consensys/gnark/frontend"
 	"github.com/consensys/gnark/std/algebra/emulated/fields_bn254"
@@ -27,6 +29,7 @@ import (
 	"github.com/consensys/gnark/std/selector"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/workloads"
 )
 
@@ -66,7 +69,7 @@ var gadgets = map[string]func(api frontend.API, in variables){
 	"bits": func(api frontend.API, in variables) {
 		state := api.ToBinary(api.Neg(in[0]))
 		for i := range 3000 {
-			state[i%254] = api.Xor(state[(i+7)%254], api.And(state[(i+11)%254], api.Or(state[(i+1)%254], state[i%254])))
+			state[i%253] = api.Xor(state[(i+7)%253], api.And(state[(i+11)%253], api.Or(state[(i+1)%253], state[i%253])))
 		}
 		bits.ToTernary(api, in[1], bits.WithNbDigits(6))
 		api.Lookup2(state[0], state[1], in[0], in[1], in[2], in[3])
@@ -126,34 +129,51 @@ var gadgets = map[string]func(api frontend.API, in variables){
 }
 
 func TestGadgets(t *testing.T) {
+	testGadgets(t, curve.BN254.Fr)
+	// The first two need BN254's scalars, and the hashes are slow and call no other hints than "words".
+	skip := []string{"edwards curve", "native curve", "sha256", "keccak", "ripemd160"}
+	testGadgets(t, curve.BLS12381.Fr, skip...)
+	testGadgets(t, curve.BLS12377.Fr, skip...)
+	testGadgets(t, curve.BW6761.Fr, skip...)
+}
+
+func testGadgets[F comparable](t *testing.T, f *curve.Field[F], skip ...string) {
 	rng := rand.New(rand.NewPCG(5, 5))
 	refused := 0
 	for name, define := range gadgets {
-		t.Run(name, func(t *testing.T) {
-			s := compiled(t, gadget(func(api frontend.API, in variables) error { define(api, in); return nil }).compile(t, 8), Config{})
-			good := variables{1, 3, 9, 27, 81, 100 + rng.IntN(100), 200, 255}
-			require.True(t, agree(t, s, assign(t, good...)))
+		if slices.Contains(skip, name) {
+			continue
+		}
+		t.Run(f.Name+"/"+name, func(t *testing.T) {
+			ccs := gadget(func(api frontend.API, in variables) error { define(api, in); return nil }).compileOn(t, f.Modulus, 8)
+			s := compiledOn[F](t, ccs, Config{})
+			require.True(t, agree(t, s, assignOn(t, f.Modulus, 1, 3, 9, 27, 81, 100+rng.IntN(100), 200, 255)))
 			for _, bad := range []variables{{300, 3, 9, 27, 81, 243, 200, 255}, {1, -2, 9, 27, -1, 0, 0, 0}} {
-				if !agree(t, s, assign(t, bad...)) {
+				if !agree(t, s, assignOn(t, f.Modulus, bad...)) {
 					refused++
 				}
 			}
 		})
 	}
-	require.Greater(t, refused, len(gadgets))
+	require.Greater(t, refused, len(gadgets)-2*len(skip))
 }
 
 func TestWorkloads(t *testing.T) {
+	testWorkloads(t, curve.BN254.ID, curve.BN254.Fr)
+	testWorkloads(t, curve.BW6761.ID, curve.BW6761.Fr)
+}
+
+func testWorkloads[F comparable](t *testing.T, id ecc.ID, f *curve.Field[F]) {
 	rng := rand.NewChaCha8([32]byte{})
 	for name, workload := range map[string]workloads.Workload{
-		"merkle": workloads.Merkle(3, rng), "ecdsa": must(workloads.ECDSA(1, rng)),
+		"merkle": workloads.Merkle(id, 3, rng), "ecdsa": must(workloads.ECDSA(id, 1, rng)),
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(f.Name+"/"+name, func(t *testing.T) {
 			job := must(workload.Compile())
-			s := compiled(t, job.System, Config{})
+			s := compiledOn[F](t, job.System, Config{})
 			require.True(t, agree(t, s, job.Witness))
 			inputs := must(s.Inputs(job.Witness))
-			inputs[len(inputs)-1].SetUint64(12345)
+			f.SetUint64(&inputs[len(inputs)-1], 12345)
 			require.False(t, agree(t, s, job.Witness))
 		})
 	}

@@ -8,12 +8,12 @@ import (
 	"testing"
 
 	"github.com/consensys/gnark-crypto/ecc"
-	"github.com/consensys/gnark-crypto/ecc/bn254/fr"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 	"github.com/consensys/gnark/frontend"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/internal/conformance"
+	"github.com/gnitro/gnitro/internal/curve"
 	_ "github.com/gnitro/gnitro/internal/stdhints"
 )
 
@@ -27,22 +27,26 @@ func registered(t *testing.T, name string) gnarksolver.Hint {
 
 // differ makes one call of a hint in both ways. It reports whether the native one took the call,
 // and requires gnark's outputs where it did.
-func differ(t *testing.T, name string, outputs int, inputs ...*big.Int) (taken bool) {
+func differ(t *testing.T, name string, outputs int, inputs ...*big.Int) bool {
+	return differOn(t, curve.BN254.Fr, name, outputs, inputs...)
+}
+
+func differOn[F comparable](t *testing.T, f *curve.Field[F], name string, outputs int, inputs ...*big.Int) (taken bool) {
 	t.Helper()
 	hint := registered(t, name)
-	s := compiled(t, gadget(func(api frontend.API, in variables) error {
+	s := compiledOn[F](t, gadget(func(api frontend.API, in variables) error {
 		_, err := api.NewHint(hint, outputs, in...)
 		return err
-	}).compile(t, len(inputs)), Config{})
+	}).compileOn(t, f.Modulus, len(inputs)), Config{})
 
 	// The stand-in is bound as if it were gnark's own, so it is called only where the native gives up.
 	taken = true
 	r := newRun(s.program)
-	r.bound[0] = boundHint[element]{&r.hints[0], func(*big.Int, []*big.Int, []*big.Int) error { taken = false; return nil }, true}
-	wires := slices.Repeat([]element{fr.One()}, s.Wires)
+	r.bound[0] = boundHint[F]{&r.hints[0], func(*big.Int, []*big.Int, []*big.Int) error { taken = false; return nil }, true}
+	wires := slices.Repeat([]F{f.One}, s.Wires)
 	copies, want := make([]*big.Int, len(inputs)), make([]*big.Int, outputs)
 	for i, input := range inputs {
-		wires[1+i].SetBigInt(input)
+		f.SetBigInt(&wires[1+i], input)
 		copies[i] = new(big.Int).Set(input)
 	}
 	require.NoError(t, r.execute(t.Context(), wires, nil, 2).err)
@@ -52,9 +56,9 @@ func differ(t *testing.T, name string, outputs int, inputs ...*big.Int) (taken b
 	for i := range want {
 		want[i] = new(big.Int)
 	}
-	require.NoError(t, hint(fr.Modulus(), copies, want), "%s of %v", name, inputs)
+	require.NoError(t, hint(f.Modulus, copies, want), "%s of %v", name, inputs)
 	for i, got := range wires[1+len(inputs):] {
-		require.Equal(t, want[i].String(), got.BigInt(new(big.Int)).String(), "output %d of %s of %v", i, name, inputs)
+		require.Equal(t, want[i].String(), f.BigInt(&got, new(big.Int)).String(), "output %d of %s of %v", i, name, inputs)
 	}
 	return true
 }
@@ -63,17 +67,26 @@ func integer(k int) *big.Int { return big.NewInt(int64(k)) }
 
 func TestNativeHintsAgreeWithGnarks(t *testing.T) {
 	require.True(t, testedGnark(), "if this test passes without this line, add the version to testedVersions")
+	testNativeHints(t, curve.BN254.Fr)
+	testNativeHints(t, curve.BW6761.Fr)
+}
+
+func testNativeHints[F comparable](t *testing.T, f *curve.Field[F]) {
+	differ := func(t *testing.T, name string, outputs int, inputs ...*big.Int) bool {
+		return differOn(t, f, name, outputs, inputs...)
+	}
+	bits := f.Modulus.BitLen() + 46
 	rng := rand.New(rand.NewPCG(9, 9))
-	values := conformance.EdgeValues(fr.Modulus(), rng)
+	values := conformance.EdgeValues(f.Modulus, rng)
 	for range 60 {
 		values = append(values, new(big.Int).SetUint64(rng.Uint64()>>rng.IntN(64)))
 	}
 	const uints, partitionHint = std + "math/uints.", std + "math/bitslice.partitionHint"
 	for _, v := range values {
 		require.True(t, differ(t, invZeroHint, 1, v))
-		require.True(t, differ(t, nBitsHint, 1+rng.IntN(300), v))
-		for _, width := range []int{1 + rng.IntN(20), 63, 64, 65, 1 + rng.IntN(300)} {
-			size := 1 + rng.IntN(300)
+		require.True(t, differ(t, nBitsHint, 1+rng.IntN(bits), v))
+		for _, width := range []int{1 + rng.IntN(20), 63, 64, 65, 1 + rng.IntN(bits)} {
+			size := 1 + rng.IntN(bits)
 			require.True(t, differ(t, decomposeHint, (size+width-1)/width, integer(size), integer(width), v))
 			require.True(t, differ(t, partitionHint, 2, integer(width-1), v))
 		}

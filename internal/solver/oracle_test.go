@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
 )
 
 type element = fr.Element
@@ -29,23 +30,35 @@ type gadgetCircuit struct {
 func (c *gadgetCircuit) Define(api frontend.API) error { return (*c.define)(api, c.In) }
 
 func (g gadget) compile(t *testing.T, inputs int) constraint.ConstraintSystem {
+	return g.compileOn(t, fr.Modulus(), inputs)
+}
+
+func (g gadget) compileOn(t *testing.T, modulus *big.Int, inputs int) constraint.ConstraintSystem {
 	t.Helper()
 	blank := &gadgetCircuit{make([]frontend.Variable, inputs), &g}
-	ccs, err := frontend.Compile(fr.Modulus(), r1cs.NewBuilder, blank, frontend.IgnoreUnconstrainedInputs())
+	ccs, err := frontend.Compile(modulus, r1cs.NewBuilder, blank, frontend.IgnoreUnconstrainedInputs())
 	require.NoError(t, err)
 	return ccs
 }
 
 func assign(t *testing.T, values ...frontend.Variable) witness.Witness {
+	return assignOn(t, fr.Modulus(), values...)
+}
+
+func assignOn(t *testing.T, modulus *big.Int, values ...frontend.Variable) witness.Witness {
 	t.Helper()
-	w, err := frontend.NewWitness(&gadgetCircuit{In: values}, fr.Modulus())
+	w, err := frontend.NewWitness(&gadgetCircuit{In: values}, modulus)
 	require.NoError(t, err)
 	return w
 }
 
 func compiled(t *testing.T, ccs constraint.ConstraintSystem, config Config) *Solver[element] {
+	return compiledOn[element](t, ccs, config)
+}
+
+func compiledOn[F comparable](t *testing.T, ccs constraint.ConstraintSystem, config Config) *Solver[F] {
 	t.Helper()
-	system, err := circuit.Open[element](ccs)
+	system, err := circuit.Open[F](ccs)
 	require.NoError(t, err)
 	s, err := New(system, config)
 	require.NoError(t, err)
@@ -53,28 +66,29 @@ func compiled(t *testing.T, ccs constraint.ConstraintSystem, config Config) *Sol
 }
 
 // digest stands for a commitment: it depends on every input and on their order.
-func digest(values []element) (sum element) {
-	step := fr.NewElement(0x9e3779b97f4a7c15)
+func digest[F comparable](f *curve.Field[F], values []F) (sum F) {
+	step := f.SetUint64(new(F), 0x9e3779b97f4a7c15)
 	for i := range values {
-		sum.Add(&sum, &values[i]).Add(&sum, &step).Square(&sum)
+		f.Add(&sum, f.Add(&sum, &sum, &values[i]), step)
+		f.Mul(&sum, &sum, &sum)
 	}
 	return sum
 }
 
 // solve runs s to the end, checks included, with commitments and their masks made repeatable.
-func solve(t *testing.T, s *Solver[element], w witness.Witness, opts ...gnarksolver.Option) ([]element, error) {
-	wires := slices.Repeat([]element{fr.NewElement(0xbad)}, s.Wires)
-	if err := s.Solve(t.Context(), wires, w, func(i int, hashed []element, committed func([]element)) (element, error) {
-		values := make([]element, len(s.Commitments[i].PrivateCommitted))
+func solve[F comparable](t *testing.T, s *Solver[F], w witness.Witness, opts ...gnarksolver.Option) ([]F, error) {
+	wires := slices.Repeat([]F{*s.Field.SetUint64(new(F), 0xbad)}, s.Wires)
+	if err := s.Solve(t.Context(), wires, w, func(i int, hashed []F, committed func([]F)) (F, error) {
+		values := make([]F, len(s.Commitments[i].PrivateCommitted))
 		committed(values)
-		return digest(slices.Concat([]element{fr.NewElement(uint64(i))}, hashed, values)), nil
+		return digest(s.Field, slices.Concat([]F{*s.Field.SetUint64(new(F), uint64(i))}, hashed, values)), nil
 	}, append(fixedMask(s), opts...)...); err != nil {
 		return nil, err
 	}
 	return wires, s.Check(wires)
 }
 
-func fixedMask(s *Solver[element]) []gnarksolver.Option {
+func fixedMask[F comparable](s *Solver[F]) []gnarksolver.Option {
 	id, _ := s.HintID(MaskHint)
 	return []gnarksolver.Option{gnarksolver.OverrideHint(id, func(_ *big.Int, _, outputs []*big.Int) error {
 		outputs[0].SetInt64(77)
@@ -83,14 +97,14 @@ func fixedMask(s *Solver[element]) []gnarksolver.Option {
 }
 
 // oracle is gnark's solver with nothing of ours around it. On one core its first failure is definite.
-func oracle(s *Solver[element], w witness.Witness, opts ...gnarksolver.Option) ([]element, error) {
+func oracle[F comparable](s *Solver[F], w witness.Witness, opts ...gnarksolver.Option) ([]F, error) {
 	commit := gnarksolver.OverrideHint(commitmentHint, func(_ *big.Int, inputs, outputs []*big.Int) error {
-		values := make([]element, len(inputs))
+		values := make([]F, len(inputs))
 		for i := range inputs {
-			values[i].SetBigInt(inputs[i])
+			s.Field.SetBigInt(&values[i], inputs[i])
 		}
-		challenge := digest(values)
-		challenge.BigInt(outputs[0])
+		challenge := digest(s.Field, values)
+		s.Field.BigInt(&challenge, outputs[0])
 		return nil
 	})
 	solution, err := s.Gnark.Solve(w, slices.Concat(fixedMask(s), opts, []gnarksolver.Option{commit, gnarksolver.WithNbTasks(1)})...)
@@ -101,7 +115,7 @@ func oracle(s *Solver[element], w witness.Witness, opts ...gnarksolver.Option) (
 }
 
 // agree requires gnark's wires or gnark's kind of failure, and reports whether the witness was good.
-func agree(t *testing.T, s *Solver[element], w witness.Witness, opts ...gnarksolver.Option) bool {
+func agree[F comparable](t *testing.T, s *Solver[F], w witness.Witness, opts ...gnarksolver.Option) bool {
 	t.Helper()
 	require.NoError(t, s.WhyGnark)
 	want, wantErr := oracle(s, w, opts...)
@@ -110,7 +124,7 @@ func agree(t *testing.T, s *Solver[element], w witness.Witness, opts ...gnarksol
 		require.NoError(t, err)
 		for wire := range want {
 			if want[wire] != got[wire] {
-				require.Equal(t, want[wire].String(), got[wire].String(), "wire %d", wire)
+				require.Equal(t, s.Field.Marshal(&want[wire]), s.Field.Marshal(&got[wire]), "wire %d", wire)
 			}
 		}
 		return true

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/constraint"
 	cs "github.com/consensys/gnark/constraint/bn254"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
@@ -186,7 +187,7 @@ func TestDamagedSystemsAreErrors(t *testing.T) {
 }
 
 func TestProgramIsCompactAndSolvingAllocatesLittle(t *testing.T) {
-	job := must(workloads.Merkle(4, rand.NewChaCha8([32]byte{})).Compile())
+	job := must(workloads.Merkle(ecc.BN254, 4, rand.NewChaCha8([32]byte{})).Compile())
 	s := compiled(t, job.System, Config{})
 	mimc := compiled(t, gadget(func(api frontend.API, in variables) error { gadgets["mimc"](api, in); return nil }).compile(t, 60), Config{})
 	for _, s := range []*Solver[element]{s, mimc} {

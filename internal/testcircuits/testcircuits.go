@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"testing"
 
+	"github.com/consensys/gnark"
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
@@ -47,16 +48,26 @@ func (s Statement) Circuit() *Circuit { return &Circuit{statement: &s} }
 
 // Compile compiles on BN254.
 func (s Statement) Compile(t testing.TB) constraint.ConstraintSystem {
+	return s.CompileOn(t, ecc.BN254)
+}
+
+// CompileOn compiles on any curve.
+func (s Statement) CompileOn(t testing.TB, id ecc.ID) constraint.ConstraintSystem {
 	t.Helper()
-	ccs, err := frontend.Compile(ecc.BN254.ScalarField(), r1cs.NewBuilder, s.Circuit(), frontend.IgnoreUnconstrainedInputs())
+	ccs, err := frontend.Compile(id.ScalarField(), r1cs.NewBuilder, s.Circuit(), frontend.IgnoreUnconstrainedInputs())
 	require.NoError(t, err)
 	return ccs
 }
 
 // Assign returns the full and the public witness of any x and y, on BN254.
 func Assign(t testing.TB, x, y frontend.Variable) (full, public witness.Witness) {
+	return AssignOn(t, ecc.BN254, x, y)
+}
+
+// AssignOn is Assign on any curve.
+func AssignOn(t testing.TB, id ecc.ID, x, y frontend.Variable) (full, public witness.Witness) {
 	t.Helper()
-	full, err := frontend.NewWitness(&Circuit{X: x, Y: y}, ecc.BN254.ScalarField())
+	full, err := frontend.NewWitness(&Circuit{X: x, Y: y}, id.ScalarField())
 	require.NoError(t, err)
 	public, err = full.Public()
 	require.NoError(t, err)
@@ -64,9 +75,14 @@ func Assign(t testing.TB, x, y frontend.Variable) (full, public witness.Witness)
 }
 
 // Satisfy is Assign with the y that goes with x.
-func Satisfy(t testing.TB, x int) (full, public witness.Witness) {
+func Satisfy(t testing.TB, x int) (full, public witness.Witness) { return Assign(t, x, x*x*x+x+5) }
+
+// EachCurve runs a subtest for each of gnark's curves.
+func EachCurve(t *testing.T, test func(*testing.T, ecc.ID)) {
 	t.Helper()
-	return Assign(t, x, x*x*x+x+5)
+	for _, id := range gnark.Curves() {
+		t.Run(id.String(), func(t *testing.T) { test(t, id) })
+	}
 }
 
 // Cubic is y = x³ + x + 5 and nothing else.

@@ -1,19 +1,12 @@
 package testenv
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"io/fs"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"sync"
 	"testing"
 
 	"github.com/ebitengine/purego"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cpu"
@@ -77,43 +70,4 @@ func EachBackend(t *testing.T, test func(*testing.T, backend.Backend)) {
 	for _, b := range []backend.Backend{cpu.New(), GPU(t)} {
 		t.Run(b.Name(), func(t *testing.T) { test(t, b) })
 	}
-}
-
-// buildEmulator compiles under build/, once per state of the sources, however many test binaries ask.
-func buildEmulator(t testing.TB, root string) string {
-	t.Helper()
-	kernels := filepath.Join(root, "kernels")
-	arguments := []string{
-		"-std=c++17", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-fcf-protection=none",
-		"-Wall", "-Werror", "-Wno-unknown-pragmas", "-Wno-maybe-uninitialized",
-		"-Wl,-soname,libcuda.so.1", "-I", kernels, "-x", "c++",
-	}
-	digest := sha256.New()
-	require.NoError(t, filepath.WalkDir(kernels, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !slices.Contains([]string{".cu", ".cuh", ".cpp", ".hpp"}, filepath.Ext(path)) {
-			return err
-		}
-		if slices.Contains([]string{".cu", ".cpp"}, filepath.Ext(path)) {
-			arguments = append(arguments, path)
-		}
-		source, err := os.ReadFile(path)
-		digest.Write(source)
-		return err
-	}))
-	_, _ = fmt.Fprint(digest, arguments)
-
-	folder := filepath.Join(root, "build", "emulator", fmt.Sprintf("%.8x", digest.Sum(nil)))
-	require.NoError(t, os.MkdirAll(folder, 0o755))
-	lock, err := os.Open(folder)
-	require.NoError(t, err)
-	defer lock.Close()
-	require.NoError(t, unix.Flock(int(lock.Fd()), unix.LOCK_EX))
-
-	library := filepath.Join(folder, "libcuda.so.1")
-	if _, err := os.Stat(library); err != nil {
-		output, err := exec.Command("g++", append(arguments, "-o", library+".part")...).CombinedOutput()
-		require.NoError(t, err, "build the emulated driver with g++:\n%s", output)
-		require.NoError(t, os.Rename(library+".part", library))
-	}
-	return library
 }

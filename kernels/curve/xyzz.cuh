@@ -1,41 +1,8 @@
-// Points of y² = x³ + b. The formulas are the Explicit-Formulas Database's for XYZZ coordinates,
-// completed with the cases that they leave out: infinity, P + P and P - P.
+// XYZZ coordinates, in which MSMs add. The formulas are the Explicit-Formulas Database's, completed
+// with the cases that they leave out: infinity, P + P and P - P.
 #pragma once
 
-#include "field/fp.cuh"
-
-// As in gnark-crypto, (0, 0) is infinity.
-template <class F>
-struct Affine {
-  struct Stored {
-    typename F::Stored x, y;
-  };
-
-  F x, y;
-
-  static DEVICE Affine load(const Stored& from) { return {F::load(from.x), F::load(from.y)}; }
-  DEVICE void store(Stored& to) const { x.store(to.x), y.store(to.y); }
-
-  DEVICE bool is_infinity() const { return x.is_zero() & y.is_zero(); }
-};
-
-// (x/z², y/z³), or infinity where z = 0.
-template <class F>
-struct Jacobian {
-  struct Stored {
-    typename F::Stored x, y, z;
-  };
-
-  F x, y, z;
-
-  DEVICE void store(Stored& to) const { x.store(to.x), y.store(to.y), z.store(to.z); }
-
-  // 4M + 3S, where two of the products share a reduction.
-  DEVICE Jacobian doubled() const {
-    const F yy2 = twice(square(y)), s = twice(x * yy2), m = times<3>(square(x)), x3 = square(m) - twice(s);
-    return {x3, dot(m, s - x3, yy2, times<-2>(yy2)), twice(y * z)};
-  }
-};
+#include "curve/jacobian.cuh"
 
 // (x/zz, y/zzz) with zz³ = zzz², or infinity where zz = 0. Zeroed memory is infinity.
 template <class F>
@@ -57,16 +24,23 @@ struct Xyzz {
 
   DEVICE void store(Stored& to) const { x.store(to.x), y.store(to.y), zz.store(to.zz), zzz.store(to.zzz); }
 
+  static DEVICE Xyzz from(const Jacobian<F>& a) {
+    const F zz = square(a.z);
+    return {a.x, a.y, zz, zz * a.z};
+  }
+
+  static DEVICE Xyzz from(const Affine<F>& a) {
+    const F z = Jacobian<F>::from(a).z;
+    return {a.x, a.y, z, z};
+  }
+
   static DEVICE Xyzz infinity() { return {}; }
 
   DEVICE bool is_infinity() const { return zz.is_zero(); }
 
-  // dbl-2008-s-1, 6M + 3S. Infinity and points of order two both come out with zz = 0.
-  static OUT_OF_LINE Xyzz doubled(Xyzz a) {
-    const F u = twice(a.y), v = square(u), w = u * v, s = a.x * v, m = times<3>(square(a.x));
-    const F x = square(m) - twice(s);
-    return {x, dot(m, s - x, w, -a.y), v * a.zz, w * a.zzz};
-  }
+  DEVICE Xyzz operator-() const { return {x, -y, zz, zzz}; }
+
+  DEVICE Xyzz doubled() const { return tangent(*this); }
 
   // madd-2008-s, 8M + 2S, where two of the products share a reduction.
   DEVICE void operator+=(const Affine<F>& b) {
@@ -77,7 +51,7 @@ struct Xyzz {
     }
     const F p = b.x * zz - x, r = b.y * zzz - y;
     if (p.is_zero()) {
-      *this = r.is_zero() ? doubled(*this) : infinity();
+      *this = r.is_zero() ? doubled() : infinity();
       return;
     }
     chord(p, r);
@@ -97,7 +71,7 @@ struct Xyzz {
     const F r = b.y * zzz - y;
     zzz = zzz * b.zzz;
     if (p.is_zero()) {
-      *this = r.is_zero() ? doubled(*this) : infinity();
+      *this = r.is_zero() ? doubled() : infinity();
       return;
     }
     chord(p, r);
@@ -112,6 +86,13 @@ struct Xyzz {
   }
 
  private:
+  // dbl-2008-s-1, 6M + 3S. Infinity and points of order two both come out with zz = 0.
+  static OUT_OF_LINE Xyzz tangent(Xyzz a) {
+    const F u = twice(a.y), v = square(u), w = u * v, s = a.x * v, m = times<3>(square(a.x));
+    const F x = square(m) - twice(s);
+    return {x, dot(m, s - x, w, -a.y), v * a.zz, w * a.zzz};
+  }
+
   // Adds the point that lies p ≠ 0 to the right of this one and r above it.
   DEVICE void chord(const F& p, const F& r) {
     const F pp = square(p), ppp = p * pp, q = x * pp;
@@ -127,5 +108,5 @@ struct Xyzz {
 template <class Point>
 struct AddsPoints {
   static constexpr int kThreads = 128;
-  static constexpr int kBlocks = sizeof(Point) <= 128 ? 4 : 2;
+  static constexpr int kBlocks = sizeof(Point) <= 128 ? 4 : sizeof(typename Point::Stored) <= 192 ? 3 : 2;
 };

@@ -24,7 +24,12 @@ inline uint32_t min(uint32_t a, uint32_t b) { return a < b ? a : b; }
 inline uint32_t max(uint32_t a, uint32_t b) { return a > b ? a : b; }
 inline int __popc(uint32_t x) { return __builtin_popcount(x); }
 inline int __ffs(uint32_t x) { return __builtin_ffs(x); }
-inline int __clz(uint32_t x) { return x == 0 ? 32 : __builtin_clz(x); }
+
+inline uint32_t __brev(uint32_t x) {
+  uint32_t reversed = 0;
+  for (int bit = 0; bit < 32; bit++) reversed = reversed << 1 | (x >> bit & 1);
+  return reversed;
+}
 
 inline uint32_t __funnelshift_r(uint32_t low, uint32_t high, uint32_t shift) {
   return (uint64_t{high} << 32 | low) >> shift % 32;
@@ -55,6 +60,9 @@ inline uint32_t __ballot_sync(uint32_t, bool vote) {
   return ballot;
 }
 
+inline uint64_t wrapping_sub(uint64_t a, uint64_t b, uint32_t& borrow) { return borrow = -(a < b), a - b; }
+
+inline uint4 __ldg(const uint4* from) { return *from; }
 inline void prefetch(const void*) {}
 
 template <class T>

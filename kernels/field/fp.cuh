@@ -1,36 +1,8 @@
 // Prime fields in Montgomery form, with gnark-crypto's memory layout. Every value is below p.
 #pragma once
 
-#include "platform.cuh"
-
-// An unsigned integer, least significant limb first.
-template <int N>
-struct alignas(16) Integer {
-  uint32_t limb[N];
-
-  DEVICE bool is_zero() const {
-    uint32_t bits = 0;
-#pragma unroll
-    for (int i = 0; i < N; i++) bits |= limb[i];
-    return bits == 0;
-  }
-
-  DEVICE bool operator>(const Integer& other) const {
-    bool greater = false;
-#pragma unroll
-    for (int i = 0; i < N; i++) greater = limb[i] == other.limb[i] ? greater : limb[i] > other.limb[i];
-    return greater;
-  }
-
-  // Removes and returns the lowest 1 to 31 bits. Shifting avoids indexing registers at run time.
-  DEVICE uint32_t take(uint32_t bits) {
-    const uint32_t low = limb[0] & ((1u << bits) - 1);
-#pragma unroll
-    for (int i = 0; i < N - 1; i++) limb[i] = __funnelshift_r(limb[i], limb[i + 1], bits);
-    limb[N - 1] >>= bits;
-    return low;
-  }
-};
+#include "field/derived.cuh"
+#include "field/integer.cuh"
 
 template <class P>
 struct Fp {
@@ -112,6 +84,17 @@ struct Fp {
 
   // The same element out of Montgomery form. Additions and negation still apply to it.
   DEVICE Fp plain() const { return *this * Fp{{{1}}}; }
+
+  // These two concern the integer that the element stands for. Its limbs have their own, in value.
+  DEVICE bool is_odd() const { return plain().value.is_odd(); }
+  friend DEVICE Fp operator>>(const Fp& a, uint32_t bits) { return Fp{a.plain().value >> bits} * Fp{P::r_squared()}; }
+
+  // The bit that falls out is worth 1/2, which is -(p - 1)/2.
+  friend DEVICE Fp half(const Fp& a) {
+    Fp z = {a.value >> 1};
+    sub_if(a.value.is_odd(), z, Fp{P::half_modulus()});
+    return z;
+  }
 };
 
 // a^(p - 2), which takes 0 to 0.
@@ -125,25 +108,4 @@ OUT_OF_LINE Fp<P> inverse(Fp<P> a) {
     a = square(a);
   }
   return result;
-}
-
-template <class F>
-DEVICE F twice(const F& a) {
-  return a + a;
-}
-
-// a·K for a small constant, by additions.
-template <int K, class F>
-DEVICE F times(const F& a) {
-  if constexpr (K < 0) {
-    return -times<-K>(a);
-  } else if constexpr (K == 0) {
-    return F::zero();
-  } else if constexpr (K == 1) {
-    return a;
-  } else if constexpr (K % 2 == 0) {
-    return twice(times<K / 2>(a));
-  } else {
-    return times<K - 1>(a) + a;
-  }
 }

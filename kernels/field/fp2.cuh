@@ -29,6 +29,16 @@ struct Fp2 {
     return mine & from_partner(mine);
   }
 
+  // The parity of the first coordinate that is not zero, which is RFC 9380's sign.
+  DEVICE bool is_odd() const {
+    const uint32_t mine = own.is_odd() | own.is_zero() << 1, other = from_partner(mine);
+    const uint32_t c0 = odd() ? other : mine, c1 = odd() ? mine : other;
+    return (c0 | (c0 >> 1 & c1)) & 1;
+  }
+
+  friend DEVICE Fp2 operator>>(const Fp2& a, uint32_t bits) { return {a.own >> bits}; }
+  friend DEVICE Fp2 half(const Fp2& a) { return {half(a.own)}; }
+
   friend DEVICE Fp2 operator+(const Fp2& a, const Fp2& b) { return {a.own + b.own}; }
   friend DEVICE Fp2 operator-(const Fp2& a, const Fp2& b) { return {a.own - b.own}; }
   friend DEVICE Fp2 operator-(const Fp2& a) { return {-a.own}; }

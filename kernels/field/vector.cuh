@@ -45,6 +45,20 @@ struct CheckProduct : Pointwise {
   }
 };
 
+// Lowers *least to the number of zeros at the end of a, unless all of it is zero.
+template <class F>
+struct TrailingZeros : Pointwise {
+  uint32_t* least;
+  const F* a;
+  uint32_t count;
+
+  DEVICE void run() const {
+    const uint32_t i = thread_index();
+    if (i >= count || F(a[i]).is_zero()) return;
+    if (i + 1 == count || F(a[i + 1]).is_zero()) atomicMin(least, count - 1 - i);
+  }
+};
+
 // z[i] = factors[0] times factors[1 + k] for each bit k set in i.
 template <class F>
 struct BitProducts : Pointwise {

@@ -5,9 +5,12 @@
 #include "kernels.cuh"
 
 FIELD_KERNELS(bn254_fr)
+PARTITION_KERNELS(bn254_fr)
 
-using bn254_g1 = Xyzz<bn254_fp>;
-GROUP_KERNELS(bn254_g1, bn254_fr)
+template <class F>
+using bn254_g1 = Xyzz<F>;
+GROUP_KERNELS(bn254_g1, bn254_fp, bn254_fr)
 
-using bn254_g2 = Xyzz<Fp2<bn254_fp, -1>>;
-GROUP_KERNELS(bn254_g2, bn254_fr)
+template <class F>
+using bn254_g2 = Xyzz<Fp2<F, -1>>;
+GROUP_KERNELS(bn254_g2, bn254_fp, bn254_fr)

@@ -4,11 +4,8 @@
 #include "bn254_fr.cuh"
 #include "probe.cuh"
 
-FIELD_PROBE(bn254_fr)
-FIELD_PROBE(bn254_fp)
-
-using bn254_g1 = Xyzz<bn254_fp>;
-GROUP_PROBE(bn254_g1, bn254_fr)
-
-using bn254_g2 = Xyzz<Fp2<bn254_fp, -1>>;
-GROUP_PROBE(bn254_g2, bn254_fr)
+FIELD_PROBE(bn254_fr, bn254_fr)
+FIELD_PROBE(bn254_fp, bn254_fp)
+GROUP_PROBE(bn254_g1, Fp<Called<bn254_fp_parameters>>)
+FIELD_PROBE(bn254_fp2, Fp2<bn254_fp, -1>)
+GROUP_PROBE(bn254_g2, Fp2<Fp<Called<bn254_fp_parameters>>, -1>)

@@ -8,5 +8,5 @@ constexpr unsigned kSortBits = 11;
 constexpr unsigned kMinSegment = 8;
 constexpr unsigned kMergeWidth = 8;
 constexpr unsigned kMaxTables = 24;
-constexpr unsigned kNttBits = 10;
+constexpr unsigned kScaleBits = 10;
 constexpr unsigned kLongRow = 512;

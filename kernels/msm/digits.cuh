@@ -8,7 +8,8 @@ constexpr uint32_t kNegative = 1u << 31;
 
 // A thread owns one scalar, and writes digits[window·count + i]: a magnitude of at most
 // 2^(width - 1), and kNegative. A scalar above r/2 is taken as minus its negation, so that small
-// negatives have as few digits as small positives, and the top window never carries.
+// negatives have as few digits as small positives, and the top window never carries. That holds only
+// for points of order r: for others may_negate is false, and the windows have room for one more bit.
 template <class Scalar>
 struct SignedDigits {
   static constexpr int kThreads = 256, kBlocks = 4;
@@ -17,12 +18,13 @@ struct SignedDigits {
   const Scalar* scalars;
   const uint32_t* selection;  // May be null.
   uint32_t count, width, windows;
+  bool may_negate;
 
   DEVICE void run() const {
     const uint32_t i = thread_index();
     if (i >= count) return;
     const Scalar scalar = Scalar(scalars[selection ? selection[i] : i]).plain();
-    const bool negated = scalar.value > Scalar::Parameters::half_modulus();
+    const bool negated = may_negate && scalar.value > Scalar::Parameters::half_modulus();
     auto rest = (negated ? -scalar : scalar).value;
     bool carry = false;
     for (uint32_t window = 0; window < windows; window++) {

@@ -25,8 +25,9 @@ struct Sources {
   DEVICE F x(uint32_t point) const { return F::load(at(point).x); }
 
   DEVICE F y(uint32_t point) const {
-    const F y = F::load(at(point).y);
-    return select(point & kNegative, -y, y);
+    F y = F::load(at(point).y);
+    negate_if(point & kNegative, y);
+    return y;
   }
 };
 

@@ -37,7 +37,7 @@ struct SparseProduct {
 // A thread owns one element of z: a short row, or a zero of the padding.
 template <class F>
 struct ShortRows {
-  static constexpr int kThreads = 128, kBlocks = 8;
+  static constexpr int kThreads = 128, kBlocks = sizeof(F) <= 32 ? 8 : 5;
 
   SparseProduct<F> m;
   uint32_t rows, count;

@@ -58,10 +58,23 @@ func (a *accumulator) reduce(row int) {
 	if carry {
 		aligned[row] = p.emit("add.cc.u32", aligned[row], other[row])
 	}
-	m := p.emit("mul.lo.u32", aligned[row], literal(uint32(a.field.NegatedInverse())))
-	a.addAlternate(row, m, a.field.modulus(), 1, carry)
+	modulus := a.field.modulus()
+	if modulus[0] != "1" {
+		m := p.emit("mul.lo.u32", aligned[row], literal(uint32(a.field.NegatedInverse())))
+		a.addAlternate(row, m, modulus, 1, carry)
+		p.newChain()
+		a.addAlternate(row, m, modulus, 0, false)
+		return
+	}
+
+	// With a lowest limb of 1, m is minus this limb, and its first product is m itself. The assembler
+	// would fold a plain negation into each low half, which then no longer fuses with its high half.
+	m := p.emit("not.b32", p.emit("sub.u32", aligned[row], "1"))
+	a.addAlternate(row, m, modulus, 1, carry)
 	p.newChain()
-	a.addAlternate(row, m, a.field.modulus(), 0, false)
+	p.emit("add.cc.u32", aligned[row], m)
+	aligned[row+1] = p.emit("addc.cc.u32", aligned[row+1], "0")
+	a.addAlternate(row, m, modulus, 2, true)
 }
 
 // result is the sum over R once every row is reduced. It is below 2p.

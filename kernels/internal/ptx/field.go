@@ -24,11 +24,15 @@ func NewField(modulus *big.Int) (Field, error) {
 func (f Field) R() *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(32*f.Limbs)) }
 
 // Products is how many products one reduction has room for, up to 4: the most with (k + 1)·p < R.
-// A square needs the room of two.
+// A square needs the room of two. Beyond 12 limbs, registers have room for no more than that.
 func (f Field) Products() int {
 	room := new(big.Int).Div(f.R(), f.Modulus)
-	if room.Cmp(big.NewInt(5)) > 0 {
-		return 4
+	most := int64(4)
+	if f.Limbs > 12 {
+		most = 2
+	}
+	if room.Cmp(big.NewInt(most)) > 0 {
+		return int(most)
 	}
 	return int(room.Int64()) - 1
 }

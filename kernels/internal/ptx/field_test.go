@@ -74,6 +74,8 @@ func evaluate(t *testing.T, op string, high bool, s [3]uint64, carry uint64) uin
 		return uint64(uint32(s[0]*s[1])) + s[2] + carry
 	case "mov":
 		return s[0]
+	case "not":
+		return ^s[0]
 	case "and":
 		return s[0] & s[1]
 	case "shl":
@@ -100,7 +102,7 @@ func TestChainsAgreeWithBigIntegers(t *testing.T) {
 			rng := rand.New(rand.NewPCG(1, 2))
 			values := conformance.EdgeValues(modulus, rng)
 			for _, p := range f.Programs() {
-				for trial := range 20000 / f.Limbs / f.Limbs * 8 {
+				for trial := range len(values) + 40000/f.Limbs/f.Limbs {
 					v := make([]*big.Int, 8)
 					for i := range v {
 						if v[i] = values[rng.IntN(len(values))]; trial < len(values) {

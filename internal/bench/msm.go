@@ -3,34 +3,23 @@ package bench
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/parallel"
 )
 
-// The choices of MSM and NTT. The first of each is the default.
+// The choices of an MSM. The first of each is the default.
 var (
-	Groups     = []string{"g1", "g2"}
-	Scalars    = []string{"uniform", "equal", "small"}
-	Transforms = []string{"forward", "coset", "inverse", "inverse-coset"}
+	Groups  = []string{"g1", "g2"}
+	Scalars = []string{"uniform", "equal", "small"}
 )
-
-var errWrong = errors.New("the benchmark computed a wrong result")
 
 // MSM times an MSM of 2^logSize distinct points, with points and scalars on the device and the
 // result on the host. Of "small" scalars, half are 0, 1 or a byte.
 func (c Config) MSM(ctx context.Context, logSize int, group, scalars string) (Result, error) {
-	return msmOn(ctx, c, curve.BN254, logSize, group, scalars)
-}
-
-// NTT times a transform of 2^logSize elements on the device.
-func (c Config) NTT(ctx context.Context, logSize int, transform string) (Result, error) {
-	return nttOn(ctx, c, curve.BN254, logSize, transform)
+	return byName[c.Curve.String()].msm(ctx, c, logSize, group, scalars)
 }
 
 func msmOn[F, G1, G2 comparable](
@@ -88,7 +77,7 @@ func timeMSM[F, P comparable](
 	if err := cmp.Or(v.Upload(logarithms), group.Multiples(points, v, nil), v.Upload(scalars)); err != nil {
 		return err
 	}
-	bases, err := group.NewBases(points, nil, ops.Normal)
+	bases, err := group.NewBases(points, ops.Use{})
 	if err != nil {
 		return err
 	}
@@ -104,61 +93,4 @@ func timeMSM[F, P comparable](
 		r.GnarkMS, err = c.measure(ctx, func() (err error) { got, err = g.MultiExp(points, scalars); return err }, check)
 	}
 	return err
-}
-
-func nttOn[F, G1, G2 comparable](
-	ctx context.Context, c Config, on *curve.Curve[F, G1, G2], logSize int, kind string,
-) (r Result, err error) {
-	r = c.result(fmt.Sprintf("ntt %s 2^%d %s", on.ID, logSize, kind))
-	session, err := ops.Open(c.Backend, on)
-	if err != nil {
-		return r, err
-	}
-	defer func() { err = cmp.Or(err, session.Close()) }()
-	domain, err := session.Field.NewDomain(1 << logSize)
-	if err != nil {
-		return r, err
-	}
-	v, err := session.Field.NewVector(1 << logSize)
-	if err != nil {
-		return r, err
-	}
-	fft, coset := on.Fr.NewFFT(1<<logSize), kind == "coset" || kind == "inverse-coset"
-	ours, theirs := domain.Evaluate, fft.Evaluate
-	if kind == "inverse" || kind == "inverse-coset" {
-		ours, theirs = domain.Interpolate, fft.Interpolate
-	}
-
-	// Each run transforms the last one's output, so the card stays busy and one comparison at the
-	// end holds all of them to gnark-crypto.
-	want := random(on.Fr, 1<<logSize)
-	if err := v.Upload(want); err != nil {
-		return r, err
-	}
-	later := func() error { return nil }
-	if r.MS, err = c.measure(ctx, func() error { return ours(v, ops.Points(coset)) }, later); err != nil {
-		return r, err
-	}
-	gnarkMS, err := c.measure(ctx, func() error { theirs(want, coset); return nil }, later)
-	got := make([]F, len(want))
-	if err := cmp.Or(err, v.Download(got)); err != nil {
-		return r, err
-	}
-	if !slices.Equal(got, want) {
-		return r, errWrong
-	}
-	if c.Gnark {
-		r.GnarkMS = gnarkMS
-	}
-	return r, nil
-}
-
-func random[F comparable](f *curve.Field[F], n int) []F {
-	values := make([]F, n)
-	parallel.Ranges(n, 1<<12, func(begin, end int) {
-		for i := begin; i < end; i++ {
-			f.SetPseudorandom(&values[i], rand.Uint64)
-		}
-	})
-	return values
 }

@@ -1,0 +1,76 @@
+package cpu
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/parallel"
+)
+
+// memory remembers the arrays that hold a session's secrets.
+type memory[F comparable] struct {
+	mutex  sync.Mutex
+	arrays map[*F][]F
+}
+
+func (m *memory[F]) allocate(n int) []F {
+	array := make([]F, n)
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.arrays == nil {
+		m.arrays = map[*F][]F{}
+	}
+	m.arrays[unsafe.SliceData(array)] = array
+	return array
+}
+
+func (m *memory[F]) free(array []F) error {
+	clear(array)
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	delete(m.arrays, unsafe.SliceData(array))
+	return nil
+}
+
+func (m *memory[F]) wipe() error {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, array := range m.arrays {
+		clear(array)
+	}
+	m.arrays = nil
+	return nil
+}
+
+type vector[F comparable] struct {
+	values []F
+	owner  *memory[F]
+}
+
+func elements[F comparable](v ops.Vector[F]) []F { return v.(vector[F]).values }
+
+func (v vector[F]) Len() int { return len(v.values) }
+
+func (v vector[F]) Upload(values []F) error { return v.move(v.values, values, len(values)) }
+
+func (v vector[F]) Download(values []F) error { return v.move(values, v.values, len(values)) }
+
+func (v vector[F]) move(to, from []F, n int) error {
+	if err := ops.HaveLength[F](n, v); err != nil {
+		return err
+	}
+	parallel.Ranges(n, 16*grain, func(begin, end int) { copy(to[begin:end], from[begin:end]) })
+	return nil
+}
+
+func (v vector[F]) Clear() error {
+	clear(v.values)
+	return nil
+}
+
+func (v vector[F]) Slice(begin, end int) ops.Vector[F] {
+	return vector[F]{v.values[begin:end], v.owner}
+}
+
+func (v vector[F]) Free() error { return v.owner.free(v.values) }

@@ -1,0 +1,17 @@
+package curve
+
+import (
+	"github.com/consensys/gnark-crypto/ecc"
+	points "github.com/consensys/gnark-crypto/ecc/bls12-381"
+	"github.com/consensys/gnark-crypto/ecc/bls12-381/fr"
+	"github.com/consensys/gnark-crypto/ecc/bls12-381/fr/fft"
+	"github.com/consensys/gnark-crypto/ecc/bls12-381/fr/hash_to_field"
+	cs "github.com/consensys/gnark/constraint/bls12-381"
+)
+
+// BLS12381 has G2 over Fp[u] with u² = -1.
+var BLS12381 = newCurve[cs.UnsatisfiedConstraintError](
+	ecc.BLS12_381, -1, points.Generators, hash_to_field.New,
+	newField[fr.Vector]("bls12_381_fr", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
+		newFourier(fft.Generator, fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF)),
+)

@@ -1,0 +1,10 @@
+package curve
+
+import (
+	fr "github.com/consensys/gnark-crypto/field/goldilocks"
+	"github.com/consensys/gnark-crypto/field/goldilocks/fft"
+)
+
+// Goldilocks is the field of 2^64 - 2^32 + 1, which has transforms and no curve.
+var Goldilocks = newField[fr.Vector]("goldilocks", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
+	newFourier(fft.Generator, fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF))

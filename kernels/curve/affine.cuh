@@ -1,0 +1,21 @@
+// Points of y² = x³ + b as gnark-crypto stores them. No formula in this folder depends on b.
+#pragma once
+
+#include "field/fp.cuh"
+
+// (0, 0) is infinity.
+template <class F>
+struct Affine {
+  struct Stored {
+    typename F::Stored x, y;
+  };
+
+  F x, y;
+
+  static DEVICE Affine load(const Stored& from) { return {F::load(from.x), F::load(from.y)}; }
+  DEVICE void store(Stored& to) const { x.store(to.x), y.store(to.y); }
+
+  DEVICE bool is_infinity() const { return x.is_zero() & y.is_zero(); }
+
+  DEVICE Affine operator-() const { return {x, -y}; }
+};
