@@ -5,8 +5,13 @@ CLANG_FORMAT ?= clang-format
 
 .PHONY: build demo test test-gpu gpu-bundle bench lint kernels images clean
 
+# GNARK=v0.14.0 builds against that version, for circuits whose hints have changed since.
 build:
+ifdef GNARK
+	scripts/with-gnark $(GNARK) build -tags cuda,oldgnark -trimpath -o build/prove ./cmd/prove
+else
 	CGO_ENABLED=0 $(GO) build -tags cuda -trimpath -o build/prove ./cmd/prove
+endif
 
 demo: build
 	rm -rf build/demo && mkdir build/demo

@@ -36,7 +36,6 @@ func benchCommand() *cobra.Command {
 	flags.BoolVar(&config.Gnark, "gnark", false, "also time gnark on the CPU")
 	flags.BoolVar(&config.NoTables, "no-tables", false, "precompute nothing for MSMs")
 	curveName := addChoice(flags, "curve", "to measure on", curve.Names()...)
-	asJSON := flags.Bool("json", false, "print one JSON object per benchmark")
 
 	add := func(use, short string, parse func(string) (benchmark, error)) *cobra.Command {
 		sub := &cobra.Command{Use: use, Short: short, Args: cobra.MinimumNArgs(1)}
@@ -59,7 +58,7 @@ func benchCommand() *cobra.Command {
 					return err
 				}
 			}
-			return runBenchmarks(c, benchmarks, config, *asJSON)
+			return runBenchmarks(c, benchmarks, config)
 		})
 		command.AddCommand(sub)
 		return sub
@@ -140,13 +139,16 @@ func parseLogSize(arg string) (int, error) {
 	return logSize, nil
 }
 
-func runBenchmarks(c *console, benchmarks []benchmark, config bench.Config, asJSON bool) error {
+func runBenchmarks(c *console, benchmarks []benchmark, config bench.Config) error {
+	c.object = nil // Each benchmark has an object of its own.
 	for _, run := range benchmarks {
+		_, stop := c.showProgress(c.ctx, "bench")
 		r, err := run(c, config)
+		stop()
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.Benchmark, err)
 		}
-		if !asJSON {
+		if !c.json {
 			printResult(c, r)
 		} else if err := json.NewEncoder(c.stdout).Encode(r); err != nil {
 			return err

@@ -7,6 +7,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 	"github.com/consensys/gnark/logger"
 	"github.com/spf13/cobra"
 
-	_ "github.com/gnitro/gnitro/internal/stdhints" // Circuits from files bring no hints with them.
+	_ "github.com/gnitro/gnitro/stdhints" // Circuits from files bring no hints with them.
 )
 
 // Exit codes.
@@ -34,7 +35,9 @@ func Main() { os.Exit(Run(context.Background(), os.Args[1:], os.Stdout, os.Stder
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	logger.Disable()
 	root := proveCommand()
-	root.AddCommand(verifyCommand(), setupCommand(), crosscheckCommand(), devicesCommand(), benchCommand())
+	root.AddCommand(verifyCommand(), setupCommand(), prepareCommand(), inspectCommand(), solidityCommand(),
+		crosscheckCommand(), devicesCommand(), benchCommand())
+	root.PersistentFlags().Bool(jsonFlag, false, "print the result as JSON")
 	root.SetArgs(append([]string{}, args...)) // Nil would stand for the process's.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -63,7 +66,9 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // action adapts a command's body to cobra.
 func action(body func(*console, []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		err := body(newConsole(command), args)
+		c := newConsole(command)
+		err := body(c, args)
+		err = cmp.Or(err, c.finish(err))
 		if err == nil || errors.As(err, new(usageError)) {
 			return err
 		}

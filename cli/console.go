@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"sync"
@@ -13,51 +14,91 @@ import (
 	"github.com/gnitro/gnitro/internal/stages"
 )
 
-// console sends results to stdout, and the report of back end and stages to stderr.
+const jsonFlag = "json"
+
+// console sends results to stdout, as text or as one JSON object, and the report of back end and
+// stages to stderr.
 type console struct {
 	ctx            context.Context
 	stdout, stderr io.Writer
-	mutex          sync.Mutex
+	json           bool
+
+	mutex    sync.Mutex
+	object   map[string]any // Nil where the command prints its own JSON.
+	stagesMS map[string]float64
+	progress progress
 }
 
 func newConsole(command *cobra.Command) *console {
-	return &console{ctx: command.Context(), stdout: command.OutOrStdout(), stderr: command.ErrOrStderr()}
+	c := &console{
+		ctx: command.Context(), stdout: command.OutOrStdout(), stderr: command.ErrOrStderr(),
+		object: map[string]any{}, stagesMS: map[string]float64{},
+	}
+	c.json, _ = command.Flags().GetBool(jsonFlag)
+	c.progress.terminal = isTerminal(c.stderr)
+	return c
 }
 
-func (c *console) result(format string, args ...any) { fmt.Fprintf(c.stdout, format+"\n", args...) }
+// result prints a line, unless the result is wanted as JSON.
+func (c *console) result(format string, args ...any) {
+	if !c.json {
+		fmt.Fprintf(c.stdout, format+"\n", args...)
+	}
+}
+
+// set adds a member to the JSON result.
+func (c *console) set(name string, value any) { c.object[name] = value }
+
+// finish prints the JSON result, of a failure too.
+func (c *console) finish(failure error) error {
+	if !c.json || c.object == nil {
+		return nil
+	}
+	if c.set("ok", failure == nil); failure != nil {
+		c.set("error", failure.Error())
+	}
+	if len(c.stagesMS) > 0 {
+		c.set("stages_ms", c.stagesMS)
+	}
+	return json.NewEncoder(c.stdout).Encode(c.object)
+}
 
 func (c *console) report(label, value string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	c.progress.erase(c.stderr)
 	fmt.Fprintf(c.stderr, "%-18s %s\n", label, value)
 }
 
 func (c *console) reportBackend(b backend.Backend) {
 	c.report("back end", b.Name())
 	c.report("device", b.Device())
+	c.set("backend", b.Name())
+	c.set("device", b.Device())
 }
 
-// timed returns a context whose stages are reported.
-func (c *console) timed() context.Context {
-	return stages.Observe(c.ctx, func(stage string, took time.Duration) {
-		c.report(stage, fmt.Sprintf("%.1f ms", took.Seconds()*1000))
-	})
+func (c *console) reportStage(stage string, took time.Duration) {
+	c.report(stage, fmt.Sprintf("%.1f ms", took.Seconds()*1000))
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.stagesMS[stage] += float64(took.Microseconds()) / 1000
 }
 
-// step is a stage of a command.
+// step is a stage of a command. Its context reports the stages within it.
 type step struct {
 	name string
-	work func() error
+	work func(context.Context) error
 }
 
-// run takes the steps in order up to the first failure. One with no name is not reported.
+// run takes the steps in order up to the first failure.
 func (c *console) run(steps ...step) error {
 	for _, s := range steps {
-		ctx := c.timed()
-		if s.name == "" {
-			ctx = c.ctx
-		}
-		if err := stages.Run(ctx, s.name, s.work); err != nil {
+		ctx, stop := c.showProgress(stages.Observe(c.ctx, c.reportStage), s.name)
+		err := stages.Run(ctx, s.name, func() error {
+			defer stop()
+			return s.work(ctx)
+		})
+		if stop(); err != nil {
 			return err
 		}
 	}

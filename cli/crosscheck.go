@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/backend"
@@ -20,15 +22,25 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 		Args: cobra.NoArgs,
 	}
 	j.addFlags(command)
-	requirePath(command, &j.vkPath, "vk", "verifying key")
+	command.Flags().Var(&j.vkPath, "vk", "verifying key (required unless the prepared file has one)")
 	device := addDeviceFlag(command.Flags())
 
 	command.RunE = action(func(c *console, _ []string) error {
+		if err := j.checkKind(); err != nil {
+			return err
+		}
 		gpu, err := auto.CUDA(int(*device))
 		if err != nil {
 			return err
 		}
-		if err := j.read(c); err != nil {
+		defer j.close()
+		if err := j.readSmall(c); err != nil {
+			return err
+		}
+		if j.vk == nil {
+			return usagef("a cross-check needs --vk")
+		}
+		if err := j.readLarge(c, gpu); err != nil {
 			return err
 		}
 		var provers []*prover.Prover
@@ -41,10 +53,10 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 			defer p.Close()
 			provers = append(provers, p)
 		}
-		if err := c.run(step{"cross-check", func() error {
-			return prover.CrossCheck(c.ctx, provers[0], provers[1], j.vk, j.witness)
+		if err := c.run(step{"cross-check", func(context.Context) error {
+			return prover.CrossCheck(c.ctx, provers[0], provers[1], j.vk, j.witness, j.hash.forProver())
 		}}); err != nil {
-			return err
+			return j.explain(err)
 		}
 		c.result("the CPU and %s agree at every stage, and their proof is valid", gpu.Device())
 		return nil

@@ -19,18 +19,22 @@ func TestUsageErrors(t *testing.T) {
 	workspace(t, testcircuits.Cubic)
 	require.NoError(t, os.Symlink("pk", "link"))
 	for line, message := range map[string]string{
-		"":                                      "required flag",
-		"verfy":                                 "verify",
-		"verify --vk vk":                        "required flag",
-		"devices now":                           "unknown command",
-		proveLine + " --fast":                   "unknown flag",
-		proveLine + " --backend gpu":            "choose from auto, cpu, cuda",
-		proveLine + " --device -1":              "invalid argument",
-		proveLine + " --backend cpu --device 0": "uses none",
-		proveLine + " --vk=":                    "file name is empty",
-		proveLine + " --out ./witness":          "would replace witness",
-		proveLine + " --out link":               "would replace pk",
-		proveLine + " --public ./proof":         "would replace proof",
+		"":                                       "required flag",
+		"--key pk --witness witness --out proof": "so --circuit is required",
+		"prepare --circuit circuit --key pk --out link": "would replace pk",
+		"solidity --vk vk --out vk":                     "would replace vk",
+		"inspect":                                       "accepts 1 arg",
+		"verfy":                                         "verify",
+		"verify --vk vk":                                "required flag",
+		"devices now":                                   "unknown command",
+		proveLine + " --fast":                           "unknown flag",
+		proveLine + " --backend gpu":                    "choose from auto, cpu, cuda",
+		proveLine + " --device -1":                      "invalid argument",
+		proveLine + " --backend cpu --device 0":         "uses none",
+		proveLine + " --vk=":                            "file name is empty",
+		proveLine + " --out ./witness":                  "would replace witness",
+		proveLine + " --out link":                       "would replace pk",
+		proveLine + " --public ./proof":                 "would replace proof",
 		"setup --circuit circuit --key circuit --vk new --force": "would replace circuit",
 		"bench":                         "choose a benchmark",
 		"bench msm":                     "at least 1 arg",
@@ -52,7 +56,7 @@ func TestBadInput(t *testing.T) {
 	save(t, "wrong", wrong)
 	save(t, "public", public)
 	save(t, "empty", new(bytes.Buffer))
-	save(t, "json", bytes.NewBufferString(`{"X": 3, "Y": 35}`))
+	save(t, "json", bytes.NewBufferString(`{"X": 123456789.5, "Y": 35}`))
 	allPublic := load(t, "witness")
 	allPublic[3], allPublic[7] = 2, 0
 	save(t, "all-public", bytes.NewBuffer(allPublic))
@@ -74,13 +78,14 @@ func TestBadInput(t *testing.T) {
 	save(t, "proof", bytes.NewBufferString("an earlier proof"))
 	for flags, message := range map[string]string{
 		"--witness wrong":        "is not satisfied: its values are hidden",
-		"--witness public":       "it has 1 values, and the circuit takes 2",
-		"--witness json":         "read json as a gnark witness: it does not start as a binary witness",
-		"--witness all-public":   "all-public marks 2 values as public, and the circuit has 1",
+		"--witness public":       "this seems to be the public one",
+		"--witness json":         "read json as a gnark witness: invalid witness: input \"X\" has a fraction",
+		"--witness all-public":   "all-public as a gnark witness: invalid witness: it marks 2 values as public, and the circuit has 1",
 		"--witness absent":       "read the witness: open absent: no such file",
 		"--witness .":            "is a directory",
-		"--circuit cubic":        "the proving key does not fit the circuit",
+		"--circuit cubic":        "pk with cubic: the proving key does not fit the circuit",
 		"--circuit bls":          "it is on bn254, and the circuit on bls12_381",
+		"--witness circuit":      "read circuit as a gnark witness: it does not start as a binary witness",
 		"--circuit plonk":        "compiled for PLONK",
 		"--circuit pk":           "read pk as a gnark circuit: it does not start with the header",
 		"--key bls.pk":           "it is on bls12_381, and the circuit on bn254",

@@ -1,94 +1,31 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 
-	"github.com/consensys/gnark/backend/groth16"
-	"github.com/consensys/gnark/backend/witness"
-	"github.com/consensys/gnark/constraint"
-	"github.com/spf13/cobra"
-
-	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
-	"github.com/gnitro/gnitro/prover"
 )
 
-// job is the files that a proof is made from.
-type job struct {
-	circuitPath, keyPath, witnessPath, vkPath path
-	solver                                    *string
-	showValues                                *bool
-
-	curve   curve.Info
-	circuit constraint.ConstraintSystem
-	key     groth16.ProvingKey
-	witness witness.Witness
-	vk      groth16.VerifyingKey // Nil without --vk.
-}
-
-func (j *job) addFlags(command *cobra.Command) {
-	requirePath(command, &j.circuitPath, "circuit", "gnark constraint system")
-	requirePath(command, &j.keyPath, "key", "proving key: compressed, raw or dump")
-	requirePath(command, &j.witnessPath, "witness", "full witness in gnark's binary form")
-	j.solver = addChoice(command.Flags(), "solver", "auto compiles the circuit where it can", "auto", "gnark")
-	j.showValues = command.Flags().Bool("show-values", false, "show secret wire values when a constraint is not satisfied")
-}
-
-// newProver also reports the solver.
-func (j *job) newProver(c *console, b backend.Backend) (p *prover.Prover, err error) {
-	opts := []prover.Option{prover.WithBackend(b)}
-	if *j.solver == "gnark" {
-		opts = append(opts, prover.WithGnarkSolver())
-	}
-	if *j.showValues {
-		opts = append(opts, prover.WithValuesInErrors())
-	}
-	if err := c.run(step{"load", func() (err error) {
-		p, err = prover.New(j.circuit, j.key, opts...)
+func write(c *console, outputs ...gnarkfile.Output) error {
+	if err := c.run(step{"write", func(context.Context) error { return gnarkfile.Write(outputs...) }}); err != nil {
 		return err
-	}}); err != nil {
-		return nil, err
 	}
-	if why := p.WhyGnarkSolver(); why != nil {
-		c.report("solver", "gnark's, because "+why.Error())
-	} else {
-		c.report("solver", "compiled")
+	var paths []string
+	for _, output := range outputs {
+		paths = append(paths, output.Path)
 	}
-	return p, nil
+	wrote(c, paths...)
+	return nil
 }
 
-func (j *job) paths() []path { return []path{j.circuitPath, j.keyPath, j.witnessPath, j.vkPath} }
-
-func (j *job) readCircuit() (err error) {
-	j.circuit, j.curve, err = gnarkfile.ReadCircuit(string(j.circuitPath))
-	return err
-}
-
-// read takes the key last, so that a mistake in a small file does not wait for it.
-func (j *job) read(c *console) error {
-	return c.run(
-		step{"read circuit", j.readCircuit},
-		step{"read witness", func() (err error) {
-			j.witness, err = gnarkfile.ReadWitness(string(j.witnessPath), j.curve)
-			return err
-		}},
-		step{"", func() (err error) {
-			if j.vkPath == "" {
-				return nil
-			}
-			if j.vk, _, err = gnarkfile.ReadVerifyingKey(string(j.vkPath)); err == nil && j.vk.CurveID() != j.curve.ID {
-				return fmt.Errorf("%s is on %s, and the circuit on %s", j.vkPath, j.vk.CurveID(), j.curve.ID)
-			}
-			return err
-		}},
-		step{"read key", func() (err error) {
-			j.key, err = gnarkfile.ReadProvingKey(string(j.keyPath), j.curve)
-			return err
-		}},
-	)
+func wrote(c *console, paths ...string) {
+	c.set("wrote", paths)
+	for _, path := range paths {
+		c.result("wrote %s", path)
+	}
 }
 
 // checkOutputs refuses, before any work is done, an output that cannot be written or that would

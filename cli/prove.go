@@ -1,46 +1,65 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
+	"context"
 	"fmt"
+	"io"
 
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/spf13/cobra"
 
+	"github.com/gnitro/gnitro/internal/ethereum"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 )
 
+// proving is a job and where its results go.
+type proving struct {
+	job
+	outPath, publicPath path
+	format              *string
+}
+
 func proveCommand() *cobra.Command {
-	var (
-		j                   job
-		outPath, publicPath path
-	)
+	var j proving
 	command := &cobra.Command{
-		Use:   "prove --circuit FILE --key FILE --witness FILE --out FILE",
+		Use:   "prove [--circuit FILE] --key FILE --witness FILE --out FILE",
 		Short: "Make a Groth16 proof of a gnark circuit, on the GPU or the CPU",
 		Long: `Make a Groth16 proof of a gnark circuit, on the GPU or the CPU.
 
-The files are gnark's own, and the curve comes from them. The back end, the
-device and the time of each stage go to stderr. Nothing is written on failure.
+The files are gnark's own, or one from 'prove prepare', and the curve comes from
+them. The back end, the device and the time of each stage go to stderr. Nothing
+is written on failure.
 
 Exit codes: 0 success, 1 failure or an invalid proof, 2 usage error.`,
 		DisableFlagsInUseLine: true,
 	}
 	j.addFlags(command)
-	requirePath(command, &outPath, "out", "where to write the proof")
-	command.Flags().Var(&publicPath, "public", "where to write the public witness")
+	requirePath(command, &j.outPath, "out", "where to write the proof")
+	j.format = addChoice(command.Flags(), "format", "of the proof: the last two are for Ethereum, and hash with keccak256",
+		"compressed", "raw", "calldata", "json")
+	command.Flags().Var(&j.publicPath, "public", "where to write the public witness")
 	command.Flags().Var(&j.vkPath, "vk", "verifying key: check the proof before writing it")
 	backends := addBackendFlags(command.Flags())
 
 	command.RunE = action(func(c *console, _ []string) error {
-		if err := checkOutputs([]path{outPath, publicPath}, j.paths()); err != nil {
+		if err := cmp.Or(checkOutputs([]path{j.outPath, j.publicPath}, j.paths()), j.checkKind()); err != nil {
 			return err
 		}
 		b, err := backends.open(c)
 		if err != nil {
 			return err
 		}
-		if err := j.read(c); err != nil {
+		defer j.close()
+		if err := j.readSmall(c); err != nil {
+			return err
+		}
+		if err := j.checkFormat(); err != nil {
+			return err
+		}
+		if err := j.readLarge(c, b); err != nil {
 			return err
 		}
 		p, err := j.newProver(c, b)
@@ -48,52 +67,70 @@ Exit codes: 0 success, 1 failure or an invalid proof, 2 usage error.`,
 			return err
 		}
 		defer p.Close()
-		proof, err := p.Prove(c.timed(), j.witness)
-		if err != nil {
-			return fmt.Errorf("%s: %w", j.witnessPath, err)
+		var proof groth16.Proof
+		if err := c.run(step{"prove", func(ctx context.Context) (err error) {
+			proof, err = p.Prove(ctx, j.witness, j.hash.forProver())
+			return err
+		}}); err != nil {
+			return fmt.Errorf("%s: %w", j.witnessPath, j.explain(err))
 		}
-		return j.deliver(c, proof, outPath, publicPath)
+		return j.deliver(c, proof)
 	})
 	return command
 }
 
+func (j *proving) forEthereum() bool { return *j.format == "calldata" || *j.format == "json" }
+
+// checkFormat gives a proof for Ethereum the hash that 'prove solidity' gives the contract.
+func (j *proving) checkFormat() error {
+	if !j.forEthereum() {
+		return nil
+	}
+	if !j.hash.flag.Changed {
+		*j.hash.name = "keccak256"
+	} else if j.hash.hasher() == nil && len(j.summary.Commitments) > 0 {
+		return usagef("no Solidity verifier has gnark's default hash to field: choose keccak256 or sha256")
+	}
+	return ethereum.Check(j.summary.Curve.ID, j.summary.Public-1, len(j.summary.Commitments))
+}
+
 // deliver verifies a proof if there is a key to do it with, and then writes it.
-func (j *job) deliver(c *console, proof groth16.Proof, outPath, publicPath path) error {
-	public, err := j.publicWitness()
+func (j *proving) deliver(c *console, proof groth16.Proof) error {
+	public, err := j.witness.Public()
 	if err != nil {
 		return err
 	}
 	if j.vk != nil {
-		if err := c.run(step{"verify", func() error { return groth16.Verify(proof, j.vk, public) }}); err != nil {
+		if err := c.run(step{"verify", func(context.Context) error {
+			return groth16.Verify(proof, j.vk, public, j.hash.forVerifier())
+		}}); err != nil {
 			return fmt.Errorf("%s refuses the proof, so the circuit and the two keys do not belong together: %w", j.vkPath, err)
 		}
 	}
-	outputs := []gnarkfile.Output{{Path: string(outPath), Content: proof}}
-	if publicPath != "" {
-		outputs = append(outputs, gnarkfile.Output{Path: string(publicPath), Content: public})
+	c.set("verified", j.vk != nil)
+	content, err := j.encode(proof, public)
+	if err != nil {
+		return err
+	}
+	outputs := []gnarkfile.Output{{Path: string(j.outPath), Content: content}}
+	if j.publicPath != "" {
+		outputs = append(outputs, gnarkfile.Output{Path: string(j.publicPath), Content: public})
 	}
 	return write(c, outputs...)
 }
 
-// publicWitness trusts the circuit's count of public inputs over the file's, since a wrong one
-// there would publish secrets.
-func (j *job) publicWitness() (witness.Witness, error) {
-	public, err := j.witness.Public()
-	if err != nil {
-		return nil, err
+func (j *proving) encode(proof groth16.Proof, public witness.Witness) (io.WriterTo, error) {
+	switch *j.format {
+	case "compressed":
+		return proof, nil
+	case "raw":
+		var raw bytes.Buffer
+		_, err := proof.WriteRawTo(&raw)
+		return &raw, err
 	}
-	if want, found := j.circuit.GetNbPublicVariables()-1, gnarkfile.Length(public); found != want {
-		return nil, fmt.Errorf("%s marks %d values as public, and the circuit has %d", j.witnessPath, found, want)
+	call, err := ethereum.NewCall(proof, public)
+	if err != nil || *j.format == "calldata" {
+		return call.Calldata(), err
 	}
-	return public, nil
-}
-
-func write(c *console, outputs ...gnarkfile.Output) error {
-	if err := c.run(step{"write", func() error { return gnarkfile.Write(outputs...) }}); err != nil {
-		return err
-	}
-	for _, output := range outputs {
-		c.result("wrote %s", output.Path)
-	}
-	return nil
+	return call.JSON()
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -13,7 +14,7 @@ import (
 )
 
 func setupCommand() *cobra.Command {
-	var j job
+	var j inputs
 	command := &cobra.Command{
 		Use:   "setup",
 		Short: "Make a proving key and a verifying key, for development",
@@ -26,7 +27,7 @@ then prove anything. Keys for production come from a ceremony.`,
 	requirePath(command, &j.circuitPath, "circuit", "gnark constraint system")
 	requirePath(command, &j.keyPath, "key", "where to write the proving key")
 	requirePath(command, &j.vkPath, "vk", "where to write the verifying key")
-	format := addChoice(command.Flags(), "format", "of the proving key: a dump loads fastest, unchecked",
+	format := addChoice(command.Flags(), "format", "of the proving key: compressed is half the size",
 		slices.Sorted(maps.Keys(gnarkfile.KeyFormats))...)
 	force := command.Flags().Bool("force", false, "replace existing keys")
 	backends := addBackendFlags(command.Flags())
@@ -45,7 +46,7 @@ then prove anything. Keys for production come from a ceremony.`,
 		if err != nil {
 			return err
 		}
-		if err := c.run(step{"read circuit", j.readCircuit}, step{"setup", func() (err error) {
+		if err := c.run(step{"read circuit", j.readCircuit}, step{"setup", func(context.Context) (err error) {
 			j.key, j.vk, err = setup.Setup(j.circuit, setup.WithBackend(b))
 			return err
 		}}); err != nil {

@@ -1,6 +1,7 @@
 // The kernels of an image, under the names by which package backend/cuda launches them.
 #pragma once
 
+#include "curve/decode.cuh"
 #include "curve/multiples.cuh"
 #include "field/called.cuh"
 #include "field/fp2.cuh"
@@ -46,6 +47,7 @@ using Hot = std::conditional_t<F::Parameters::kLimbs <= 8, F, Cold<F>>;
   KERNEL(G##_add_pairs, AddPairs<G<Hot<Base>>>)              \
   KERNEL(G##_merge, Merge<G<Hot<Base>>>)                     \
   KERNEL(G##_fold, Fold<G<Hot<Base>>>)                       \
+  KERNEL(G##_decode, DecodePoints<G<Cold<Base>>>)            \
   KERNEL(G##_bit_sums, BitSums<G<Cold<Base>>>)               \
   KERNEL(G##_build_tables, BuildTables<G<Hot<Base>>>)        \
   KERNEL(G##_multiples_table, MultiplesTable<G<Cold<Base>>>) \

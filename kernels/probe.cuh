@@ -49,6 +49,8 @@ struct FieldProbe : Probe<F> {
       case named("is zero"): a = truth(a.is_zero()); break;
       case named("is odd"): a = truth(a.is_odd()); break;
       case named("inverse"): a = inverse(a); break;
+      case named("is above half"): a = truth(a.is_above_half()); break;
+      case named("root of square"): a = root(square(a)), negate_if(a.is_above_half(), a); break;
       case named("copy if"): copy_if(n % 2, a, b); break;
       case named("add if"): add_if(n % 2, a, b); break;
       case named("sub if"): sub_if(n % 2, a, b); break;

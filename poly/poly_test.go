@@ -50,8 +50,8 @@ func testField[F comparable](t *testing.T, d *poly.Device, field *curve.Field[F]
 }
 
 func testCurve[F, G1, G2 comparable](t *testing.T, d *poly.Device, c *curve.Curve[F, G1, G2]) curve.FieldInfo {
-	t.Run(c.ID.String()+"/g1", func(t *testing.T) { testMSM(t, fieldTest[F]{c.Fr, d}, c.G1, c.Base) })
-	t.Run(c.ID.String()+"/g2", func(t *testing.T) { testMSM(t, fieldTest[F]{c.Fr, d}, c.G2, c.Base) })
+	t.Run(c.ID.String()+"/g1", func(t *testing.T) { testMSM(t, fieldTest[F]{c.Fr, d}, c.G1) })
+	t.Run(c.ID.String()+"/g2", func(t *testing.T) { testMSM(t, fieldTest[F]{c.Fr, d}, c.G2) })
 	return testField(t, d, c.Fr)
 }
 
@@ -219,13 +219,13 @@ func (f fieldTest[F]) products(t *testing.T) {
 	expect(t, [][]F{make([]F, size)}, product, "a product with zero")
 }
 
-func testMSM[F, P comparable](t *testing.T, f fieldTest[F], g *curve.Group[F, P], base curve.FieldInfo) {
+func testMSM[F, P comparable](t *testing.T, f fieldTest[F], g *curve.Group[F, P]) {
 	var infinity P
 	sum, err := poly.MSM[F, P](f.device, nil, nil)
 	require.NoError(t, err)
 	require.Equal(t, infinity, sum)
 
-	points := append(conformance.OutsidePoints(g, base), infinity, g.Generator)
+	points := append(conformance.OutsidePoints(g), infinity, g.Generator)
 	for len(points) < slices.Max(sizes(20)) {
 		points = append(points, g.Add(points[len(points)-1], points[rand.N(len(points))]))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/provingkey"
 	"github.com/gnitro/gnitro/internal/stages"
 )
 
@@ -50,7 +51,7 @@ func (c *committer[F, G1]) commit(committed func([]F)) (commitment G1, err error
 }
 
 func newDevice[F, G1, G2 comparable](
-	c *curve.Curve[F, G1, G2], config config, matrices circuit.Matrices[F], k *key[G1, G2],
+	c *curve.Curve[F, G1, G2], config config, matrices circuit.Matrices[F], k *provingkey.Key[G1, G2],
 ) (*device[F, G1, G2], error) {
 	s, err := ops.Open(config.backend, c)
 	if err != nil {
@@ -69,32 +70,32 @@ func (d *device[F, G1, G2]) close() error {
 	return d.session.Close()
 }
 
-func (d *device[F, G1, G2]) load(f *curve.Field[F], matrices circuit.Matrices[F], k *key[G1, G2]) (err error) {
+func (d *device[F, G1, G2]) load(f *curve.Field[F], matrices circuit.Matrices[F], k *provingkey.Key[G1, G2]) (err error) {
 	s := d.session
 	if d.wires, err = s.Field.NewVector(matrices[0].Columns); err != nil {
 		return err
 	}
-	if d.quotient, err = newQuotient(f, s.Field, matrices, k.domainSize); err != nil {
+	if d.quotient, err = newQuotient(f, s.Field, matrices, k.DomainSize); err != nil {
 		return err
 	}
-	if d.b, err = s.G2.NewBases(k.b.points, ops.Use{Scalars: k.b.wires}); err != nil {
+	if d.b, err = s.G2.NewBases(k.B.Points, ops.Use{Scalars: k.B.Wires}); err != nil {
 		return err
 	}
-	loadG1 := func(p wirePoints[G1], priority ops.Priority) (bases ops.Bases[F, G1]) {
+	loadG1 := func(p provingkey.WirePoints[G1], priority ops.Priority) (bases ops.Bases[F, G1]) {
 		if err == nil {
-			bases, err = s.G1.NewBases(p.points, ops.Use{Scalars: p.wires, Priority: priority})
+			bases, err = s.G1.NewBases(p.Points, ops.Use{Scalars: p.Wires, Priority: priority})
 		}
 		return bases
 	}
-	d.a, d.k, d.z = loadG1(k.a, ops.Normal), loadG1(k.k, ops.Normal), loadG1(wirePoints[G1]{points: k.z}, ops.Normal)
-	for _, c := range k.commitments {
-		d.knowledge = append(d.knowledge, loadG1(c.knowledge, ops.Normal))
-		own := &committer[F, G1]{basis: loadG1(wirePoints[G1]{points: c.basis.points}, ops.Urgent)}
+	d.a, d.k, d.z = loadG1(k.A, ops.Normal), loadG1(k.K, ops.Normal), loadG1(provingkey.WirePoints[G1]{Points: k.Z}, ops.Normal)
+	for _, c := range k.Commitments {
+		d.knowledge = append(d.knowledge, loadG1(c.Knowledge, ops.Normal))
+		own := &committer[F, G1]{basis: loadG1(provingkey.WirePoints[G1]{Points: c.Basis.Points}, ops.Urgent)}
 		if err == nil {
-			own.values, err = s.Field.NewVector(len(c.basis.points))
+			own.values, err = s.Field.NewVector(len(c.Basis.Points))
 		}
 		if err == nil {
-			own.buffer, err = s.Field.NewUploadBuffer(len(c.basis.points))
+			own.buffer, err = s.Field.NewUploadBuffer(len(c.Basis.Points))
 		}
 		d.committers = append(d.committers, own)
 	}

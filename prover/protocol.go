@@ -9,6 +9,7 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/solver"
 )
@@ -19,6 +20,7 @@ type engine interface {
 	prove(context.Context, witness.Witness, []gnarkbackend.ProverOption, *transcript) (groth16.Proof, error)
 	precompute(context.Context) error
 	whyGnarkSolver() error
+	summary() *circuit.Summary
 	close() error
 }
 
@@ -32,6 +34,8 @@ type protocol[F, G1, G2 comparable] struct {
 }
 
 func (p *protocol[F, G1, G2]) whyGnarkSolver() error { return p.solver.WhyGnark }
+
+func (p *protocol[F, G1, G2]) summary() *circuit.Summary { return &p.solver.Summary }
 
 func (p *protocol[F, G1, G2]) close() error { return p.device.close() }
 

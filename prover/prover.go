@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/consensys/gnark-crypto/ecc"
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
@@ -18,8 +17,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/auto"
-	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/provingkey"
 	"github.com/gnitro/gnitro/internal/solver"
 )
 
@@ -27,9 +25,9 @@ import (
 var ErrClosed = errors.New("the prover is closed")
 
 // ErrKeyMismatch is wrapped by the error for a proving key that cannot belong to the circuit.
-var ErrKeyMismatch = errors.New("the proving key does not fit the circuit")
+var ErrKeyMismatch = provingkey.ErrMismatch
 
-// Option configures New.
+// Option configures New and Open.
 type Option func(*config)
 
 type config struct {
@@ -56,6 +54,7 @@ func WithTableMemory(bytes int) Option { return func(c *config) { c.tableMemory 
 type Prover struct {
 	backend  backend.Backend
 	whyGnark error
+	vk       groth16.VerifyingKey
 	state    *state
 }
 
@@ -74,10 +73,11 @@ func New(ccs constraint.ConstraintSystem, pk groth16.ProvingKey, opts ...Option)
 	if err != nil {
 		return nil, err
 	}
-	return newProver(in, opts...)
+	return newProver(in.load, nil, opts)
 }
 
-func newProver(in inputs, opts ...Option) (*Prover, error) {
+// newProver calls release, unless it is nil, after closing the engine.
+func newProver(load func(config) (engine, error), release func() error, opts []Option) (*Prover, error) {
 	c := config{tableMemory: -1}
 	for _, apply := range opts {
 		apply(&c)
@@ -85,7 +85,7 @@ func newProver(in inputs, opts ...Option) (*Prover, error) {
 	if c.backend == nil {
 		c.backend = auto.Choose().Backend
 	}
-	e, err := in.load(c)
+	e, err := load(c)
 	if err != nil {
 		return nil, err
 	}
@@ -96,9 +96,13 @@ func newProver(in inputs, opts ...Option) (*Prover, error) {
 		s.engine = nil
 		s.mutex.Unlock()
 		s.running.Wait()
-		return loaded.close()
+		err := loaded.close()
+		if release != nil {
+			err = errors.Join(err, release())
+		}
+		return err
 	})
-	p := &Prover{c.backend, e.whyGnarkSolver(), s}
+	p := &Prover{backend: c.backend, whyGnark: e.whyGnarkSolver(), state: s}
 	runtime.AddCleanup(p, func(s *state) { go func() { _ = s.close() }() }, s)
 	return p, nil
 }
@@ -147,23 +151,3 @@ func (p *Prover) leave() { p.state.running.Done() }
 // Close waits for the proofs under way, then wipes and frees the back end's memory. It may be
 // called again. A Prover that becomes unreachable is closed too, but only after a garbage collection.
 func (p *Prover) Close() error { return p.state.close() }
-
-// newInputs is where a curve known at run time becomes type parameters.
-func newInputs(ccs constraint.ConstraintSystem, pk groth16.ProvingKey) (inputs, error) {
-	id, err := circuit.CurveOf(ccs)
-	if err != nil {
-		return nil, err
-	}
-	switch id {
-	case ecc.BN254:
-		return newGnarkInputs(curve.BN254, ccs, pk)
-	case ecc.BLS12_381:
-		return newGnarkInputs(curve.BLS12381, ccs, pk)
-	case ecc.BLS12_377:
-		return newGnarkInputs(curve.BLS12377, ccs, pk)
-	case ecc.BW6_761:
-		return newGnarkInputs(curve.BW6761, ccs, pk)
-	default:
-		return nil, curve.Unsupported(id)
-	}
-}

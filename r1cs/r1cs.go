@@ -1,5 +1,6 @@
-// Package r1cs solves gnark circuits without proving. It gives the wires that gnark's solver gives,
-// from a program that is compiled once per circuit. The prover uses the same solver by itself.
+// Package r1cs reads gnark circuits and witnesses, and solves without proving. It gives the wires that
+// gnark's solver gives, from a program that is compiled once per circuit. The prover uses the same
+// solver by itself.
 package r1cs
 
 import (

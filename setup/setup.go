@@ -1,4 +1,4 @@
-// Package setup makes Groth16 keys for gnark circuits, with the arithmetic on a back end.
+// Package setup makes, reads, checks and prepares Groth16 keys, with the arithmetic on a back end.
 //
 // A one-party setup is for development. Whoever ran it could have kept its secrets, and could then
 // prove anything. Keys for production come from a ceremony, such as gnark's mpcsetup.
@@ -6,6 +6,8 @@ package setup
 
 import (
 	"cmp"
+	"context"
+	"io"
 
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/backend/groth16"
@@ -15,53 +17,70 @@ import (
 	"github.com/gnitro/gnitro/backend/auto"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
-// Option configures Setup.
+// Option configures Setup, ReadKey, DecodeKey and Prepare.
 type Option func(*config)
 
-type config struct{ backend backend.Backend }
+type config struct {
+	backend   backend.Backend
+	unchecked bool
+}
 
-// WithBackend runs the setup on b. The default is auto.Choose's.
+// WithBackend runs the arithmetic on b. The default is auto.Choose's.
 func WithBackend(b backend.Backend) Option { return func(c *config) { c.backend = b } }
 
-// Setup replaces gnark's groth16.Setup, and returns keys of gnark's own types. Its secrets come from
-// crypto/rand, and are wiped from the heap and the device before it returns.
-func Setup(ccs constraint.ConstraintSystem, opts ...Option) (groth16.ProvingKey, groth16.VerifyingKey, error) {
-	id, err := circuit.CurveOf(ccs)
-	if err != nil {
-		return nil, nil, err
-	}
-	var c config
+// WithoutChecks skips checking that a key's points are on their curve and in its subgroup. Use it
+// only for a key that you made or have checked before: a hostile one can draw secrets out of a proof.
+func WithoutChecks() Option { return func(c *config) { c.unchecked = true } }
+
+func newConfig(opts []Option) (c config) {
 	for _, apply := range opts {
 		apply(&c)
 	}
 	if c.backend == nil {
 		c.backend = auto.Choose().Backend
 	}
-	switch id {
-	case ecc.BN254:
-		return run(curve.BN254, ccs, c.backend)
-	case ecc.BLS12_381:
-		return run(curve.BLS12381, ccs, c.backend)
-	case ecc.BLS12_377:
-		return run(curve.BLS12377, ccs, c.backend)
-	case ecc.BW6_761:
-		return run(curve.BW6761, ccs, c.backend)
-	default:
-		return nil, nil, curve.Unsupported(id)
-	}
+	return c
 }
 
-func run[F, G1, G2 comparable](
-	c *curve.Curve[F, G1, G2], ccs constraint.ConstraintSystem, b backend.Backend,
-) (groth16.ProvingKey, groth16.VerifyingKey, error) {
+// worker does the package's work on one curve.
+type worker interface {
+	setup(constraint.ConstraintSystem, backend.Backend) (groth16.ProvingKey, groth16.VerifyingKey, error)
+	decode(context.Context, *gnarkfile.Key, config) (groth16.ProvingKey, error)
+	prepare(context.Context, constraint.ConstraintSystem, groth16.ProvingKey, groth16.VerifyingKey, config) (io.WriterTo, error)
+}
+
+type typed[F, G1, G2 comparable] struct{ *curve.Curve[F, G1, G2] }
+
+func newWorker[F, G1, G2 comparable](c *curve.Curve[F, G1, G2]) worker { return typed[F, G1, G2]{c} }
+
+// workers is where a curve known at run time becomes type parameters.
+var workers = map[ecc.ID]worker{
+	ecc.BN254:     newWorker(curve.BN254),
+	ecc.BLS12_381: newWorker(curve.BLS12381),
+	ecc.BLS12_377: newWorker(curve.BLS12377),
+	ecc.BW6_761:   newWorker(curve.BW6761),
+}
+
+// Setup replaces gnark's groth16.Setup, and returns keys of gnark's own types. Its secrets come from
+// crypto/rand, and are wiped from the heap and the device before it returns.
+func Setup(ccs constraint.ConstraintSystem, opts ...Option) (groth16.ProvingKey, groth16.VerifyingKey, error) {
+	summary, err := circuit.Summarize(ccs)
+	if err != nil {
+		return nil, nil, err
+	}
+	return workers[summary.Curve.ID].setup(ccs, newConfig(opts).backend)
+}
+
+func (c typed[F, G1, G2]) setup(ccs constraint.ConstraintSystem, b backend.Backend) (groth16.ProvingKey, groth16.VerifyingKey, error) {
 	system, err := circuit.Open[F](ccs)
 	if err != nil {
 		return nil, nil, err
 	}
-	session, err := ops.Open(b, c)
+	session, err := ops.Open(b, c.Curve)
 	if err != nil {
 		return nil, nil, err
 	}

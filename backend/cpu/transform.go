@@ -2,10 +2,9 @@ package cpu
 
 import (
 	"cmp"
+	"math/bits"
 	"runtime"
 	"sync"
-
-	"github.com/consensys/gnark-crypto/utils"
 
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
@@ -33,7 +32,16 @@ func (f *field[F]) BitReverse(rows ops.Rows[F]) error {
 	if err := rows.Check(rows.Count, rows.Size); err != nil {
 		return err
 	}
-	eachRow(rows, func(_ int, row []F) { utils.BitReverse(row) })
+	unused := bits.LeadingZeros(uint(rows.Size)) + 1
+	eachRow(rows, func(_ int, row []F) {
+		parallel.Ranges(len(row), 16*grain, func(begin, end int) {
+			for i := begin; i < end; i++ {
+				if j := int(bits.Reverse(uint(i)) >> unused); i < j {
+					row[i], row[j] = row[j], row[i]
+				}
+			}
+		})
+	})
 	return nil
 }
 

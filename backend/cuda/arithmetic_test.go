@@ -56,10 +56,14 @@ func fieldOperations[E comparable, PE element[E]](prime curve.FieldInfo) operati
 		"is zero":       func(a, _ E, _ uint) E { return truth[PE(&a).IsZero()] },
 		"is odd":        func(a, _ E, _ uint) E { return truth[isOdd(a, prime)] },
 		"inverse":       func(a, _ E, _ uint) E { return *PE(&a).Inverse(&a) },
-		"copy if":       func(a, b E, n uint) E { return [2]E{a, b}[n%2] },
-		"add if":        func(a, b E, n uint) E { return [2]E{a, add(a, b)}[n%2] },
-		"sub if":        func(a, b E, n uint) E { return [2]E{a, sub(a, b)}[n%2] },
-		"neg if":        func(a, _ E, n uint) E { return [2]E{a, sub(zero, a)}[n%2] },
+		"is above half": func(a, _ E, _ uint) E { return truth[PE(&a).LexicographicallyLargest()] },
+		"root of square": func(a, _ E, _ uint) E {
+			return map[bool]E{false: a, true: sub(zero, a)}[PE(&a).LexicographicallyLargest()]
+		},
+		"copy if": func(a, b E, n uint) E { return [2]E{a, b}[n%2] },
+		"add if":  func(a, b E, n uint) E { return [2]E{a, add(a, b)}[n%2] },
+		"sub if":  func(a, b E, n uint) E { return [2]E{a, sub(a, b)}[n%2] },
+		"neg if":  func(a, _ E, n uint) E { return [2]E{a, sub(zero, a)}[n%2] },
 	}
 }
 
@@ -80,6 +84,7 @@ type element[E comparable] interface {
 	*E
 	SetOne() *E
 	IsZero() bool
+	LexicographicallyLargest() bool
 	Add(a, b *E) *E
 	Sub(a, b *E) *E
 	Mul(a, b *E) *E
@@ -130,8 +135,8 @@ func testCurve[F, C1, C2, G1, G2 comparable, PF element[F], P1 element[C1], P2 e
 	if c.G2.Degree() == 2 {
 		testField[C2, P2](t, prober, c.Base.Name+"2", c.Base)
 	}
-	testGroup(t, prober, c.G1, c.Base)
-	testGroup(t, prober, c.G2, c.Base)
+	testGroup(t, prober, c.G1)
+	testGroup(t, prober, c.G2)
 	return c.Scalar
 }
 
@@ -150,11 +155,11 @@ func testField[E comparable, PE element[E]](t *testing.T, prober cuda.Prober, ke
 	testPairs(t, prober, kernel, values, fieldOperations[E, PE](prime))
 }
 
-func testGroup[F, P comparable](t *testing.T, prober cuda.Prober, g *curve.Group[F, P], base curve.FieldInfo) {
+func testGroup[F, P comparable](t *testing.T, prober cuda.Prober, g *curve.Group[F, P]) {
 	var infinity P
 	var points []P
 	multiples := []P{g.Generator, g.Add(g.Generator, g.Generator)}
-	for _, p := range slices.Concat([]P{infinity}, multiples, conformance.OutsidePoints(g, base)) {
+	for _, p := range slices.Concat([]P{infinity}, multiples, conformance.OutsidePoints(g)) {
 		points = append(points, p, g.Neg(p))
 	}
 	testPairs(t, prober, g.Name, points, groupOperations(g))

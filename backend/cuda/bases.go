@@ -8,6 +8,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/msmplan"
 	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/tiles"
 )
@@ -28,8 +29,8 @@ func (g *group[F, P]) NewBases(points []P, use ops.Use) (ops.Bases[F, P], error)
 	if err != nil {
 		return nil, err
 	}
-	plan := planMSM(len(points), scalarShape{g.field.Modulus.BitLen(), !use.AnyOrder}, 1)
-	if plan.entries() > math.MaxUint32-tiles.SortEntries {
+	plan := msmplan.Best(len(points), msmplan.Scalars{Bits: g.field.Modulus.BitLen(), MayNegate: !use.AnyOrder}, 1)
+	if plan.Entries() > math.MaxUint32-tiles.SortEntries {
 		return nil, fmt.Errorf("an MSM of %d points is beyond the kernels' 32-bit indices", len(points))
 	}
 	b := &bases[F, P]{group: g, priority: use.Priority, reach: reach}
@@ -48,7 +49,7 @@ func (b *bases[F, P]) Free() error {
 func (b *bases[F, P]) MSM(scalars ops.Vector[F]) (infinity P, err error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if err := ops.Holds(scalars, b.reach); err != nil || b.msm.points == 0 {
+	if err := ops.Holds(scalars, b.reach); err != nil || b.msm.Points == 0 {
 		return infinity, err
 	}
 	defer clear(b.msm.result)
@@ -61,15 +62,15 @@ func (b *bases[F, P]) MSM(scalars ops.Vector[F]) (infinity P, err error) {
 }
 
 func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err error) {
-	old, shape := b.msm.msmPlan, b.group.shape() // Only Precompute changes the plan.
-	if old.points == 0 || old.tables > 1 || budget == 0 {
+	old, shape := b.msm.Plan, b.group.shape() // Only Precompute changes the plan.
+	if old.Points == 0 || old.Tables > 1 || budget == 0 {
 		return 0, nil
 	}
 	err = b.group.field.session.run(ops.Normal, func(q *queue) {
 		// The old plan's memory is freed only once the new one is ready, so it earns no credit.
-		best := shape.planWithin(budget, old, shape.leastPairs(q))
+		best := shape.BestWithin(budget, old, shape.leastPairs(q))
 		if best != old {
-			kept = shape.bytes(best) - shape.bytes(old)
+			kept = shape.Bytes(best) - shape.Bytes(old)
 			b.replan(ctx, q, best)
 		}
 	})
@@ -78,18 +79,18 @@ func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err
 
 // replan builds a plan's tables while MSMs go on with the old one, and then swaps the two. Each
 // launch fills the card once, so that other streams and a cancellation wait only for that.
-func (b *bases[F, P]) replan(ctx context.Context, q *queue, plan msmPlan) {
+func (b *bases[F, P]) replan(ctx context.Context, q *queue, plan msmplan.Plan) {
 	shape := b.group.shape()
-	next := newMSM(q, shape, plan, q.allocate(plan.tables*plan.points*curve.SizeOf[P]()))
+	next := newMSM(q, shape, plan, q.allocate(plan.Tables*plan.Points*curve.SizeOf[P]()))
 	kernel := shape.kernel("_build_tables")
-	for begin, end := 0, 0; begin < plan.points && q.err == nil; begin = end {
-		end = min(begin+q.resident(kernel)/shape.lanes, plan.points)
-		launch(q, kernel, (end-begin)*shape.lanes, struct {
+	for begin, end := 0, 0; begin < plan.Points && q.err == nil; begin = end {
+		end = min(begin+q.resident(kernel)/shape.Lanes, plan.Points)
+		launch(q, kernel, (end-begin)*shape.Lanes, struct {
 			tables, points                  driver.Pointer
 			begin, end, stride, count, step uint32
 		}{
 			next.table, b.msm.table,
-			uint32(begin), uint32(end), uint32(plan.points), uint32(plan.tables), uint32(plan.sets * plan.width),
+			uint32(begin), uint32(end), uint32(plan.Points), uint32(plan.Tables), uint32(plan.Sets * plan.Width),
 		})
 		q.wait(ctx)
 	}

@@ -49,13 +49,13 @@ func TestMSMAtEveryWidth(t *testing.T) {
 
 // The planner takes affine rounds only for millions of points. They must cope with all that XYZZ does.
 func TestAffineRounds(t *testing.T) {
-	testRounds(t, curve.BN254.Fr, curve.BN254.G2, curve.BN254.Base)
-	testRounds(t, curve.BLS12377.Fr, curve.BLS12377.G1, curve.BLS12377.Base)
-	testRounds(t, curve.BLS12377.Fr, curve.BLS12377.G2, curve.BLS12377.Base)
-	testRounds(t, curve.BW6761.Fr, curve.BW6761.G1, curve.BW6761.Base)
+	testRounds(t, curve.BN254.Fr, curve.BN254.G2)
+	testRounds(t, curve.BLS12377.Fr, curve.BLS12377.G1)
+	testRounds(t, curve.BLS12377.Fr, curve.BLS12377.G2)
+	testRounds(t, curve.BW6761.Fr, curve.BW6761.G1)
 }
 
-func testRounds[F, P comparable](t *testing.T, f *curve.Field[F], g *curve.Group[F, P], base curve.FieldInfo) {
+func testRounds[F, P comparable](t *testing.T, f *curve.Field[F], g *curve.Group[F, P]) {
 	session, err := ops.OpenField(testenv.GPU(t), f)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, session.Close()) }()
@@ -64,7 +64,7 @@ func testRounds[F, P comparable](t *testing.T, f *curve.Field[F], g *curve.Group
 
 	rng := rand.New(rand.NewPCG(1, 1))
 	var infinity P
-	points := append(conformance.OutsidePoints(g, base), infinity, g.Generator, g.Neg(g.Generator))
+	points := append(conformance.OutsidePoints(g), infinity, g.Generator, g.Neg(g.Generator))
 	for len(points) < 101 {
 		points = append(points, g.Add(points[rng.IntN(len(points))], points[rng.IntN(len(points))]))
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/msmplan"
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
@@ -15,8 +16,8 @@ var CheckSupport = checkSupport
 // Replan overrides the planner, and makes rounds run however few their pairs.
 func Replan[F, P comparable](ctx context.Context, of ops.Bases[F, P], width, tables, rounds int) error {
 	b := of.(*bases[F, P])
-	plan := newPlan(b.msm.points, b.msm.scalars, width, tables)
-	plan.rounds = rounds
+	plan := msmplan.New(b.msm.Points, b.msm.Scalars, width, tables)
+	plan.Rounds = rounds
 	return b.group.field.session.run(ops.Normal, func(q *queue) {
 		b.replan(ctx, q, plan)
 		b.msm.leastPairs = 0

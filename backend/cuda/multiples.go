@@ -27,11 +27,11 @@ func (g *group[F, P]) Multiples(products []P, v ops.Vector[F], scalars ops.Selec
 		results := q.allocate(len(curve.Bytes(products)))
 		defer q.free(units, selection, table, results)
 
-		launch(q, shape.kernel("_multiples_table"), shape.lanes*windows<<width, struct {
+		launch(q, shape.kernel("_multiples_table"), shape.Lanes*windows<<width, struct {
 			table, doublings driver.Pointer
 			count, width     uint32
 		}{table, units, uint32(windows << width), uint32(width)})
-		launch(q, shape.kernel("_multiples"), shape.lanes*len(products), struct {
+		launch(q, shape.kernel("_multiples"), shape.Lanes*len(products), struct {
 			products, table, scalars, selection driver.Pointer
 			count, width                        uint32
 		}{results, table, address(v), selection, uint32(len(products)), uint32(width)})

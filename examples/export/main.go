@@ -24,7 +24,11 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for name, object := range map[string]io.WriterTo{"circuit.r1cs": ccs, "witness.bin": witness} {
+	hinted, err := cubic.BuildHinted() // For examples/hints.
+	if err != nil {
+		log.Fatal(err)
+	}
+	for name, object := range map[string]io.WriterTo{"circuit.r1cs": ccs, "hinted.r1cs": hinted, "witness.bin": witness} {
 		var content bytes.Buffer
 		if _, err := object.WriteTo(&content); err != nil {
 			log.Fatal(err)

@@ -88,6 +88,7 @@ func (j *job) prepare() (err error) {
 	return gnarkfile.Write(
 		gnarkfile.Output{Path: filepath.Join(j.Save, "circuit.r1cs"), Content: j.System},
 		gnarkfile.Output{Path: filepath.Join(j.Save, "circuit.pk"), Content: gnarkfile.KeyFormats["dump"](j.pk)},
+		gnarkfile.Output{Path: filepath.Join(j.Save, "compressed.pk"), Content: j.pk},
 		gnarkfile.Output{Path: filepath.Join(j.Save, "circuit.vk"), Content: j.vk},
 		gnarkfile.Output{Path: filepath.Join(j.Save, "witness.bin"), Content: j.Witness},
 	)

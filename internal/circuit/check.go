@@ -12,8 +12,16 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
-// Whole is a place in Order that comes after every instruction.
+// Whole is a Place that comes after every instruction.
 const Whole = math.MaxUint32
+
+// Place is an instruction's place in gnark's levels, where gnark would meet its failure.
+func (s *System[F]) Place(instruction uint32) uint32 {
+	if order := s.order(); int(instruction) < len(order) {
+		return order[instruction]
+	}
+	return instruction // Check reports why the original cannot be read.
+}
 
 func levelOrder(core *constraint.System) []uint32 {
 	order := make([]uint32, len(core.Instructions))
@@ -34,7 +42,7 @@ func (s *System[F]) Evaluate(z, scratch *F, terms []constraint.Term, wires []F) 
 	var zero F
 	*z = zero
 	for i, t := range terms {
-		coefficient := &s.Gnark.Coefficients[t.CID]
+		coefficient := &s.Coefficients[t.CID]
 		switch {
 		case t.VID == 0 || t.IsConstant():
 			s.Field.Add(z, z, coefficient)
@@ -48,8 +56,8 @@ func (s *System[F]) Evaluate(z, scratch *F, terms []constraint.Term, wires []F) 
 	}
 }
 
-// Check returns the error for the first constraint that the wires break, among those before a place
-// in Order. That is the one that gnark's solver names. Values are shown only with reveal.
+// Check returns the error for the first constraint that the wires break, among those before a Place.
+// That is the one that gnark's solver names. Values are shown only with reveal.
 func (s *System[F]) Check(wires []F, before uint32, reveal bool) error {
 	var (
 		mutex  sync.Mutex
@@ -67,7 +75,7 @@ func (s *System[F]) Check(wires []F, before uint32, reveal bool) error {
 		if *s.Field.Mul(&v[3], &v[0], &v[1]) != v[2] {
 			mutex.Lock()
 			defer mutex.Unlock()
-			if place := s.Order()[instruction]; place < first {
+			if place := s.Place(uint32(instruction)); place < first {
 				first, row, values = place, candidate, [3]F(v[:3])
 			}
 		}
@@ -92,9 +100,13 @@ func (s *System[F]) Unsatisfied(row int, cause error, show func([]constraint.Ter
 	if show == nil {
 		show = func([]constraint.Term) string { return "<hidden>" }
 	}
-	core := s.Gnark.Core
+	original, err := s.Original()
+	if err != nil {
+		return errors.Join(s.Types.NewUnsatisfied(u), err)
+	}
+	core := original.Core
 	if entry, ok := core.MDebug[row]; ok && entry < len(core.DebugInfo) {
-		text := s.Format(core.DebugInfo[entry], show)
+		text := Format(core, core.DebugInfo[entry], show)
 		u.DebugInfo = &text
 	}
 	return s.Types.NewUnsatisfied(u)
@@ -108,14 +120,14 @@ func (s *System[F]) Show(terms []constraint.Term, wires []F) string {
 }
 
 // Format fills in a line of api.Println or of debug information.
-func (s *System[F]) Format(entry constraint.LogEntry, show func([]constraint.Term) string) string {
+func Format(core *constraint.System, entry constraint.LogEntry, show func([]constraint.Term) string) string {
 	var arguments []any
 	for _, terms := range entry.ToResolve {
 		arguments = append(arguments, show(terms))
 	}
 	if len(entry.Stack) > 0 {
 		var stack strings.Builder
-		symbols := &s.Gnark.Core.SymbolTable
+		symbols := &core.SymbolTable
 		for _, frame := range entry.Stack {
 			location := symbols.Locations[frame]
 			function := symbols.Functions[location.FunctionID]

@@ -3,6 +3,7 @@ package circuit
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/consensys/gnark/constraint"
@@ -19,7 +20,7 @@ func (s *System[F]) Matrices() (Matrices[F], error) {
 	var matrices Matrices[F]
 	for i := range matrices {
 		matrices[i] = &sparse.Matrix[F]{
-			Columns: s.Wires, Starts: make([]uint32, s.Rows+1), Coefficients: s.Gnark.Coefficients,
+			Columns: s.Wires, Starts: make([]uint32, s.Rows+1), Coefficients: s.Coefficients,
 		}
 	}
 	if err := s.eachRow(func(_, row int, expressions [3]constraint.LinearExpression) error {
@@ -55,10 +56,20 @@ func (s *System[F]) Matrices() (Matrices[F], error) {
 	})
 }
 
-// eachRow visits the constraints from several goroutines. gnark's decoding trusts its lengths, so a
-// damaged system shows as a panic there.
-func (s *System[F]) eachRow(visit func(instruction, row int, expressions [3]constraint.LinearExpression) error) error {
-	core := s.Gnark.Core
+// Visitor is called with each constraint.
+type Visitor func(instruction, row int, expressions [3]constraint.LinearExpression) error
+
+func (s *System[F]) eachRow(visit Visitor) error {
+	original, err := s.Original()
+	if err != nil {
+		return err
+	}
+	return EachRow(original.Core, visit)
+}
+
+// EachRow visits the constraints from several goroutines. gnark's decoding trusts its lengths, so a
+// damaged system shows as a panic there, or would have it allocate without bound.
+func EachRow(core *constraint.System, visit Visitor) error {
 	var failure atomic.Pointer[error]
 	fail := func(cause error) {
 		err := fmt.Errorf("damaged circuit: %w", cause)
@@ -74,6 +85,9 @@ func (s *System[F]) eachRow(visit func(instruction, row int, expressions [3]cons
 		for i, packed := range core.Instructions[begin:end] {
 			instruction := packed.Unpack(core)
 			if blueprint, ok := core.Blueprints[packed.BlueprintID].(constraint.BlueprintR1C); ok {
+				if _, plain := blueprint.(*constraint.BlueprintGenericR1C); plain && int(slices.Max(instruction.Calldata[1:4])) > len(instruction.Calldata) {
+					panic(fmt.Sprintf("constraint #%d claims more terms than it has", packed.ConstraintOffset))
+				}
 				blueprint.DecompressR1C(&r, instruction)
 				if err := visit(begin+i, int(packed.ConstraintOffset), [3]constraint.LinearExpression{r.L, r.R, r.O}); err != nil {
 					fail(err)

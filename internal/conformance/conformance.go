@@ -39,8 +39,8 @@ func runField[F comparable](t *testing.T, b backend.Backend, f *curve.Field[F], 
 }
 
 func runCurve[F, G1, G2 comparable](t *testing.T, b backend.Backend, c *curve.Curve[F, G1, G2], large bool) curve.FieldInfo {
-	t.Run(c.ID.String()+"/g1", func(t *testing.T) { runGroup(newSuite(t, b, c.Fr, large), c.G1, c.Base) })
-	t.Run(c.ID.String()+"/g2", func(t *testing.T) { runGroup(newSuite(t, b, c.Fr, large), c.G2, c.Base) })
+	t.Run(c.ID.String()+"/g1", func(t *testing.T) { runGroup(newSuite(t, b, c.Fr, large), c.G1) })
+	t.Run(c.ID.String()+"/g2", func(t *testing.T) { runGroup(newSuite(t, b, c.Fr, large), c.G2) })
 	return runField(t, b, c.Fr, large)
 }
 

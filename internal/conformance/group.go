@@ -19,7 +19,7 @@ type groupSuite[F, P comparable] struct {
 	group  ops.Group[F, P]
 }
 
-func runGroup[F, P comparable](on *suite[F], points *curve.Group[F, P], base curve.FieldInfo) {
+func runGroup[F, P comparable](on *suite[F], points *curve.Group[F, P]) {
 	group, err := ops.GroupOf[P](on.session)
 	on.NoError(err)
 	s := groupSuite[F, P]{on, points, group}
@@ -36,7 +36,8 @@ func runGroup[F, P comparable](on *suite[F], points *curve.Group[F, P], base cur
 		s.msm(n, false)
 	}
 	s.selections()
-	s.anyOrder(OutsidePoints(points, base))
+	s.decoding()
+	s.anyOrder(OutsidePoints(points))
 }
 
 func (s groupSuite[F, P]) times(logarithms []F) []P {

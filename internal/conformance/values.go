@@ -61,11 +61,11 @@ func FromIntegers[T comparable](f curve.FieldInfo, integers ...*big.Int) T {
 
 // OutsidePoints returns the points of a curve over Fp that have a small x and lie outside the
 // subgroup, and each plus the generator. Those with y = 0 have order two, and with x = 0 three.
-func OutsidePoints[F, P comparable](g *curve.Group[F, P], base curve.FieldInfo) (points []P) {
+func OutsidePoints[F, P comparable](g *curve.Group[F, P]) (points []P) {
 	if g.Degree() != 1 {
 		return nil
 	}
-	generator, p := Integers(g.Generator, base), base.Modulus
+	generator, p := Integers(g.Generator, g.Base), g.Base.Modulus
 	b := new(big.Int).Mul(generator[1], generator[1])
 	b.Sub(b, new(big.Int).Exp(generator[0], big.NewInt(3), p))
 	for x := int64(-1); x < 6; x++ {
@@ -73,7 +73,7 @@ func OutsidePoints[F, P comparable](g *curve.Group[F, P], base curve.FieldInfo) 
 		if y.ModSqrt(y.Mod(y, p), p) == nil {
 			continue
 		}
-		if point := FromIntegers[P](base, big.NewInt(x), y); !g.InSubgroup(point) {
+		if point := FromIntegers[P](g.Base, big.NewInt(x), y); !g.InSubgroup(point) {
 			points = append(points, point, g.Add(point, g.Generator))
 		}
 	}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/consensys/gnark"
 	"github.com/consensys/gnark-crypto/ecc"
+	"github.com/consensys/gnark/backend/groth16"
+	"github.com/consensys/gnark/constraint"
 )
 
 // All lists the supported curves.
@@ -55,6 +57,9 @@ type Info struct {
 	Base, Scalar FieldInfo
 	Groups       [2]GroupInfo
 
+	// Core returns what all curves' constraint systems share, or nil for a system of another type.
+	Core func(constraint.ConstraintSystem) *constraint.System
+
 	systems any // A *Systems[F].
 }
 
@@ -76,9 +81,11 @@ func newCurve[
 	E ~Unsatisfied, F, G1, G2, J1, J2 comparable, PE errorPointer[E],
 	P1 affine[F, G1, J1], P2 affine[F, G2, J2], PJ1 jacobian[G1, J1], PJ2 jacobian[G2, J2],
 ](
-	id ecc.ID, nonResidue int, generators func() (J1, J2, G1, G2), newHash func([]byte) hash.Hash, scalars *Field[F],
+	id ecc.ID, nonResidue int, generators func() (J1, J2, G1, G2), unmarshal unmarshaler,
+	newHash func([]byte) hash.Hash, scalars *Field[F],
 ) *Curve[F, G1, G2] {
 	_, _, g1, g2 := generators()
+	base := FieldInfo{Name: id.String() + "_fp", Modulus: id.BaseField()}
 	// The kernels do not depend on b, so groups over one field share theirs.
 	first, second := GroupInfo{Name: id.String() + "_g1"}, GroupInfo{id.String() + "_g2", nonResidue}
 	if nonResidue == 0 {
@@ -86,32 +93,46 @@ func newCurve[
 	}
 	c := &Curve[F, G1, G2]{
 		Fr:             scalars,
-		G1:             newGroup[J1, F, G1, P1, PJ1](first, scalars, g1),
-		G2:             newGroup[J2, F, G2, P2, PJ2](second, scalars, g2),
+		G1:             newGroup[J1, F, G1, P1, PJ1](first, base, scalars, g1, unmarshal),
+		G2:             newGroup[J2, F, G2, P2, PJ2](second, base, scalars, g2, unmarshal),
 		NewHashToField: newHash,
 		Systems:        newSystems[E, F, PE](id, scalars),
 	}
 	c.Info = Info{
 		ID:      id,
-		Base:    FieldInfo{Name: id.String() + "_fp", Modulus: id.BaseField()},
+		Base:    base,
 		Scalar:  scalars.FieldInfo,
 		Groups:  [2]GroupInfo{c.G1.GroupInfo, c.G2.GroupInfo},
 		systems: &c.Systems,
+		Core: func(ccs constraint.ConstraintSystem) *constraint.System {
+			if reflect.TypeOf(ccs) != reflect.TypeOf(groth16.NewCS(id)) {
+				return nil
+			}
+			return coreOf(ccs)
+		},
 	}
 	return c
 }
 
 // SystemsOf returns a curve's Systems, if F is its scalar type.
 func SystemsOf[F comparable](id ecc.ID) (*Systems[F], error) {
-	i := slices.IndexFunc(All, func(c Info) bool { return c.ID == id })
-	if i < 0 {
-		return nil, Unsupported(id)
+	info, err := ByID(id)
+	if err != nil {
+		return nil, err
 	}
-	systems, ok := All[i].systems.(*Systems[F])
+	systems, ok := info.systems.(*Systems[F])
 	if !ok {
 		return nil, fmt.Errorf("%s is not the scalar type of %s", TypeName[F](), id)
 	}
 	return systems, nil
+}
+
+// ByID returns a supported curve.
+func ByID(id ecc.ID) (Info, error) {
+	if i := slices.IndexFunc(All, func(c Info) bool { return c.ID == id }); i >= 0 {
+		return All[i], nil
+	}
+	return Info{}, Unsupported(id)
 }
 
 // ByScalarField returns the supported curve whose groups have the given order.

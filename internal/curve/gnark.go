@@ -91,8 +91,7 @@ func newSystems[E ~Unsatisfied, F comparable, PE errorPointer[E]](id ecc.ID, sca
 			clone := groth16.NewCS(id)
 			s := open(clone)
 			s.assign(open(ccs))
-			core, _ := reflect.TypeAssert[*constraint.System](s.member("System").Addr())
-			return System[F]{clone, core, get[[]F](s, "Coefficients")}, true
+			return System[F]{clone, coreOf(clone), get[[]F](s, "Coefficients")}, true
 		},
 		Wires: func(solution any) []F { return get[[]F](open(solution), "W") },
 		Unsatisfied: func(err error) (Unsatisfied, bool) {
@@ -105,6 +104,11 @@ func newSystems[E ~Unsatisfied, F comparable, PE errorPointer[E]](id ecc.ID, sca
 			return PE(&e)
 		},
 	}
+}
+
+func coreOf(ccs constraint.ConstraintSystem) *constraint.System {
+	core, _ := reflect.TypeAssert[*constraint.System](open(ccs).member("System").Addr())
+	return core
 }
 
 type errorPointer[E any] interface {
@@ -154,6 +158,15 @@ func (c *Curve[F, G1, G2]) NewVerifyingKey(k *VerifyingKey[G1, G2]) (groth16.Ver
 	set(vk, "CommitmentKeys", k.Commitments)
 	set(vk, "PublicAndCommitmentCommitted", k.Hashed)
 	return key, key.(interface{ Precompute() error }).Precompute()
+}
+
+// AreAPair reports whether a verifying key is on this curve, and has pk's α, β and δ.
+func (c *Curve[F, G1, G2]) AreAPair(pk *ProvingKey[F, G1, G2], key groth16.VerifyingKey) bool {
+	if reflect.TypeOf(key) != reflect.TypeOf(groth16.NewVerifyingKey(c.ID)) {
+		return false
+	}
+	first, second := open(key).member("G1"), open(key).member("G2")
+	return get[G1](first, "Alpha") == pk.G1.Alpha && get[G2](second, "Beta") == pk.G2.Beta && get[G2](second, "Delta") == pk.G2.Delta
 }
 
 // NewProof returns p as gnark's type.

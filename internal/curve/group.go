@@ -25,6 +25,8 @@ func (g GroupInfo) Degree() int {
 // Group is host arithmetic on P, a gnark-crypto affine point whose zero value is infinity.
 type Group[F, P comparable] struct {
 	GroupInfo
+	Base      FieldInfo
+	Order     *big.Int
 	Generator P
 
 	Add func(p, q P) P
@@ -39,6 +41,10 @@ type Group[F, P comparable] struct {
 	// InSubgroup reports whether p is on the curve and of the scalar field's order.
 	InSubgroup func(p P) bool
 	Marshal    func(p P) []byte
+
+	onCurve      func(p *P) bool
+	unmarshal    unmarshaler
+	modulusBytes []byte
 }
 
 type affine[F, P, J comparable] interface {
@@ -48,6 +54,7 @@ type affine[F, P, J comparable] interface {
 	ScalarMultiplication(p *P, k *big.Int) *P
 	FromJacobian(p *J) *P
 	MultiExp(points []P, scalars []F, config ecc.MultiExpConfig) (*P, error)
+	IsOnCurve() bool
 	IsInSubGroup() bool
 	Marshal() []byte
 }
@@ -60,10 +67,12 @@ type jacobian[P, J comparable] interface {
 }
 
 func newGroup[J, F, P comparable, PP affine[F, P, J], PJ jacobian[P, J]](
-	info GroupInfo, scalars *Field[F], generator P,
+	info GroupInfo, base FieldInfo, scalars *Field[F], generator P, unmarshal unmarshaler,
 ) *Group[F, P] {
 	return &Group[F, P]{
-		GroupInfo: info, Generator: generator,
+		GroupInfo: info, Base: base, Order: scalars.Modulus, Generator: generator,
+		unmarshal: unmarshal, modulusBytes: base.Modulus.FillBytes(make([]byte, base.Bytes())),
+		onCurve: func(p *P) bool { return PP(p).IsOnCurve() },
 
 		Add: func(p, q P) P { return *PP(new(P)).Add(&p, &q) },
 		Neg: func(p P) P { return *PP(new(P)).Neg(&p) },

@@ -3,72 +3,157 @@ package gnarkfile
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/constraint"
 	"github.com/fxamacker/cbor/v2"
+	"golang.org/x/sync/errgroup"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
-// ReadCircuit reads a constraint system, on the curve that the file names.
-func ReadCircuit(path string) (ccs constraint.ConstraintSystem, on curve.Info, err error) {
-	ccs, err = read(path, "circuit", func(data []byte) (constraint.ConstraintSystem, error) {
-		body, err := walkCircuit(data)
-		if err != nil {
-			return nil, err
-		}
-		if on, err = circuitCurve(body); err != nil {
-			return nil, err
-		}
-		ccs := groth16.NewCS(on.ID)
-		_, err = ccs.ReadFrom(bytes.NewReader(data))
-		return ccs, err
-	})
-	return ccs, on, err
+// Circuit is a constraint system from a file.
+type Circuit struct {
+	System constraint.ConstraintSystem
+	circuit.Summary
 }
 
-// walkCircuit returns the CBOR section, which follows those of levels, instructions and call data.
-func walkCircuit(data []byte) ([]byte, error) {
+// ReadCircuit reads what gnark v0.11 or later has written, on the curve that the file names.
+func ReadCircuit(path string) (Circuit, error) { return read(path, "circuit", DecodeCircuit) }
+
+// DecodeCircuit keeps no reference to data. With circuit.ErrPLONK, the summary is still there.
+//
+// gnark decodes the long sections in goroutines, where nobody could recover from a damaged one. So
+// they are decoded here, and gnark gets the file without them.
+func DecodeCircuit(data []byte) (c Circuit, err error) {
+	defer recoverDamage(&err)
+	file, err := splitCircuit(data)
+	if err != nil {
+		return c, err
+	}
+	var long constraint.System
+	var decoders errgroup.Group
+	for _, decode := range []func(){
+		func() { long.Levels = decodeLevels(file.levels) },
+		func() { long.Instructions = decodeInstructions(file.instructions) },
+		func() { long.CallData = decodeCallData(file.callData) },
+	} {
+		decoders.Go(func() (err error) {
+			defer recoverDamage(&err)
+			decode()
+			return nil
+		})
+	}
+	defer func() { _ = decoders.Wait() }()
+
+	on, description, err := currentDescription(file.description)
+	if err != nil {
+		return c, err
+	}
+	c.System = groth16.NewCS(on.ID)
+	if _, err := c.System.ReadFrom(bytes.NewReader(file.without(description))); err != nil {
+		return c, err
+	}
+	if err := decoders.Wait(); err != nil {
+		return c, err
+	}
+	core := on.Core(c.System)
+	core.Levels, core.Instructions, core.CallData = long.Levels, long.Instructions, long.CallData
+	if c.Summary, err = circuit.Summarize(c.System); err != nil {
+		return c, err
+	}
+	return c, checkInstructions(core)
+}
+
+type circuitFile struct {
+	version                                     []byte
+	levels, instructions, callData, description []byte
+	coefficients                                []byte
+}
+
+// ErrNoCircuit is the error for a file of another kind.
+var ErrNoCircuit = errors.New("it does not start with the header that gnark has written since v0.11")
+
+func splitCircuit(data []byte) (f circuitFile, err error) {
 	c := cursor{rest: data}
 	const header = "its header"
-	length, major, minor := c.little64(header), c.little64(header), c.little64(header)
-	c.little64(header)
-	if c.err != nil || major != 0 || minor < 10 || minor > 99 {
-		return nil, errors.New("it does not start with the header that gnark has written since v0.11")
+	length := c.little64(header)
+	f.version = c.take(3, 8, header)
+	if c.err != nil || binary.LittleEndian.Uint64(f.version) != 0 || binary.LittleEndian.Uint64(f.version[8:])-10 >= 90 {
+		return f, cmp.Or(tooOldCircuit(data), ErrNoCircuit)
 	}
 	c.rest = c.take(length, 1, "the system")
 	lengths := [4]uint64{c.little64(header), c.little64(header), c.little64(header), c.little64(header)}
-	section := func(i int, what string) *cursor { return &cursor{rest: c.take(lengths[i], 1, what)} }
-
-	levels := section(0, "the levels")
-	levels.repeat(levels.little64("the levels"), func() { levels.take(levels.little64("a level"), 4, "a level") })
-	instructions := section(1, "the instructions")
-	for _, size := range []int{4, 4, 4, 8} {
-		instructions.take(instructions.little64("the instructions"), size, "the instructions")
-	}
-	calls := section(2, "the call data")
-	calls.take(calls.little64("the call data"), 1, "the call data")
-	body := section(3, "the description").rest
+	f.levels = c.take(lengths[0], 1, "the levels")
+	f.instructions = c.take(lengths[1], 1, "the instructions")
+	f.callData = c.take(lengths[2], 1, "the call data")
+	f.description = c.take(lengths[3], 1, "the description")
+	f.coefficients = c.rest
 	c.take(c.little64("the coefficients"), 1, "the coefficients")
-	return body, cmp.Or(c.err, levels.err, instructions.err, calls.err)
+	return f, c.err
 }
 
-func circuitCurve(body []byte) (curve.Info, error) {
-	mode, err := cbor.DecOptions{MaxArrayElements: 1<<31 - 1, MaxMapPairs: 1<<31 - 1}.DecMode()
-	if err != nil {
-		return curve.Info{}, err
+// without returns the file with empty long sections, each of which is then nothing but zero counts.
+func (f circuitFile) without(description []byte) []byte {
+	const levels, instructions, callData = 8, 4 * 8, 8
+	var lengths []byte
+	for _, length := range []int{levels, instructions, callData, len(description)} {
+		lengths = binary.LittleEndian.AppendUint64(lengths, uint64(length))
 	}
-	var description struct{ ScalarField string }
-	if err := mode.Unmarshal(body, &description); err != nil {
-		return curve.Info{}, err
+	body := slices.Concat(lengths, make([]byte, levels+instructions+callData), description, f.coefficients)
+	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(body))), f.version, body)
+}
+
+// cborMode keeps the library's limit of 32 levels of nesting.
+var cborMode, _ = cbor.DecOptions{MaxArrayElements: 1<<31 - 1, MaxMapPairs: 1<<31 - 1}.DecMode()
+
+// currentDescription finds the curve, and brings the CBOR section to the form that gnark now reads.
+func currentDescription(description []byte) (on curve.Info, current []byte, err error) {
+	var known struct {
+		ScalarField    string
+		CommitmentInfo cbor.RawTag
 	}
-	modulus, ok := new(big.Int).SetString(description.ScalarField, 16)
+	if err := cborMode.Unmarshal(description, &known); err != nil {
+		return on, nil, err
+	}
+	modulus, ok := new(big.Int).SetString(known.ScalarField[:min(len(known.ScalarField), 256)], 16)
 	if !ok {
-		return curve.Info{}, fmt.Errorf("its scalar field is %q", description.ScalarField)
+		return on, nil, errors.New("it names no scalar field")
 	}
-	return curve.ByScalarField(modulus)
+	if on, err = curve.ByScalarField(modulus); err != nil || !hasOldTags(known.CommitmentInfo) {
+		return on, description, err
+	}
+	current, err = renumberTags(description)
+	return on, current, err
+}
+
+// checkInstructions holds each instruction to the call data, and the number of wires to the file's size.
+func checkInstructions(core *constraint.System) error {
+	wires := len(core.CallData)
+	for i, packed := range core.Instructions {
+		if int(packed.BlueprintID) >= len(core.Blueprints) || core.Blueprints[packed.BlueprintID] == nil || packed.StartCallData > uint64(len(core.CallData)) {
+			return fmt.Errorf("it is damaged: instruction %d has no blueprint or no call data", i)
+		}
+		if wires >= core.NbInternalVariables {
+			continue
+		}
+		// Only a hint and the like define wires that the call data does not list one by one.
+		instruction := packed.Unpack(core)
+		if _, isHint := core.Blueprints[packed.BlueprintID].(*constraint.BlueprintGenericHint); isHint {
+			outputs := instruction.Calldata[len(instruction.Calldata)-2:]
+			wires += int(outputs[1] - outputs[0])
+		} else {
+			wires += core.Blueprints[packed.BlueprintID].NbOutputs(instruction)
+		}
+	}
+	if wires < core.NbInternalVariables {
+		return fmt.Errorf("it is damaged: it claims %d internal wires, and defines at most %d", core.NbInternalVariables, wires)
+	}
+	return nil
 }

@@ -56,39 +56,38 @@ const (
 	g2
 )
 
-func (c *cursor) coordinateBytes(group int) int {
-	return c.curve.Base.Bytes() * c.curve.Groups[group].Degree()
+// encodedPoints is a list of points, not yet decoded.
+type encodedPoints struct {
+	bytes    []byte
+	count    int
+	encoding curve.Encoding
 }
 
-// compressed reads the next point's flag: its top bit, or either of the top two where the field
-// leaves no more than two spare.
-func (c *cursor) compressed() bool {
-	flags := byte(0x80)
-	if 8*c.curve.Base.Bytes()-c.curve.Base.Modulus.BitLen() < 3 {
-		flags = 0xc0
+// points goes by the first one's flags: gnark never mixes encodings in a list.
+func (c *cursor) points(count uint64, group int, what string) encodedPoints {
+	encoding := curve.Raw
+	if len(c.rest) > 0 {
+		encoding = curve.EncodingOf(c.rest[0], c.curve.Base)
 	}
-	return len(c.rest) > 0 && c.rest[0]&flags != 0
+	return c.pointsAs(encoding, count, group, what)
 }
 
-func (c *cursor) points(count uint64, group int, what string) {
-	size := c.coordinateBytes(group)
-	c.repeat(count, func() {
-		if c.compressed() {
-			c.take(1, size, what)
-		} else {
-			c.take(2, size, what)
-		}
-	})
+func (c *cursor) pointsAs(e curve.Encoding, count uint64, group int, what string) encodedPoints {
+	size := c.curve.PointBytes(group, e)
+	taken := c.take(count, size, what)
+	return encodedPoints{taken, len(taken) / size, e}
 }
 
-func (c *cursor) pointList(group int, what string) uint64 {
-	count := c.big32(what)
-	c.points(count, group, what)
-	return count
+func (c *cursor) pointList(group int, what string) encodedPoints {
+	return c.points(c.big32(what), group, what)
 }
 
-func (c *cursor) dumpedList(group int, what string) uint64 {
-	count := c.little64(what)
-	c.take(count, 2*c.coordinateBytes(group), what)
-	return count
+func (c *cursor) dumpedList(group int, what string) encodedPoints {
+	return c.pointsAs(curve.InMemory, c.little64(what), group, what)
+}
+
+func (c *cursor) mustHold() {
+	if c.err != nil {
+		panic(c.err)
+	}
 }

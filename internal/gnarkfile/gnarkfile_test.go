@@ -4,20 +4,27 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/backend/groth16"
+	cs "github.com/consensys/gnark/constraint/bn254"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/backend/cpu"
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/internal/testcircuits"
+	"github.com/gnitro/gnitro/internal/workloads"
+	"github.com/gnitro/gnitro/r1cs"
+	"github.com/gnitro/gnitro/setup"
 )
 
-func encode(t *testing.T, object io.WriterTo) []byte {
+func encode(t testing.TB, object io.WriterTo) []byte {
 	t.Helper()
 	var encoded bytes.Buffer
 	_, err := object.WriteTo(&encoded)
@@ -31,7 +38,7 @@ type sample struct {
 	read func(path string) (io.WriterTo, error)
 }
 
-func samples(t *testing.T) map[string]sample {
+func samples(t testing.TB) map[string]sample {
 	t.Helper()
 	ccs := testcircuits.Statement(testcircuits.OneCommitment).Compile(t)
 	pk, vk, err := groth16.Setup(ccs)
@@ -45,18 +52,13 @@ func samples(t *testing.T) map[string]sample {
 	_, err = proof.WriteRawTo(&rawProof)
 	require.NoError(t, err)
 
-	on := curve.BN254.Info
-	readVK := func(path string) (io.WriterTo, error) {
-		vk, _, err := gnarkfile.ReadVerifyingKey(path)
-		return vk, err
-	}
-	readProof := func(path string) (io.WriterTo, error) { return gnarkfile.ReadProof(path, on) }
+	summary, err := circuit.Summarize(ccs)
+	require.NoError(t, err)
+	readVK := func(path string) (io.WriterTo, error) { return gnarkfile.ReadVerifyingKey(path) }
+	readProof := func(path string) (io.WriterTo, error) { return gnarkfile.ReadProof(path, summary.Curve) }
 	all := map[string]sample{
-		"circuit": {encode(t, ccs), ccs, func(path string) (io.WriterTo, error) {
-			ccs, _, err := gnarkfile.ReadCircuit(path)
-			return ccs, err
-		}},
-		"witness":   {encode(t, full), full, func(path string) (io.WriterTo, error) { return gnarkfile.ReadWitness(path, on) }},
+		"circuit":   {encode(t, ccs), ccs, func(path string) (io.WriterTo, error) { return r1cs.Read(path) }},
+		"witness":   {encode(t, full), full, func(path string) (io.WriterTo, error) { return gnarkfile.ReadFullWitness(path, &summary) }},
 		"vk":        {encode(t, vk), vk, readVK},
 		"raw vk":    {rawVK.Bytes(), vk, readVK},
 		"proof":     {encode(t, proof), proof, readProof},
@@ -64,7 +66,7 @@ func samples(t *testing.T) map[string]sample {
 	}
 	for name, format := range gnarkfile.KeyFormats {
 		all[name] = sample{encode(t, format(pk)), pk, func(path string) (io.WriterTo, error) {
-			return gnarkfile.ReadProvingKey(path, on)
+			return setup.ReadKey(t.Context(), path, setup.WithBackend(cpu.New()))
 		}}
 	}
 	return all
@@ -116,6 +118,24 @@ func TestHugeLengthsAreRefused(t *testing.T) {
 			require.ErrorContains(t, err, path, "%s at %d", name, offset)
 		}
 	}
+}
+
+// The call data is decoded in pieces, and the other sections in blocks, which small circuits never fill.
+func TestLargeCircuitReadsAsGnarkReadsIt(t *testing.T) {
+	job, err := workloads.Merkle(ecc.BN254, 3, rand.NewChaCha8([32]byte{})).Compile()
+	require.NoError(t, err)
+	file := encode(t, job.System)
+	require.Greater(t, len(file), 3<<20)
+	got, err := gnarkfile.DecodeCircuit(file)
+	require.NoError(t, err)
+	require.True(t, bytes.Equal(file, encode(t, got.System)))
+}
+
+func TestWireCountMustFitTheFile(t *testing.T) {
+	ccs := testcircuits.Statement(testcircuits.Cubic).Compile(t)
+	ccs.(*cs.R1CS).NbInternalVariables = 1 << 29
+	_, err := gnarkfile.DecodeCircuit(encode(t, ccs))
+	require.ErrorContains(t, err, "claims 536870912 internal wires")
 }
 
 type failing struct{}

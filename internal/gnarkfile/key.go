@@ -2,17 +2,19 @@ package gnarkfile
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math/big"
+	"slices"
 
-	"github.com/consensys/gnark"
-	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/backend/groth16"
 
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/provingkey"
 )
 
 // KeyFormats are gnark's three ways to write a proving key.
@@ -28,80 +30,133 @@ type writerFunc func(io.Writer) (int64, error)
 
 func (f writerFunc) WriteTo(w io.Writer) (int64, error) { return f(w) }
 
-// ReadProvingKey reads a key in any of the KeyFormats. As in gnark, a dump's points are not checked.
-func ReadProvingKey(path string, on curve.Info) (groth16.ProvingKey, error) {
-	return read(path, "proving key", func(data []byte) (groth16.ProvingKey, error) {
-		body, dump := bytes.CutPrefix(data, binary.NativeEndian.AppendUint64(nil, 0xdeadbeef))
-		switch id := domainCurve(body); id {
-		case on.ID:
-		case ecc.UNKNOWN:
-			return nil, errors.New("it does not start with a domain, as a compressed, raw or dumped key does")
-		default:
-			return nil, fmt.Errorf("it is on %s, and the circuit on %s", id, on.ID)
-		}
-		if err := walkKey(&cursor{rest: body, curve: on}, dump); err != nil {
-			return nil, err
-		}
-		pk := groth16.NewProvingKey(on.ID)
-		if dump {
-			return pk, pk.ReadDump(bytes.NewReader(data))
-		}
-		_, err := pk.ReadFrom(bytes.NewReader(data))
-		return pk, err
-	})
+// Key is a proving key whose lengths fit its file, and whose points have yet to be decoded.
+type Key struct {
+	provingkey.Shape
+	Encoding curve.Encoding
+	// Data starts with the key, and Rest is what follows that.
+	Data, Rest []byte
+
+	root  []byte
+	masks [2][]byte
+	lists map[string]encodedPoints // By their names in provingkey.Lists.
 }
 
-// domainCurve finds a key's curve from its first two fields: the domain's size, and its inverse.
-func domainCurve(body []byte) ecc.ID {
-	for _, id := range gnark.Curves() {
-		scalars := curve.FieldInfo{Modulus: id.ScalarField()}
-		c := cursor{rest: body}
-		product := new(big.Int).SetUint64(c.big64(""))
-		product.Mul(product, new(big.Int).SetBytes(c.take(1, scalars.Bytes(), "")))
-		if product.Mod(product, scalars.Modulus).Cmp(big.NewInt(1)) == 0 {
-			return id
-		}
+// ReadKey finds the parts of a key in any of the KeyFormats.
+func ReadKey(path string) (*Key, error) { return read(path, "proving key", SplitKey) }
+
+// ErrNoKey is the error for a file of another kind.
+var ErrNoKey = errors.New("it does not start with a domain, as a compressed, raw or dumped key does")
+
+// SplitKey returns a key that refers to data.
+func SplitKey(data []byte) (*Key, error) {
+	body, dump := bytes.CutPrefix(data, binary.LittleEndian.AppendUint64(nil, 0xdeadbeef))
+	i := slices.IndexFunc(curve.All, func(on curve.Info) bool { return startsWithDomain(body, on.Scalar) })
+	if i < 0 {
+		return nil, ErrNoKey
 	}
-	return ecc.UNKNOWN
+	k, c := &Key{Data: data, lists: map[string]encodedPoints{}}, &cursor{rest: body, curve: curve.All[i]}
+	size, scalar := c.big64("the domain"), c.curve.Scalar.Bytes()
+	c.take(1, scalar, "the domain")
+	k.root = c.take(1, scalar, "the domain")
+	c.take(3, scalar, "the domain")
+	if precomputed := c.number(1, func(b []byte) uint64 { return uint64(b[0]) }, "the domain"); precomputed > 1 {
+		return nil, errOldKey
+	}
+	k.walk(c, dump)
+	if c.err != nil {
+		return nil, c.err
+	}
+	// gnark fills tables of the domain's size.
+	if z := k.lists["G1.Z"].count; size > uint64(z)+1 {
+		return nil, fmt.Errorf("its domain has %d points, and G1.Z has %d", size, z)
+	}
+	k.Curve, k.Domain, k.Rest, k.Encoding = c.curve, int(size), c.rest, k.lists["G1.Alpha"].encoding
+	k.A, k.B, k.K = k.lists["G1.A"].count, k.lists["G2.B"].count, k.lists["G1.K"].count
+	if dump {
+		k.Encoding = curve.InMemory
+	}
+	return k, nil
 }
 
-func walkKey(c *cursor, dump bool) error {
-	size := c.big64("the domain")
-	c.take(1, 5*c.curve.Scalar.Bytes()+1, "the domain")
+// startsWithDomain tells a key's curve from its first two fields: the domain's size, and its inverse.
+func startsWithDomain(body []byte, scalars curve.FieldInfo) bool {
+	c := cursor{rest: body}
+	product := new(big.Int).SetUint64(c.big64(""))
+	product.Mul(product, new(big.Int).SetBytes(c.take(1, scalars.Bytes(), "")))
+	return product.Mod(product, scalars.Modulus).Cmp(big.NewInt(1)) == 0
+}
 
+// walk takes all that follows the domain. A dump has the long lists moved behind the other parts.
+func (k *Key) walk(c *cursor, dump bool) {
 	list := c.pointList
 	if dump {
 		list = c.dumpedList
 	}
-	var quotientPoints uint64
-	listsOfG1 := func() {
-		list(g1, "G1.A")
-		list(g1, "G1.B")
-		quotientPoints = list(g1, "G1.Z")
-		list(g1, "G1.K")
+	single := func(group int, names ...string) {
+		for _, name := range names {
+			k.lists[name] = c.points(1, group, name)
+		}
 	}
-	// A dump has the same parts, with the long lists moved behind the others.
-	c.points(3, g1, "α, β and δ")
-	if !dump {
-		listsOfG1()
+	lists := func(here bool, group int, names ...string) {
+		for i := 0; here && i < len(names); i++ {
+			k.lists[names[i]] = list(group, names[i])
+		}
 	}
-	c.points(2, g2, "β and δ")
-	if !dump {
-		list(g2, "G2.B")
-	}
-	wires := c.big64("the infinity masks")
-	c.take(2, 8, "the infinity masks")
-	c.take(wires, 2, "the infinity masks")
+	single(g1, "G1.Alpha", "G1.Beta", "G1.Delta")
+	lists(!dump, g1, "G1.A", "G1.B", "G1.Z", "G1.K")
+	single(g2, "G2.Beta", "G2.Delta")
+	lists(!dump, g2, "G2.B")
+	const masks = "the infinity masks"
+	wires := c.big64(masks)
+	c.take(2, 8, masks)
+	k.masks = [2][]byte{c.take(wires, 1, masks), c.take(wires, 1, masks)}
+	k.Wires = len(k.masks[0])
 	commitments := c.big32("the commitment keys")
-	if dump {
-		listsOfG1()
-		list(g2, "G2.B")
+	lists(dump, g1, "G1.A", "G1.B", "G1.Z", "G1.K")
+	lists(dump, g2, "G2.B")
+	if commitments > uint64(k.Wires) && c.err == nil {
+		c.err = fmt.Errorf("it claims %d commitments, and has %d wires", commitments, k.Wires)
 	}
-	c.repeat(2*commitments, func() { list(g1, "the commitment keys") })
+	c.repeat(commitments, func() {
+		basis, knowledge := provingkey.CommitmentNames(len(k.Committed))
+		lists(true, g1, basis, knowledge)
+		k.Committed = append(k.Committed, k.lists[basis].count)
+	})
+}
 
-	// gnark fills tables of the domain's size as it reads.
-	if c.err == nil && (size > quotientPoints+1 || size&(size-1) != 0) {
-		return fmt.Errorf("its domain has %d points, and G1.Z has %d", size, quotientPoints)
+// DecodeKey decodes the points on a back end, and checks them if asked. It keeps no reference to k.
+func DecodeKey[F, G1, G2 comparable](
+	ctx context.Context, c *curve.Curve[F, G1, G2], on *ops.Session[F, G1, G2], k *Key, check bool,
+) (groth16.ProvingKey, error) {
+	if _, root, err := ops.DomainRoot(c.Fr, k.Domain); err != nil || !bytes.Equal(c.Fr.Marshal(&root), k.root) {
+		return nil, fmt.Errorf("its domain is not gnark's domain of %d points", k.Domain)
 	}
-	return c.err
+	pk := &curve.ProvingKey[F, G1, G2]{DomainSize: uint64(k.Domain), InfinityA: mask(k.masks[0]), InfinityB: mask(k.masks[1])}
+	room := func(name string) []G1 { return make([]G1, k.lists[name].count) }
+	pk.G1.A, pk.G1.B, pk.G1.Z, pk.G1.K, pk.G2.B = room("G1.A"), room("G1.B"), room("G1.Z"), room("G1.K"), make([]G2, k.B)
+	for i := range k.Committed {
+		basis, knowledge := provingkey.CommitmentNames(i)
+		pk.Commitments = append(pk.Commitments, curve.CommitmentKey[G1]{Basis: room(basis), BasisExpSigma: room(knowledge)})
+	}
+	d := &provingkey.Decoder{Check: check}
+	first, second := provingkey.Lists(pk)
+	for _, l := range first {
+		provingkey.Add(d, on.G1, l.Name, l.Points, k.lists[l.Name].bytes, k.lists[l.Name].encoding)
+	}
+	for _, l := range second {
+		provingkey.Add(d, on.G2, l.Name, l.Points, k.lists[l.Name].bytes, k.lists[l.Name].encoding)
+	}
+	if err := d.Run(ctx); err != nil {
+		return nil, err
+	}
+	return c.NewProvingKey(pk), nil
+}
+
+func mask(encoded []byte) []bool {
+	marks := make([]bool, len(encoded))
+	for i, b := range encoded {
+		marks[i] = b != 0
+	}
+	return marks
 }

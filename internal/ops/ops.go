@@ -6,6 +6,7 @@ package ops
 import (
 	"context"
 
+	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/sparse"
 )
 
@@ -83,6 +84,9 @@ type Use struct {
 type Group[F, P comparable] interface {
 	// NewBases loads points, which must stay unchanged, as must the selection.
 	NewBases(points []P, use Use) (Bases[F, P], error)
+	// Decode reads the points, of which there are fewer than 2^30. With check, each must be on the curve
+	// and in the subgroup. A *curve.BadPoint is the first that is faulty. With nil points, it only checks.
+	Decode(points []P, encoded []byte, e curve.Encoding, check bool) error
 	// Multiples sets products[i] to the generator times the i-th selected scalar.
 	Multiples(products []P, v Vector[F], scalars Selection) error
 }

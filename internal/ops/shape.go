@@ -64,3 +64,14 @@ func (s Selection) At(i int) int {
 	}
 	return int(s[i])
 }
+
+// CheckDecode checks the arguments of Decode, and returns the size and number of the encoded points.
+func CheckDecode[P comparable](points []P, encoded []byte, e curve.Encoding) (size, count int, err error) {
+	if size = curve.SizeOf[P](); e == curve.Compressed {
+		size /= 2
+	}
+	if count = len(encoded) / size; count*size != len(encoded) || count >= 1<<30 || points != nil && len(points) != count {
+		return 0, 0, fmt.Errorf("expected %d %s points, found %d bytes", len(points), e, len(encoded))
+	}
+	return size, count, nil
+}

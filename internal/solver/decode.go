@@ -92,7 +92,7 @@ func (p *plan[F]) decodeRow(i uint32) {
 				continue
 			}
 			var zero F
-			if unknowns++; unknowns > 1 || p.system.Gnark.Coefficients[t.CID] == zero {
+			if unknowns++; unknowns > 1 || p.system.Coefficients[t.CID] == zero {
 				panic(unsupportedf("constraint #%d does not define one wire", p.core.Instructions[i].ConstraintOffset))
 			}
 			if n.output = t.VID; side < 2 {
@@ -136,6 +136,8 @@ func (p *plan[F]) decodeHint(i uint32) {
 		fallthrough
 	case use.name == countHint || n.count > wideInputs:
 		n.kind, cost = wideHint, taskCost+cost
+		p.wideIndex[i] = uint32(len(p.program.wide))
+		p.program.wide = append(p.program.wide, p.program.newWideCall(data))
 	case slices.Contains(ratioHints, use.name):
 		cost += ratioCost
 	case use.native != nil:

@@ -16,7 +16,7 @@ func (p *plan[F]) emit() *program[F] {
 	taskOf := p.pack()
 	tasks := p.program.tasks
 	members := groupBy(len(p.nodes), len(tasks), func(n int) uint32 { return taskOf[p.nodes[n].cluster] })
-	small := newSmallIntegers(p.system.Field, p.system.Gnark.Coefficients)
+	small := newSmallIntegers(p.system.Field, p.system.Coefficients)
 	needs := make([][]uint32, len(tasks))
 	emitters := make([]*emitter[F], runtime.GOMAXPROCS(0))
 	parallel.Among(len(emitters), len(tasks), 16, func(worker, begin, end int) {
@@ -101,7 +101,8 @@ func (e *emitter[F]) node(n *node) {
 			if value := e.value(input); n.kind == inverses {
 				e.write(opDivide, wire, e.one(), value, e.value(nil))
 			} else {
-				e.write(opLookup, wire, value, n.instruction)
+				packed := e.core.Instructions[n.instruction]
+				e.write(opLookup, wire, value, n.instruction, uint32(packed.BlueprintID), callData(e.core, n.instruction)[1], packed.ConstraintOffset)
 			}
 			wire++
 		}
@@ -142,11 +143,7 @@ func (e *emitter[F]) hint(n *node) {
 			e.operands = append(e.operands, e.value(input))
 		}
 	} else {
-		op = opWide
-		for list, left := data[n.offset:], int(n.count); left > 0; left -= stride {
-			e.operands = append(e.operands, uint32(len(data)-len(list)))
-			list = skip(list, min(left, stride))
-		}
+		op, e.operands = opWide, append(e.operands, e.wideIndex[n.instruction])
 	}
 	e.write(op, number, n.instruction, n.output, outputs, uint32(len(e.operands)))
 	e.write(e.operands...)

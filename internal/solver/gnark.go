@@ -20,15 +20,19 @@ import (
 func (s *Solver[F]) solveWithGnark(
 	ctx context.Context, wires []F, w witness.Witness, commit Commit[F], opts []gnarksolver.Option,
 ) (err error) {
+	original, err := s.Original()
+	if err != nil {
+		return err
+	}
 	// gnark keeps a solve's lookup results in the blueprints, so each solve gets fresh ones.
-	own, _ := s.Types.System(s.Gnark.ConstraintSystem)
+	own, _ := s.Types.System(original.ConstraintSystem)
 	own.Core.Blueprints = slices.Clone(own.Core.Blueprints)
 	for i, blueprint := range own.Core.Blueprints {
 		if table, ok := blueprint.(*lookup); ok {
 			own.Core.Blueprints[i] = &lookup{EntriesCalldata: table.EntriesCalldata}
 		}
 	}
-	if lock := sharedStateLock(s.Gnark.Core.Blueprints); lock != nil {
+	if lock := sharedStateLock(original.Core.Blueprints); lock != nil {
 		lock.Lock()
 		defer lock.Unlock()
 	}
@@ -99,7 +103,7 @@ var gnarksNativeHints = []string{countHint, decomposeHint, nBitsHint, std + "int
 // can recover. It is also the one place where gnark's solver can notice that it is cancelled.
 func (s *Solver[F]) guardHints(ctx context.Context) gnarksolver.Option {
 	return func(config *gnarksolver.Config) error {
-		for id, name := range s.Gnark.Core.MHintsDependencies {
+		for id, name := range s.Hints {
 			hint, ok := config.HintFunctions[id]
 			if ok && !slices.Contains(gnarksNativeHints, gnarksolver.GetHintName(hint)) {
 				config.HintFunctions[id] = func(modulus *big.Int, inputs, outputs []*big.Int) error {

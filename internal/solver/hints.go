@@ -49,7 +49,7 @@ func (r *run[F]) bindHints(functions map[gnarksolver.HintID]gnarksolver.Hint) er
 		r.bound[i] = boundHint[F]{use, function, testedGnark() && gnarksolver.GetHintName(function) == use.name}
 	}
 	if missing != nil {
-		return fmt.Errorf("solver missing hint(s): %v", missing)
+		return fmt.Errorf("solver missing hint(s): %v: register them, and import gnitro's package stdhints for gnark's own", missing)
 	}
 	return nil
 }
@@ -86,7 +86,7 @@ func (m *machine[F]) call(wide bool, h *boundHint[F], instruction uint32, output
 	}
 	var err error
 	if wide {
-		err = m.callWide(h, wideInput[F]{m.run, callData(m.Gnark.Core, instruction), operands}, outputs)
+		err = m.callWide(h, wideInput[F]{m.run, m.wide[operands[0]]}, outputs)
 	} else {
 		err = m.callOpaque(h, outputs)
 	}

@@ -8,19 +8,24 @@ import (
 )
 
 // printLogs writes api.Println's lines as gnark does. Wires from the place of a failure on are unsolved.
-func (s *Solver[F]) printLogs(logger zerolog.Logger, wires []F, failed uint32) {
-	if logger.GetLevel() == zerolog.Disabled {
-		return
+func (s *Solver[F]) printLogs(logger zerolog.Logger, wires []F, failed uint32) error {
+	if !s.HasLogs || logger.GetLevel() == zerolog.Disabled {
+		return nil
+	}
+	original, err := s.Original()
+	if err != nil {
+		return err
 	}
 	show := func(terms []constraint.Term) string {
 		for _, t := range terms {
-			if by, computed := s.program.logged[t.VID]; computed && failed != circuit.Whole && s.Order()[by] >= failed {
+			if by, computed := s.program.logged[t.VID]; computed && failed != circuit.Whole && s.Place(by) >= failed {
 				return "<unsolved>"
 			}
 		}
 		return s.Show(terms, wires)
 	}
-	for _, entry := range s.Gnark.Core.Logs {
-		logger.Debug().Str(zerolog.CallerFieldName, entry.Caller).Msg(s.Format(entry, show))
+	for _, entry := range original.Core.Logs {
+		logger.Debug().Str(zerolog.CallerFieldName, entry.Caller).Msg(circuit.Format(original.Core, entry, show))
 	}
+	return nil
 }

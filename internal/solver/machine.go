@@ -2,6 +2,7 @@ package solver
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gnitro/gnitro/internal/curve"
@@ -26,7 +27,7 @@ type division[F comparable] struct {
 
 func newMachine[F comparable](r *run[F]) *machine[F] {
 	m := &machine[F]{run: r}
-	m.arrays[inCoefficients>>indexBits] = r.Gnark.Coefficients
+	m.arrays[inCoefficients>>indexBits] = r.Coefficients
 	m.hints.native.init(r.Field)
 	return m
 }
@@ -44,6 +45,17 @@ func (m *machine[F]) at(reference uint32) *F {
 
 // resize returns n elements, whatever their values, in s's memory if that is enough.
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// executeGuarded is for code from a file, which nothing has checked but its checksum.
+func (m *machine[F]) executeGuarded(t *task[F]) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			m.divisions, err = m.divisions[:0], fmt.Errorf("the compiled solver is damaged: %v", cause)
+		}
+	}()
+	m.execute(t)
+	return nil
+}
 
 func (m *machine[F]) execute(t *task[F]) {
 	m.arrays[inWires>>indexBits] = m.wires
@@ -73,8 +85,10 @@ func (m *machine[F]) execute(t *task[F]) {
 			m.call(code[0] == opWide, &m.bound[code[1]], code[2], m.wires[code[3]:][:code[4]], code[6:end])
 			code = code[end:]
 		case opLookup:
-			m.lookUp(m.at(code[1]), m.at(code[2]), code[3])
-			code = code[4:]
+			m.lookUp(m.at(code[1]), m.at(code[2]), code[3:7])
+			code = code[7:]
+		default:
+			panic("unknown operation")
 		}
 	}
 }
@@ -139,15 +153,13 @@ func (m *machine[F]) flush() {
 
 var errLookup = errors.New("a lookup's index is beyond its table")
 
-func (m *machine[F]) lookUp(z, query *F, instruction uint32) {
-	core := m.Gnark.Core
-	packed := core.Instructions[instruction]
-	size := core.CallData[packed.StartCallData+1]
+// lookUp takes opLookup's operands from the instruction on.
+func (m *machine[F]) lookUp(z, query *F, operands []uint32) {
+	instruction, t, size, row := operands[0], &m.tables[operands[1]], operands[2], operands[3]
 	if index, small := word(m.Field.Integer(&m.term, query)); small && index < uint64(size) {
-		t := &m.tables[packed.BlueprintID]
 		entry, _ := next(t.data[t.starts[index]:])
 		m.Evaluate(z, &m.term, entry, m.wires)
 	} else if clear(curve.Limbs(z)); !m.skips(instruction) {
-		m.fail(instruction, m.Unsatisfied(int(packed.ConstraintOffset), errLookup, nil))
+		m.fail(instruction, m.Unsatisfied(int(row), errLookup, nil))
 	}
 }

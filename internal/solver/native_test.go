@@ -14,7 +14,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/conformance"
 	"github.com/gnitro/gnitro/internal/curve"
-	_ "github.com/gnitro/gnitro/internal/stdhints"
+	_ "github.com/gnitro/gnitro/stdhints"
 )
 
 func registered(t *testing.T, name string) gnarksolver.Hint {
@@ -173,7 +173,7 @@ func TestOverridesBeatNativeHints(t *testing.T) {
 
 func TestOnlyTestedVersionsGetNativeHints(t *testing.T) {
 	linked := func(version string, replacement *debug.Module) bool {
-		return hasTestedGnark(&debug.BuildInfo{Deps: []*debug.Module{{Path: gnarkPath, Version: version, Replace: replacement}}})
+		return slices.Contains(testedVersions, gnarkIn(&debug.BuildInfo{Deps: []*debug.Module{{Path: gnarkPath, Version: version, Replace: replacement}}}))
 	}
 	require.True(t, linked("v0.16.1", nil))
 	require.True(t, linked("v0.17.0", &debug.Module{Path: gnarkPath, Version: "v0.16.1"}))

@@ -11,7 +11,7 @@ import (
 type expression = []constraint.Term
 
 func terms(data []uint32, count uint32) expression {
-	pairs := data[:2*uint64(count)]
+	pairs := data[:len(data):len(data)][:2*uint64(count)]
 	return unsafe.Slice((*constraint.Term)(unsafe.Pointer(unsafe.SliceData(pairs))), count)
 }
 

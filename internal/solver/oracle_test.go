@@ -107,7 +107,7 @@ func oracle[F comparable](s *Solver[F], w witness.Witness, opts ...gnarksolver.O
 		s.Field.BigInt(&challenge, outputs[0])
 		return nil
 	})
-	solution, err := s.Gnark.Solve(w, slices.Concat(fixedMask(s), opts, []gnarksolver.Option{commit, gnarksolver.WithNbTasks(1)})...)
+	solution, err := must(s.Original()).Solve(w, slices.Concat(fixedMask(s), opts, []gnarksolver.Option{commit, gnarksolver.WithNbTasks(1)})...)
 	if err != nil {
 		return nil, err
 	}

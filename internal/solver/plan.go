@@ -22,6 +22,7 @@ type plan[F comparable] struct {
 	clusters  []cluster // Cluster 0 is the inputs'.
 	wires     []origin
 	hintIndex map[gnarksolver.HintID]uint32
+	wideIndex map[uint32]uint32 // By instruction.
 
 	// What the node being added reads from the latest epoch.
 	latest   origin
@@ -45,8 +46,7 @@ type cluster struct {
 	seen                uint32 // The last node that counted it, from 1.
 }
 
-func newPlan[F comparable](system *circuit.System[F]) *plan[F] {
-	core := system.Gnark.Core
+func newPlan[F comparable](system *circuit.System[F], core *constraint.System) *plan[F] {
 	p := &plan[F]{
 		system: system, core: core,
 		program:   &program[F]{System: system, tables: make([]table, len(core.Blueprints)), logged: map[uint32]uint32{}},
@@ -54,12 +54,13 @@ func newPlan[F comparable](system *circuit.System[F]) *plan[F] {
 		clusters:  []cluster{{epoch: given}},
 		wires:     make([]origin, system.Wires),
 		hintIndex: map[gnarksolver.HintID]uint32{},
+		wideIndex: map[uint32]uint32{},
 	}
 	for wire := range system.Public + system.Secret {
 		p.wires[wire].epoch = given
 	}
 	for _, entry := range core.Logs {
-		system.Format(entry, func(e expression) string {
+		circuit.Format(core, entry, func(e expression) string {
 			for _, t := range e {
 				if !p.read(t) {
 					p.program.logged[t.VID] = 0
@@ -77,8 +78,8 @@ func (p *plan[F]) begin() { p.latest, p.touching = origin{epoch: given}, p.touch
 
 // read reports whether a term's value is known by now.
 func (p *plan[F]) read(t constraint.Term) bool {
-	if int(t.CID) >= len(p.system.Gnark.Coefficients) {
-		panic(fmt.Sprintf("a term has coefficient %d of %d", t.CID, len(p.system.Gnark.Coefficients)))
+	if int(t.CID) >= len(p.system.Coefficients) {
+		panic(fmt.Sprintf("a term has coefficient %d of %d", t.CID, len(p.system.Coefficients)))
 	}
 	if t.IsConstant() {
 		return true

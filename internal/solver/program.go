@@ -8,6 +8,7 @@ type program[F comparable] struct {
 	tasks  []task[F] // Each after those that it needs.
 	hints  []hintUse[F]
 	tables []table // By blueprint.
+	wide   []wideCall
 	// logged has the instruction that defines each wire that api.Println shows.
 	logged map[uint32]uint32
 }
@@ -29,6 +30,9 @@ type table struct {
 	end          uint32
 }
 
+// wideCall is a wide hint's call data, with the place in it of each stride of inputs.
+type wideCall struct{ data, offsets []uint32 }
+
 // A reference names a field element: two bits choose an array, and the others an index.
 const (
 	inWires        = iota << indexBits
@@ -39,6 +43,8 @@ const (
 	indexBits = 30
 )
 
+// Changing what any code means takes a new CacheVersion.
+//
 // Operations and their operands, which are references unless they are said to be counts or numbers.
 const (
 	opLinear = iota // z, count, then (coefficient, value) pairs. See smallLimit.
@@ -47,8 +53,8 @@ const (
 	opDivide        // z, a, b, c: z = a/b - c at the next opFlush, or 0 where b is 0
 	opFlush         // Ends a phase, with one inversion for all its divisions.
 	opHint          // hint number, instruction, first output, output count, input count, inputs
-	opWide          // As opHint, but its list has the offset in the call data of each stride of inputs.
-	opLookup        // z, query, instruction
+	opWide          // As opHint, but its one input is its number among the wide calls.
+	opLookup        // z, query, instruction, table number, number of entries, row
 )
 
 // smallLimit bounds the coefficients that are cheaper as additions than as a product. Such a k

@@ -83,8 +83,11 @@ func (r *run[F]) work(m *machine[F]) {
 			r.wake.Signal()
 		}
 		r.mutex.Unlock()
-		m.execute(t)
+		err := m.executeGuarded(t)
 		r.mutex.Lock()
+		if err != nil {
+			r.failure, r.left = failure{err: err}, 0
+		}
 
 		for _, id := range t.successors {
 			if r.waiting[id]--; r.waiting[id] == 0 {
@@ -101,7 +104,7 @@ func (r *run[F]) work(m *machine[F]) {
 // fail notes an instruction's failure. The solve goes on, since an earlier constraint may be the
 // real cause, but it calls no hint that gnark would not have reached.
 func (r *run[F]) fail(instruction uint32, err error) {
-	place := r.Order()[instruction]
+	place := r.Place(instruction)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if place < r.failure.place {
@@ -112,7 +115,7 @@ func (r *run[F]) fail(instruction uint32, err error) {
 
 func (r *run[F]) skips(instruction uint32) bool {
 	place := r.failed.Load()
-	return place != circuit.Whole && r.Order()[instruction] >= place
+	return place != circuit.Whole && r.Place(instruction) >= place
 }
 
 // readyTasks is a heap by rank. push and pop move the ids themselves, since boxing one would allocate.

@@ -6,6 +6,7 @@
 //   - emit.go writes each task's code, sharing expressions and inversions.
 //
 // schedule.go then runs tasks as their inputs become ready, each on a machine (machine.go).
+// cache.go stores the program for a prepared file.
 package solver
 
 import (
@@ -58,6 +59,10 @@ func New[F comparable](system *circuit.System[F], config Config) (s *Solver[F], 
 		s.WhyGnark = errors.New("it was asked for")
 		return s, nil
 	}
+	original, err := system.Original()
+	if err != nil {
+		return nil, err
+	}
 	// Planning indexes arrays with every number that the system holds, so a bad one panics there.
 	defer func() {
 		switch cause := recover().(type) {
@@ -68,7 +73,7 @@ func New[F comparable](system *circuit.System[F], config Config) (s *Solver[F], 
 			s, err = nil, fmt.Errorf("damaged circuit: %v", cause)
 		}
 	}()
-	s.program = newPlan(system).emit()
+	s.program = newPlan(system, original.Core).emit()
 	return s, nil
 }
 
@@ -103,9 +108,8 @@ func (s *Solver[F]) Solve(
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	s.printLogs(config.Logger, wires, failed.place)
-	if failed.err == nil {
-		return nil
+	if err := s.printLogs(config.Logger, wires, failed.place); err != nil || failed.err == nil {
+		return err
 	}
 	// gnark would have stopped at a broken constraint before it came to the hint that failed.
 	if err := s.System.Check(wires, failed.place, s.reveal); err != nil {

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"reflect"
 	"runtime"
 	"runtime/debug"
@@ -15,24 +16,33 @@ import (
 // its layout and keep its name, so with any other, every hint goes through gnark's own function.
 var testedVersions = []string{"v0.16.1"}
 
-var testedGnark = sync.OnceValue(func() bool {
+func testedGnark() bool { return slices.Contains(testedVersions, LinkedGnark()) }
+
+// LinkedGnark is the version of gnark's module in this program, such as "v0.16.1". A fork or a local
+// copy has its path before that.
+var LinkedGnark = sync.OnceValue(func() string {
 	if build, ok := debug.ReadBuildInfo(); ok && len(build.Deps) > 0 {
-		return hasTestedGnark(build)
+		return gnarkIn(build)
 	}
 	// A test binary lists no modules, but gnark's files lie in a folder named for its version.
 	hint := reflect.ValueOf(gnarksolver.InvZeroHint).Pointer()
 	file, _ := runtime.FuncForPC(hint).FileLine(hint)
-	return slices.ContainsFunc(testedVersions, func(v string) bool { return strings.Contains(file, gnarkPath+"@"+v+"/") })
+	_, rest, _ := strings.Cut(file, gnarkPath+"@")
+	version, _, _ := strings.Cut(rest, "/")
+	return version
 })
 
 const gnarkPath = "github.com/consensys/gnark"
 
-func hasTestedGnark(build *debug.BuildInfo) bool {
-	return slices.ContainsFunc(build.Deps, func(m *debug.Module) bool {
-		linked := m
-		if m.Replace != nil {
-			linked = m.Replace
+func gnarkIn(build *debug.BuildInfo) string {
+	for _, m := range build.Deps {
+		if m.Path != gnarkPath {
+			continue
 		}
-		return m.Path == gnarkPath && linked.Path == gnarkPath && slices.Contains(testedVersions, linked.Version)
-	})
+		if m = cmp.Or(m.Replace, m); m.Path != gnarkPath {
+			return m.Path + "@" + m.Version
+		}
+		return m.Version
+	}
+	return ""
 }

@@ -12,9 +12,30 @@ const stride = 256
 
 // wideInput is the inputs of a hint that may have millions, read straight from gnark's call data.
 type wideInput[F comparable] struct {
-	run     *run[F]
-	data    []uint32
-	offsets []uint32
+	run *run[F]
+	wideCall
+}
+
+func (p *program[F]) newWideCall(data []uint32) wideCall {
+	return wideCall{data, p.places(data, 3, data[2], stride)}
+}
+
+// places returns the place of every so many expressions of a list. It panics on a term out of range.
+func (p *program[F]) places(data []uint32, first, count, every uint32) (places []uint32) {
+	list := data[first:]
+	for i := range count {
+		if i%every == 0 {
+			places = append(places, uint32(len(data)-len(list)))
+		}
+		var e expression
+		e, list = next(list)
+		for _, t := range e {
+			if int(t.CID) >= len(p.Coefficients) || int(t.VID) >= p.Wires && !t.IsConstant() {
+				panic(fmt.Sprintf("a term has wire %d and coefficient %d", t.VID, t.CID))
+			}
+		}
+	}
+	return places
 }
 
 func (in wideInput[F]) len() int { return int(in.data[2]) }

@@ -59,7 +59,7 @@ type computed struct {
 
 func newWriter[F comparable](system *circuit.System[F], small *smallIntegers[F]) *writer[F] {
 	w := &writer[F]{
-		field: system.Field, coefficients: system.Gnark.Coefficients, small: small,
+		field: system.Field, coefficients: system.Coefficients, small: small,
 		constantAt: map[F]uint32{}, inverseOf: map[uint32]uint32{}, computed: map[uint64]computed{},
 		seed: maphash.MakeSeed(),
 	}

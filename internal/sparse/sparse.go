@@ -1,6 +1,14 @@
 // Package sparse holds the matrices of a constraint system in compressed rows.
 package sparse
 
+import (
+	"slices"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/gnitro/gnitro/internal/parallel"
+)
+
 // Positions in a coefficient table whose values are fixed, as in gnark. Back ends skip the product.
 const (
 	One      = 1
@@ -42,4 +50,25 @@ func (m *Matrix[F]) Transpose() *Matrix[F] {
 		}
 	}
 	return &Matrix[F]{Columns: m.Rows(), Starts: starts[:m.Columns+1], Terms: terms, Coefficients: m.Coefficients}
+}
+
+// Bytes is the matrix's size, on the host or on a device.
+func (m *Matrix[F]) Bytes() int {
+	return 4*len(m.Starts) + 8*len(m.Terms) + len(m.Coefficients)*int(unsafe.Sizeof(*new(F)))
+}
+
+// InRange reports whether the rows lie in order within the terms, and every index within its array.
+func (m *Matrix[F]) InRange() bool {
+	if len(m.Starts) == 0 || !slices.IsSorted(m.Starts) || int(m.Starts[m.Rows()]) > len(m.Terms) {
+		return false
+	}
+	var bad atomic.Bool
+	parallel.Ranges(len(m.Terms), 1<<18, func(begin, end int) {
+		for _, t := range m.Terms[begin:end] {
+			if int(t.Column) >= m.Columns || int(t.Coefficient) >= len(m.Coefficients) {
+				bad.Store(true)
+			}
+		}
+	})
+	return !bad.Load()
 }

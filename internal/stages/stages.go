@@ -12,7 +12,22 @@ const Solve = "solve"
 // Observer hears of each stage as it ends. Stages overlap, so it must be safe for concurrent use.
 type Observer func(stage string, took time.Duration)
 
-type key struct{}
+type (
+	key         struct{}
+	progressKey struct{}
+)
+
+// WatchProgress returns a context in which Progress calls watch, from any goroutine.
+func WatchProgress(ctx context.Context, watch func(fraction float64)) context.Context {
+	return context.WithValue(ctx, progressKey{}, watch)
+}
+
+// Progress tells how much of a long stage is done.
+func Progress(ctx context.Context, fraction float64) {
+	if watch, ok := ctx.Value(progressKey{}).(func(float64)); ok {
+		watch(fraction)
+	}
+}
 
 // Observe returns a context whose stages are reported to o.
 func Observe(ctx context.Context, o Observer) context.Context {

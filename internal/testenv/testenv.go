@@ -3,6 +3,7 @@ package testenv
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -47,4 +48,18 @@ func Data(t testing.TB, set string) string {
 		t.Skipf("needs the %s files: set GNITRO_TESTDATA", set)
 	}
 	return folder
+}
+
+// EVM returns a function that runs test/evm/call.js in the working directory, or skips the test.
+func EVM(t testing.TB) func(contract string, calldata ...string) string {
+	t.Helper()
+	folder := filepath.Join(Root(t), "test", "evm")
+	if _, err := os.Stat(filepath.Join(folder, "node_modules")); err != nil {
+		t.Skip("needs solc and an EVM: run npm ci --prefix test/evm")
+	}
+	return func(contract string, calldata ...string) string {
+		output, err := exec.Command("node", append([]string{filepath.Join(folder, "call.js"), contract}, calldata...)...).CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		return string(output)
+	}
 }

@@ -13,6 +13,12 @@ struct Fp {
 
   Integer<P::kLimbs> value;
 
+  // What one thread holds of an element, and whether a condition holds in all of its threads.
+  using Prime = Fp;
+  DEVICE Prime part() const { return *this; }
+  static DEVICE Fp from_part(const Prime& part) { return part; }
+  static DEVICE bool all(bool condition) { return condition; }
+
   static DEVICE Fp load(const Stored& from) { return from; }
   DEVICE void store(Stored& to) const { to = *this; }
 
@@ -85,8 +91,9 @@ struct Fp {
   // The same element out of Montgomery form. Additions and negation still apply to it.
   DEVICE Fp plain() const { return *this * Fp{{{1}}}; }
 
-  // These two concern the integer that the element stands for. Its limbs have their own, in value.
+  // These three concern the integer that the element stands for. Its limbs have their own, in value.
   DEVICE bool is_odd() const { return plain().value.is_odd(); }
+  DEVICE bool is_above_half() const { return plain().value > P::half_modulus(); }
   friend DEVICE Fp operator>>(const Fp& a, uint32_t bits) { return Fp{a.plain().value >> bits} * Fp{P::r_squared()}; }
 
   // The bit that falls out is worth 1/2, which is -(p - 1)/2.
@@ -97,15 +104,35 @@ struct Fp {
   }
 };
 
-// a^(p - 2), which takes 0 to 0.
 template <class P>
-OUT_OF_LINE Fp<P> inverse(Fp<P> a) {
+OUT_OF_LINE Fp<P> power(Fp<P> a, Integer<P::kLimbs> exponent) {
   Fp<P> result = Fp<P>::one();
-  auto exponent = P::modulus_minus_two();
 #pragma unroll 1
-  for (int i = 0; i < P::kBits; i++) {
+  while (!exponent.is_zero()) {
     if (exponent.take(1)) result = result * a;
     a = square(a);
   }
   return result;
+}
+
+// Takes 0 to 0.
+template <class P>
+DEVICE Fp<P> inverse(const Fp<P>& a) {
+  return power(a, P::modulus_minus_two());
+}
+
+// A square root if a has one, which the caller finds out by squaring. This is Tonelli and Shanks's
+// method for p - 1 = t·2^s: x² = a·error throughout, and each round halves the error's possible order.
+template <class P>
+OUT_OF_LINE Fp<P> root(Fp<P> a) {
+  const Fp<P> w = power(a, P::half_odd_part());
+  Fp<P> x = a * w, error = x * w, unit = {P::root_of_unity()};
+#pragma unroll 1
+  for (int order = P::kTwoAdicity; order > 1; order--) {
+    const bool too_high = !(square(error, order - 2) - Fp<P>::one()).is_zero();
+    copy_if(too_high, x, x * unit);
+    unit = square(unit);
+    copy_if(too_high, error, error * unit);
+  }
+  return x;
 }

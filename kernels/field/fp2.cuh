@@ -18,23 +18,24 @@ struct Fp2 {
 
   static DEVICE bool odd() { return threadIdx.x % 2; }
 
+  using Prime = F;
+  DEVICE Prime part() const { return own; }
+  static DEVICE Fp2 from_part(const Prime& part) { return {part}; }
+  static DEVICE bool all(bool condition) { return condition & from_partner(uint32_t{condition}); }
+
   static DEVICE Fp2 load(const Stored& from) { return {from.c[odd()]}; }
   DEVICE void store(Stored& to) const { to.c[odd()] = own; }
 
   static DEVICE Fp2 zero() { return {}; }
   static DEVICE Fp2 one() { return {select(odd(), F::zero(), F::one())}; }
 
-  DEVICE bool is_zero() const {
-    const uint32_t mine = own.is_zero();
-    return mine & from_partner(mine);
-  }
+  DEVICE bool is_zero() const { return all(own.is_zero()); }
 
-  // The parity of the first coordinate that is not zero, which is RFC 9380's sign.
-  DEVICE bool is_odd() const {
-    const uint32_t mine = own.is_odd() | own.is_zero() << 1, other = from_partner(mine);
-    const uint32_t c0 = odd() ? other : mine, c1 = odd() ? mine : other;
-    return (c0 | (c0 >> 1 & c1)) & 1;
-  }
+  // That of c0, or of c1 where c0 is zero, which is RFC 9380's sign.
+  DEVICE bool is_odd() const { return first_unless_zero(!odd(), own.is_odd()); }
+
+  // That of c1, or of c0 where c1 is zero, as in gnark-crypto's compressed points.
+  DEVICE bool is_above_half() const { return first_unless_zero(odd(), own.is_above_half()); }
 
   friend DEVICE Fp2 operator>>(const Fp2& a, uint32_t bits) { return {a.own >> bits}; }
   friend DEVICE Fp2 half(const Fp2& a) { return {half(a.own)}; }
@@ -71,7 +72,29 @@ struct Fp2 {
     return {select(odd(), -a.own, a.own) * inverse(part + from_partner(part))};
   }
 
+  // A square root if a has one. Its c0 squares to one of (c0 ± √norm)/2, and each thread tries one.
+  friend DEVICE Fp2 root(const Fp2& a) {
+    const F other = from_partner(a.own), c0 = select(odd(), other, a.own), c1 = select(odd(), a.own, other);
+    F norm = root(square(c0) - times<NonResidue>(square(c1)));
+    negate_if(odd(), norm);
+    F candidate = half(c0 + norm);
+    // With no c1, the root is √c0 or u·√(c0/u²).
+    if (c1.is_zero()) candidate = select(odd(), c0 * inverse(times<NonResidue>(F::one())), c0);
+    const F mine = root(candidate);
+    const bool found = (square(mine) - candidate).is_zero();
+    const F x0 = select(found, mine, from_partner(mine));
+    if (c1.is_zero()) return {select(found, mine, F::zero())};
+    return {select(odd(), c1 * inverse(twice(x0)), x0)};
+  }
+
  private:
+  // A property of the coordinate that comes first, or of the other where that one is zero.
+  DEVICE bool first_unless_zero(bool comes_first, bool property) const {
+    const uint32_t mine = property | own.is_zero() << 1, other = from_partner(mine);
+    const uint32_t first = comes_first ? mine : other, second = comes_first ? other : mine;
+    return (first & 2 ? second : first) & 1;
+  }
+
   // This thread's coordinate of a·b is a.own·b0 + across·b1.
   struct Share {
     F across, b0, b1;

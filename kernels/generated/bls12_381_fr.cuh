@@ -7,12 +7,15 @@
 
 struct bls12_381_fr_parameters {
   static constexpr int kLimbs = 8, kBits = 255, kProducts = 1;
+  static constexpr int kTwoAdicity = 32;
   static constexpr int kTileBits = 10, kStepBits = 2, kMovedElements = 256;
   static constexpr uint64_t kNegatedInverse = 0xfffffffeffffffff;
   static DEVICE Integer<kLimbs> modulus() { return {{0x00000001, 0xffffffff, 0xfffe5bfe, 0x53bda402, 0x09a1d805, 0x3339d808, 0x299d7d48, 0x73eda753}}; }
   static DEVICE Integer<kLimbs> modulus_minus_two() { return {{0xffffffff, 0xfffffffe, 0xfffe5bfe, 0x53bda402, 0x09a1d805, 0x3339d808, 0x299d7d48, 0x73eda753}}; }
   static DEVICE Integer<kLimbs> half_modulus() { return {{0x80000000, 0x7fffffff, 0x7fff2dff, 0xa9ded201, 0x04d0ec02, 0x199cec04, 0x94cebea4, 0x39f6d3a9}}; }
   static DEVICE Integer<kLimbs> one() { return {{0xfffffffe, 0x00000001, 0x00034802, 0x5884b7fa, 0xecbc4ff5, 0x998c4fef, 0xacc5056f, 0x1824b159}}; }
+  static DEVICE Integer<kLimbs> half_odd_part() { return {{0x7fffffff, 0x7fff2dff, 0xa9ded201, 0x04d0ec02, 0x199cec04, 0x94cebea4, 0x39f6d3a9, 0x00000000}}; }
+  static DEVICE Integer<kLimbs> root_of_unity() { return {{0x0c17f47c, 0x9cab6d5c, 0xfd4b71e5, 0x1ce1e93d, 0x471dd505, 0x0d6db230, 0x743a3b6a, 0x3f0ee990}}; }
   static DEVICE Integer<kLimbs> r_squared() { return {{0xf3f29c6d, 0xc999e990, 0x87925c23, 0x2b6cedcb, 0x7254398f, 0x05d31496, 0x9f59ff11, 0x0748d9d9}}; }
 };
 

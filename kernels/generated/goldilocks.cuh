@@ -7,12 +7,15 @@
 
 struct goldilocks_parameters {
   static constexpr int kLimbs = 2, kBits = 64, kProducts = 1;
+  static constexpr int kTwoAdicity = 32;
   static constexpr int kTileBits = 12, kStepBits = 4, kMovedElements = 1024;
   static constexpr uint64_t kNegatedInverse = 0xfffffffeffffffff;
   static DEVICE Integer<kLimbs> modulus() { return {{0x00000001, 0xffffffff}}; }
   static DEVICE Integer<kLimbs> modulus_minus_two() { return {{0xffffffff, 0xfffffffe}}; }
   static DEVICE Integer<kLimbs> half_modulus() { return {{0x80000000, 0x7fffffff}}; }
   static DEVICE Integer<kLimbs> one() { return {{0xffffffff, 0x00000000}}; }
+  static DEVICE Integer<kLimbs> half_odd_part() { return {{0x7fffffff, 0x00000000}}; }
+  static DEVICE Integer<kLimbs> root_of_unity() { return {{0x0d514e98, 0xda58878b}}; }
   static DEVICE Integer<kLimbs> r_squared() { return {{0x00000001, 0xfffffffe}}; }
 };
 

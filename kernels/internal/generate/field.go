@@ -31,6 +31,7 @@ func fieldType(info curve.FieldInfo, f ptx.Field, products int, chains string) s
 	var s strings.Builder
 	fmt.Fprintf(&s, "#pragma once\n\n#include \"field/fp.cuh\"\n#include \"field/word.cuh\"\n\nstruct %s_parameters {\n", info.Name)
 	fmt.Fprintf(&s, "  static constexpr int kLimbs = %d, kBits = %d, kProducts = %d;\n", f.Limbs, f.Modulus.BitLen(), products)
+	fmt.Fprintf(&s, "  static constexpr int kTwoAdicity = %d;\n", info.TwoAdicity())
 	ntt := tiles.NTT(info.Bytes())
 	fmt.Fprintf(&s, "  static constexpr int kTileBits = %d, kStepBits = %d, kMovedElements = %d;\n",
 		ntt.TileBits, ntt.StepBits, tiles.MovedElements(info.Bytes()))
@@ -46,6 +47,13 @@ func fieldType(info curve.FieldInfo, f ptx.Field, products int, chains string) s
 	constant("modulus_minus_two", new(big.Int).Sub(f.Modulus, big.NewInt(2)))
 	constant("half_modulus", new(big.Int).Rsh(f.Modulus, 1))
 	constant("one", new(big.Int).Mod(f.R(), f.Modulus))
+	oddPart, nonResidue := new(big.Int).Rsh(f.Modulus, uint(info.TwoAdicity())), big.NewInt(2)
+	for big.Jacobi(nonResidue, f.Modulus) != -1 {
+		nonResidue.Add(nonResidue, big.NewInt(1))
+	}
+	unit := new(big.Int).Exp(nonResidue, oddPart, f.Modulus)
+	constant("half_odd_part", new(big.Int).Rsh(oddPart, 1))
+	constant("root_of_unity", unit.Mod(unit.Mul(unit, f.R()), f.Modulus))
 	constant("r_squared", new(big.Int).Exp(f.R(), big.NewInt(2), f.Modulus))
 	fmt.Fprintf(&s, "};\n\n%s\nusing %[2]s = Fp<%[2]s_parameters>;\n", chains, info.Name)
 	return s.String()

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/consensys/gnark"
+
+	"github.com/gnitro/gnitro/internal/solver"
+)
+
+const ownHints = "build a command that registers it with solver.RegisterHint and calls cli.Main, as examples/hints does"
+
+func isGnarks(hint string) bool { return strings.HasPrefix(hint, "github.com/consensys/gnark/") }
+
+// checkHints names the hints that the circuit calls and this program lacks, with the way out.
+func (in *inputs) checkHints() error {
+	missing := in.summary.MissingHints()
+	if len(missing) == 0 {
+		return nil
+	}
+	message := fmt.Sprintf("%s calls hints that this program lacks:\n  %s", cmp.Or(in.circuitPath, in.keyPath), strings.Join(missing, "\n  "))
+	advice := in.otherGnark()
+	if advice != "" && slices.ContainsFunc(missing, isGnarks) {
+		message += "\n" + advice
+	}
+	if advice == "" || slices.ContainsFunc(missing, func(hint string) bool { return !isGnarks(hint) }) {
+		message += "\nFor each that is your own or from another package, " + ownHints
+	}
+	return errors.New(message)
+}
+
+// otherGnark says what to do about gnark's own hints, where the circuit is from another version.
+func (in *inputs) otherGnark() string {
+	var minor uint64
+	if _, err := fmt.Sscanf(in.summary.Gnark, "0.%d", &minor); err != nil || minor == gnark.Version.Minor {
+		return ""
+	}
+	advice := fmt.Sprintf("gnark v%s compiled the circuit, and this program has %s, whose hints may differ. ",
+		in.summary.Gnark, solver.LinkedGnark())
+	const copyHint = "compile the circuit with a later gnark and make new keys, or copy the hint from that version " +
+		"and register it under its name with solver.RegisterNamedHint, in a command like examples/hints"
+	switch {
+	case minor < 12:
+		return advice + "gnitro does not build against that one, so " + copyHint
+	case minor == 12:
+		return advice + "If it was v0.13.0, which gives that number too, build against it: make build GNARK=v0.13.0. Otherwise, " + copyHint
+	}
+	return advice + "Build against that one: make build GNARK=v" + in.summary.Gnark
+}
+
+// explain adds the way out to a failed solve, where a changed hint may be to blame.
+func (in *inputs) explain(err error) error {
+	hints := slices.DeleteFunc(slices.Sorted(maps.Values(in.summary.Hints)), func(hint string) bool { return !isGnarks(hint) })
+	advice := in.otherGnark()
+	switch text := err.Error(); {
+	case advice == "":
+		return err
+	case slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(text, hint) }):
+		return fmt.Errorf("%w\n%s", err, advice)
+	case len(hints) > 0 && strings.Contains(text, "is not satisfied"):
+		return fmt.Errorf("%w\nIf the witness is right, one of these hints has changed:\n  %s\n%s", err, strings.Join(hints, "\n  "), advice)
+	}
+	return err
+}

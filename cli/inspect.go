@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gnitro/gnitro/internal/inspect"
+)
+
+func inspectCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "inspect FILE", Short: "Say what a circuit, key, witness, proof or prepared file is", Args: cobra.ExactArgs(1),
+		RunE: action(func(c *console, args []string) error {
+			_, stop := c.showProgress(c.ctx, "inspect")
+			facts, err := inspect.File(args[0])
+			stop()
+			for _, fact := range facts {
+				c.set(fact.Name, fact.Value)
+				if list, ok := fact.Value.([]string); ok && len(list) == 0 {
+					fact.Value = "none"
+				} else if ok {
+					fact.Value = strings.Join(list, "\n"+strings.Repeat(" ", 19))
+				}
+				c.result("%-18s %v", strings.NewReplacer("_", " ", "mib", "MiB").Replace(fact.Name), fact.Value)
+			}
+			return err
+		}),
+	}
+}

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gnitro/gnitro/setup"
+)
+
+func prepareCommand() *cobra.Command {
+	var (
+		in      inputs
+		outPath path
+	)
+	command := &cobra.Command{
+		Use:   "prepare",
+		Short: "Check a circuit and its key once, and write a file from which proofs start fast",
+		Long: `Check a circuit and its key once, and write a file from which proofs start fast,
+on either back end: pass it as --key, with no --circuit. With --vk the file holds
+that key too, and every proof from it is verified before it is written.`,
+		Args: cobra.NoArgs,
+	}
+	requirePath(command, &in.circuitPath, "circuit", "gnark constraint system")
+	requirePath(command, &in.keyPath, "key", "proving key: compressed, raw or dump")
+	requirePath(command, &outPath, "out", "where to write the file, usually NAME.gnitro")
+	command.Flags().Var(&in.vkPath, "vk", "verifying key to include")
+	in.addSkipFlag(command)
+	backends := addBackendFlags(command.Flags())
+
+	command.RunE = action(func(c *console, _ []string) error {
+		if err := cmp.Or(checkOutputs([]path{outPath}, []path{in.circuitPath, in.keyPath, in.vkPath}), in.checkKind()); err != nil {
+			return err
+		}
+		b, err := backends.open(c)
+		if err != nil {
+			return err
+		}
+		if err := c.run(step{"read circuit", in.readCircuit}); err != nil {
+			return err
+		}
+		if err := in.checkHints(); err != nil {
+			c.report("warning", err.Error()) // The program that proves may be another.
+		}
+		if err := in.readVerifyingKey(); err != nil {
+			return err
+		}
+		opts := []setup.Option{setup.WithBackend(b)}
+		if in.skipChecks {
+			opts = append(opts, setup.WithoutChecks())
+		}
+		if err := c.run(
+			step{"read key", func(ctx context.Context) error { return in.readKey(ctx, b, false) }}, // Prepare checks it.
+			step{"prepare", func(ctx context.Context) error {
+				return in.blame(setup.Prepare(ctx, string(outPath), in.circuit, in.key, in.vk, opts...))
+			}},
+		); err != nil {
+			return err
+		}
+		wrote(c, string(outPath))
+		return nil
+	})
+	return command
+}

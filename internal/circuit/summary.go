@@ -1,0 +1,118 @@
+package circuit
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/consensys/gnark-crypto/ecc"
+	"github.com/consensys/gnark/constraint"
+	"github.com/consensys/gnark/constraint/solver"
+
+	"github.com/gnitro/gnitro/internal/curve"
+)
+
+// Summary is what is known of a constraint system without its instructions.
+type Summary struct {
+	Curve curve.Info
+	// Gnark is the version that compiled it, as that version names itself.
+	Gnark string
+	// Wire 0 is the constant 1, and counts as public. The public and secret inputs follow it.
+	Rows, Wires, Public, Secret int
+	Commitments                 constraint.Groth16Commitments
+	Hints                       map[solver.HintID]string
+	HasLogs                     bool
+	// Names returns those of the inputs, public ones first.
+	Names func() ([]string, error)
+}
+
+// IsNil also sees a nil pointer inside an interface.
+func IsNil[T any](v T) bool {
+	value := reflect.ValueOf(v)
+	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
+}
+
+// CurveOf returns the curve that a system was compiled for.
+func CurveOf(ccs constraint.ConstraintSystem) (ecc.ID, error) {
+	if IsNil(ccs) {
+		return ecc.UNKNOWN, errors.New("the constraint system is nil")
+	}
+	typed, ok := ccs.(interface{ CurveID() ecc.ID })
+	if !ok {
+		return ecc.UNKNOWN, fmt.Errorf("a %T is not one of gnark's constraint systems", ccs)
+	}
+	return typed.CurveID(), nil
+}
+
+// ErrPLONK is the error for a system that is not an R1CS.
+var ErrPLONK = errors.New("the circuit was compiled for PLONK: Groth16 needs r1cs.NewBuilder")
+
+// Summarize checks a system. With ErrPLONK, the summary has all but the commitments.
+func Summarize(ccs constraint.ConstraintSystem) (s Summary, err error) {
+	id, err := CurveOf(ccs)
+	if err != nil {
+		return s, err
+	}
+	on, err := curve.ByID(id)
+	if err != nil {
+		return s, err
+	}
+	core := on.Core(ccs)
+	if core == nil {
+		return s, fmt.Errorf("a %T is not one of gnark's constraint systems on %s", ccs, id)
+	}
+	public, secret := core.Public, core.Secret
+	s = Summary{
+		Curve: on, Gnark: core.GnarkVersion, Rows: core.NbConstraints, Public: len(public), Secret: len(secret),
+		Wires: len(public) + len(secret) + core.NbInternalVariables,
+		Hints: core.MHintsDependencies, HasLogs: len(core.Logs) > 0,
+		Names: func() ([]string, error) { return slices.Concat(public[1:], secret), nil },
+	}
+	if core.Type == constraint.SystemSparseR1CS {
+		return s, ErrPLONK
+	}
+	var ok bool
+	if s.Commitments, ok = core.CommitmentInfo.(constraint.Groth16Commitments); !ok || core.Type != constraint.SystemR1CS || s.Public == 0 {
+		return s, errors.New("the constraint system is empty: compile or read it first")
+	}
+	if s.Rows > len(core.Instructions) {
+		return s, fmt.Errorf("damaged circuit: it claims %d constraints, and has %d instructions", s.Rows, len(core.Instructions))
+	}
+	return s, s.CheckDamage()
+}
+
+// CheckDamage refuses what a damaged file could hold and later steps would trust.
+func (s *Summary) CheckDamage() error {
+	if min(s.Rows, s.Public-1, s.Secret) < 0 || max(s.Rows, s.Wires, s.Public, s.Secret) >= 1<<30 || s.Wires < s.Public+s.Secret {
+		return fmt.Errorf("damaged circuit: it claims %d constraints and %d wires", s.Rows, s.Wires)
+	}
+	for i, c := range s.Commitments {
+		wires := slices.Concat(c.PrivateCommitted, c.PublicAndCommitmentCommitted, []int{c.CommitmentIndex})
+		if slices.Min(wires) < 1 || slices.Max(wires) >= s.Wires {
+			return fmt.Errorf("damaged circuit: commitment %d names a wire beyond its %d", i, s.Wires)
+		}
+	}
+	return nil
+}
+
+// HintID returns the id under which the system calls the hint of the given name.
+func (s *Summary) HintID(name string) (solver.HintID, bool) {
+	for id, known := range s.Hints {
+		if known == name {
+			return id, true
+		}
+	}
+	return 0, false
+}
+
+// MissingHints lists, in order, the hints that the system calls and this program has not registered.
+func (s *Summary) MissingHints() (names []string) {
+	for id, name := range s.Hints {
+		if solver.GetRegisteredHint(id) == nil {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

@@ -1,0 +1,124 @@
+package curve
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math/big"
+	"slices"
+	"unsafe"
+)
+
+// Encoding is one of the ways in which gnark stores a point.
+type Encoding uint32
+
+// InMemory is the point's own bytes, as in a dump.
+const (
+	InMemory Encoding = iota
+	Raw
+	Compressed
+)
+
+func (e Encoding) String() string { return [...]string{"dump", "raw", "compressed"}[e] }
+
+// PointBytes is the size of a point of G1 (0) or of G2 (1).
+func (c Info) PointBytes(group int, e Encoding) int {
+	if e == Compressed {
+		return c.Base.Bytes() * c.Groups[group].Degree()
+	}
+	return 2 * c.Base.Bytes() * c.Groups[group].Degree()
+}
+
+// FlagBits is the number of top bits of an encoded point that are flags.
+func FlagBits(base FieldInfo) int { return min(8*base.Bytes()-base.Modulus.BitLen(), 3) }
+
+// EncodingOf tells Raw from Compressed by a point's first byte.
+func EncodingOf(first byte, base FieldInfo) Encoding {
+	if first&0x80 != 0 || FlagBits(base) == 2 && first&0x40 != 0 {
+		return Compressed
+	}
+	return Raw
+}
+
+// Fault is what is wrong with a point.
+type Fault uint32
+
+// A Malformed point has wrong flags, or a coordinate that is not below the modulus.
+const (
+	Malformed Fault = iota
+	OffCurve
+	OutsideSubgroup
+	Sound
+)
+
+// BadPoint is the error for the first faulty point of a list.
+type BadPoint struct {
+	Index int
+	Fault Fault
+}
+
+func (e *BadPoint) Error() string {
+	return fmt.Sprintf("point %d is %s", e.Index, [...]string{"malformed", "off the curve", "outside the subgroup"}[e.Fault])
+}
+
+// HasCofactor reports whether the curve may have points outside the group. By Hasse's bound, one over
+// Fp has fewer than p + 2√p + 2 points, and so no cofactor if that is below 2r.
+func (g *Group[F, P]) HasCofactor() bool {
+	most := new(big.Int).Sqrt(g.Base.Modulus)
+	most.Add(most.Lsh(most.Add(most, big.NewInt(2)), 1), g.Base.Modulus)
+	return g.Degree() > 1 || most.Cmp(new(big.Int).Lsh(g.Order, 1)) >= 0
+}
+
+// Decode reads one point. Without check, only a point that cannot be read is faulty.
+func (g *Group[F, P]) Decode(p *P, encoded []byte, e Encoding, check bool) Fault {
+	if e == InMemory {
+		if copy(Bytes(unsafe.Slice(p, 1)), encoded); !g.isReduced(encoded, false) {
+			return Malformed
+		}
+	} else if EncodingOf(encoded[0], g.Base) != e {
+		return Malformed
+	} else if g.unmarshal(bytes.NewReader(encoded), p) != nil {
+		if e == Compressed && g.isCompressedX(encoded) {
+			return OffCurve
+		}
+		return Malformed
+	}
+	switch {
+	case !check:
+		return Sound
+	case !g.onCurve(p):
+		return OffCurve
+	case !g.InSubgroup(*p):
+		return OutsideSubgroup
+	}
+	return Sound
+}
+
+// isCompressedX reports whether a compressed point is well formed and not infinity.
+func (g *Group[F, P]) isCompressedX(encoded []byte) bool {
+	bits, x := FlagBits(g.Base), slices.Clone(encoded)
+	x[0] &= 0xff >> bits
+	return int(encoded[0]>>(8-bits))&^1 == 1<<(bits-1) && g.isReduced(x, true)
+}
+
+func (g *Group[F, P]) isReduced(numbers []byte, bigEndian bool) bool {
+	var buffer [128]byte
+	for number := range slices.Chunk(numbers, len(g.modulusBytes)) {
+		if number = buffer[:copy(buffer[:], number)]; !bigEndian {
+			slices.Reverse(number)
+		}
+		if bytes.Compare(number, g.modulusBytes) >= 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// unmarshaler reads a *G1Affine or a *G2Affine, and does not check its subgroup.
+type unmarshaler func(r io.Reader, point any) error
+
+func newUnmarshaler[D interface{ Decode(any) error }](
+	newDecoder func(io.Reader, ...func(D)) D, noSubgroupChecks func() func(D),
+) unmarshaler {
+	return func(r io.Reader, point any) error { return newDecoder(r, noSubgroupChecks()).Decode(point) }
+}

@@ -1,0 +1,87 @@
+package gnarkfile_test
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/consensys/gnark-crypto/ecc"
+	"github.com/consensys/gnark-crypto/ecc/bn254/fr"
+	"github.com/consensys/gnark/logger"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gnitro/gnitro/backend/cpu"
+	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/solver"
+	"github.com/gnitro/gnitro/internal/testcircuits"
+	"github.com/gnitro/gnitro/setup"
+)
+
+// fuzz requires that parse neither panics nor allocates more than the input's size justifies.
+func fuzz(f *testing.F, seeds []string, oldSeeds string, parse func(*testing.T, []byte)) {
+	logger.Disable()
+	all := samples(f)
+	for _, name := range seeds {
+		f.Add(all[name].file)
+	}
+	old, err := filepath.Glob("../../cli/testdata/v0.1[014].0/" + oldSeeds)
+	require.NoError(f, err)
+	require.NotEmpty(f, old)
+	for _, path := range old {
+		content, err := os.ReadFile(path)
+		require.NoError(f, err)
+		f.Add(content)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		parse(t, data)
+		runtime.ReadMemStats(&after)
+		require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(32<<20+2000*len(data)))
+	})
+}
+
+func FuzzCircuit(f *testing.F) {
+	fuzz(f, []string{"circuit"}, "*.r1cs", func(_ *testing.T, data []byte) {
+		c, err := gnarkfile.DecodeCircuit(data)
+		if err != nil || c.Curve.ID != ecc.BN254 || c.Wires > 1<<14 { // A hint may really have many outputs.
+			return
+		}
+		if system, err := circuit.Open[fr.Element](c.System); err == nil {
+			_, _ = system.Matrices()
+			_, _ = solver.New(system, solver.Config{})
+		}
+	})
+}
+
+func FuzzKey(f *testing.F) {
+	fuzz(f, []string{"compressed", "raw", "dump"}, "plain.pk", func(t *testing.T, data []byte) {
+		if pk, rest, err := setup.DecodeKey(t.Context(), data, setup.WithBackend(cpu.New())); err == nil {
+			require.LessOrEqual(t, len(encode(t, pk)), len(data)-len(rest))
+		}
+	})
+}
+
+func FuzzVerifierFiles(f *testing.F) {
+	fuzz(f, []string{"vk", "raw vk", "proof", "raw proof"}, "*.vk", func(_ *testing.T, data []byte) {
+		_, _ = gnarkfile.DecodeVerifyingKey(data)
+		for _, on := range curve.All {
+			_, _ = gnarkfile.DecodeProof(data, on)
+		}
+	})
+}
+
+func FuzzWitness(f *testing.F) {
+	summary, err := circuit.Summarize(testcircuits.Statement(testcircuits.Cubic).Compile(f))
+	require.NoError(f, err)
+	f.Add([]byte(`{"X": "-0x3", "Y": 35}`))
+	f.Add([]byte("\ufeff" + `{"X": [1.5e3, {"": null}], "Y": true}`))
+	fuzz(f, []string{"witness"}, "witness", func(t *testing.T, data []byte) {
+		if w, err := gnarkfile.DecodeFullWitness(data, &summary); err == nil {
+			require.Len(t, w.Vector(), 2)
+		}
+	})
+}

@@ -1,0 +1,65 @@
+package gnarkfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/fxamacker/cbor/v2"
+)
+
+// newTags gives gnark v0.13's number for each CBOR tag of v0.11 and v0.12 that it changed.
+var newTags = map[uint64]uint64{
+	5309737: 5309744, 5309738: 5309745, 5309739: 5309746, 5309740: 5309747, // PLONK's four blueprints.
+	5309741: 5309748, // Lookups.
+	5309742: 5309737, // Groth16 commitments.
+	5309743: 5309738, // PLONK commitments.
+}
+
+// hasOldTags goes by the commitments' tag, since v0.13 stamps its files as v0.12.
+func hasOldTags(commitments cbor.RawTag) bool {
+	return commitments.Number == 5309742 || commitments.Number == 5309743
+}
+
+func renumberTags(description []byte) ([]byte, error) {
+	var members map[string]cbor.RawMessage
+	var tagged struct {
+		Blueprints     []cbor.RawTag
+		CommitmentInfo cbor.RawTag
+	}
+	if err := cmp.Or(cborMode.Unmarshal(description, &members), cborMode.Unmarshal(description, &tagged)); err != nil {
+		return nil, err
+	}
+	for i, blueprint := range tagged.Blueprints {
+		tagged.Blueprints[i].Number = cmp.Or(newTags[blueprint.Number], blueprint.Number)
+	}
+	tagged.CommitmentInfo.Number = newTags[tagged.CommitmentInfo.Number]
+	var errs [2]error
+	members["Blueprints"], errs[0] = cbor.Marshal(tagged.Blueprints)
+	members["CommitmentInfo"], errs[1] = cbor.Marshal(tagged.CommitmentInfo)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, err
+	}
+	return cbor.Marshal(members)
+}
+
+// ErrTooOld is wrapped by the error for a file that is gnark's, but of a version that cannot be used.
+var ErrTooOld = errors.New("it is too old")
+
+const unsound = "commitments from before v0.11 are unsound or not zero-knowledge (CVE-2024-45039, CVE-2024-45040)"
+
+// tooOldCircuit recognises the pure CBOR of gnark v0.10 and earlier.
+func tooOldCircuit(data []byte) error {
+	var old struct{ GnarkVersion string }
+	if _, err := cborMode.UnmarshalFirst(data, &old); err != nil || old.GnarkVersion == "" {
+		return nil //nolint:nilerr // It is something else.
+	}
+	return fmt.Errorf("%w: gnark v%.20s wrote it. Compile the circuit with gnark v0.11 or later, and make new keys "+
+		"unless its constraints come out the same; %s", ErrTooOld, old.GnarkVersion, unsound)
+}
+
+var (
+	errOldCommitments = fmt.Errorf("%w: gnark v0.10 or earlier wrote it, and %s. Compile the circuit with gnark v0.11 "+
+		"or later, and make new keys", ErrTooOld, unsound)
+	errOldKey = fmt.Errorf("%w: gnark v0.9 or earlier wrote it. Make new keys with gnark v0.11 or later", ErrTooOld)
+)

@@ -1,0 +1,188 @@
+// Package inspect says what a file is.
+package inspect
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/jsonwitness"
+	"github.com/gnitro/gnitro/internal/prepared"
+	"github.com/gnitro/gnitro/internal/provingkey"
+)
+
+// Fact is one line of a report. Its Value is a string, a number, a bool or a list of strings.
+type Fact struct {
+	Name  string
+	Value any
+}
+
+// File reports on any file that the command reads, and never shows a witness's values.
+func File(path string) ([]Fact, error) {
+	if prepared.Is(path) {
+		return preparedFile(path)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(data) == 0 {
+		return nil, fmt.Errorf("%s is empty", path)
+	}
+	for _, try := range []func([]byte) ([]Fact, error){circuitFile, keyFile, witnessFile, verifyingKeyFile, proofFile} {
+		if facts, err := try(data); err != nil {
+			return nil, fmt.Errorf("%s is %w", path, err)
+		} else if facts != nil {
+			return append(facts, Fact{"bytes", len(data)}), nil
+		}
+	}
+	return nil, fmt.Errorf("%s is no circuit, key, witness, proof or prepared file that gnitro knows, or it is cut short", path)
+}
+
+// Each of the following returns neither facts nor an error for a file of another kind.
+
+func circuitFile(data []byte) ([]Fact, error) {
+	c, err := gnarkfile.DecodeCircuit(data)
+	switch {
+	case errors.Is(err, gnarkfile.ErrNoCircuit):
+		return nil, nil
+	case errors.Is(err, circuit.ErrPLONK):
+		return append([]Fact{{"kind", "PLONK circuit, which gnitro cannot prove"}}, summary(&c.Summary)...), nil
+	case err != nil:
+		return nil, fmt.Errorf("a gnark circuit, but %w", err)
+	}
+	shape, err := provingkey.ShapeFor(&c.Summary, c.System)
+	if err != nil {
+		return nil, fmt.Errorf("a %w", err)
+	}
+	return slices.Concat([]Fact{{"kind", "circuit"}}, summary(&c.Summary), sizes(shape)), nil
+}
+
+func summary(s *circuit.Summary) []Fact {
+	version := "v" + s.Gnark
+	if s.Gnark == "0.12.0" {
+		version += " or v0.13.0, which gives the same number"
+	}
+	return []Fact{
+		{"curve", s.Curve.ID.String()},
+		{"gnark", version},
+		{"constraints", s.Rows},
+		{"wires", s.Wires},
+		{"public_inputs", s.Public - 1},
+		{"secret_inputs", s.Secret},
+		{"commitments", len(s.Commitments)},
+		{"hints", append([]string{}, slices.Sorted(maps.Values(s.Hints))...)},
+		{"missing_hints", append([]string{}, s.MissingHints()...)},
+	}
+}
+
+func sizes(s provingkey.Shape) []Fact {
+	name := "device_mib"
+	if s.MatrixBytes == 0 {
+		name = "device_mib_without_matrices"
+	}
+	return []Fact{{"domain", s.Domain}, {"points_a", s.A}, {"points_b", s.B}, {"points_k", s.K}, {name, (s.DeviceBytes() + 1<<20 - 1) >> 20}}
+}
+
+func keyFile(data []byte) ([]Fact, error) {
+	k, err := gnarkfile.SplitKey(data)
+	if errors.Is(err, gnarkfile.ErrNoKey) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("a proving key, but %w", err)
+	}
+	return append([]Fact{
+		{"kind", "proving key"},
+		{"curve", k.Curve.ID.String()},
+		{"encoding", k.Encoding.String()},
+		{"gnark", "v0.10 or later"},
+		{"wires", k.Wires},
+		{"commitments", len(k.Committed)},
+		{"trailing_bytes", len(k.Rest)},
+	}, sizes(k.Shape)...), nil
+}
+
+func witnessFile(data []byte) ([]Fact, error) {
+	if jsonwitness.Is(data) {
+		values := 0
+		if err := jsonwitness.Walk(data, func(string, string) error { values++; return nil }); err != nil {
+			return nil, fmt.Errorf("no witness: %w", err)
+		}
+		return []Fact{{"kind", "witness"}, {"encoding", "JSON"}, {"values", values}}, nil
+	}
+	var curves []string
+	h, err := gnarkfile.SplitWitness(data)
+	for _, on := range curve.All {
+		if err == nil && h.Bytes == (h.Public+h.Secret)*on.Scalar.Bytes() {
+			curves = append(curves, on.ID.String())
+		}
+	}
+	if curves == nil {
+		return nil, nil
+	}
+	kind := "witness"
+	if h.Secret == 0 {
+		kind = "public witness"
+	}
+	return []Fact{{"kind", kind}, {"encoding", "binary"}, {"possible_curves", curves}, {"public_inputs", h.Public}, {"secret_inputs", h.Secret}}, nil
+}
+
+func verifyingKeyFile(data []byte) ([]Fact, error) {
+	vk, err := gnarkfile.DecodeVerifyingKey(data)
+	if errors.Is(err, gnarkfile.ErrTooOld) {
+		return nil, fmt.Errorf("a verifying key, but %w", err)
+	} else if err != nil {
+		return nil, nil //nolint:nilerr // It is something else.
+	}
+	version := "v0.11 or later"
+	if vk.Old {
+		version = "v0.9 or v0.10"
+	}
+	return []Fact{
+		{"kind", "verifying key"},
+		{"curve", vk.Curve.ID.String()},
+		{"encoding", vk.Encoding.String()},
+		{"gnark", version},
+		{"public_inputs", vk.Public},
+		{"commitments", vk.Commitments},
+	}, nil
+}
+
+func proofFile(data []byte) ([]Fact, error) {
+	for _, on := range curve.All {
+		if p, err := gnarkfile.DecodeProof(data, on); err == nil {
+			return []Fact{{"kind", "proof"}, {"curve", on.ID.String()}, {"encoding", p.Encoding.String()}, {"commitments", p.Commitments}}, nil
+		}
+	}
+	return nil, nil
+}
+
+func preparedFile(path string) (facts []Fact, err error) {
+	file, err := prepared.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	if err := file.Verify(); err != nil {
+		return nil, fmt.Errorf("%s is a prepared file, but %w", path, err)
+	}
+	vk, err := file.VerifyingKey()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	solver := "compiled"
+	if stamp := file.Solver(); stamp.Stale() != nil {
+		solver = "to be compiled at each start: " + stamp.Stale().Error()
+	} else if stamp.Declined != "" {
+		solver = "gnark's, because " + stamp.Declined
+	}
+	return slices.Concat(
+		[]Fact{{"kind", "prepared file"}, {"format_version", prepared.Version}}, summary(&file.Circuit), sizes(file.Shape()),
+		[]Fact{{"key_checked", file.Checked()}, {"verifying_key", vk != nil}, {"solver", solver}, {"bytes", file.Bytes}},
+	), nil
+}

@@ -1,0 +1,133 @@
+package solver
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	gnarksolver "github.com/consensys/gnark/constraint/solver"
+
+	"github.com/gnitro/gnitro/internal/circuit"
+)
+
+// CacheVersion names the meaning of a Cache's words.
+const CacheVersion = 1
+
+// Stamp says what compiled a Cache.
+type Stamp struct {
+	Version int    `json:"version"`
+	Gnark   string `json:"gnark"`
+	// Declined is why the system was left to gnark's solver, if it was.
+	Declined string `json:"declined,omitempty"`
+}
+
+// Stale says why this program cannot use the cache, or is nil.
+func (s Stamp) Stale() error {
+	if s.Version != CacheVersion || s.Gnark != LinkedGnark() {
+		return fmt.Errorf("it is of version %d with gnark %s, and this program's of version %d with gnark %s",
+			s.Version, s.Gnark, CacheVersion, LinkedGnark())
+	}
+	return nil
+}
+
+// Cache is a compiled system in flat arrays.
+type Cache[F comparable] struct {
+	Stamp
+	Words     []uint32
+	Constants []F
+}
+
+// Cache flattens the program. Each list in the words has its length before it.
+func (s *Solver[F]) Cache() Cache[F] {
+	c, p := Cache[F]{Stamp: Stamp{Version: CacheVersion, Gnark: LinkedGnark()}}, s.program
+	if p == nil {
+		c.Declined = s.WhyGnark.Error()
+		return c
+	}
+	put := func(words ...uint32) { c.Words = append(c.Words, words...) }
+	list := func(words []uint32) { put(uint32(len(words))); put(words...) }
+	put(uint32(len(p.hints)), uint32(len(p.logged)), uint32(len(p.tables)), uint32(len(p.wide)), uint32(len(p.tasks)))
+	for _, h := range p.hints {
+		put(uint32(h.id))
+	}
+	for _, wire := range slices.Sorted(maps.Keys(p.logged)) {
+		put(wire, p.logged[wire])
+	}
+	for _, t := range p.tables {
+		put(uint32(len(t.starts)))
+		list(t.data)
+	}
+	for _, call := range p.wide {
+		list(call.data)
+	}
+	for _, t := range p.tasks {
+		put(t.temporaries, uint32(len(t.constants)), uint32(t.rank), uint32(t.rank>>32))
+		list(t.code)
+		list(t.successors)
+		c.Constants = append(c.Constants, t.constants...)
+	}
+	return c
+}
+
+// FromCache is New for a cache that is not stale. The solver reads its arrays in place.
+func FromCache[F comparable](system *circuit.System[F], c Cache[F], config Config) (s *Solver[F], err error) {
+	if config.UseGnark {
+		return New(system, config)
+	}
+	s = &Solver[F]{System: system, reveal: config.Reveal}
+	if c.Declined != "" {
+		s.WhyGnark = errors.New(c.Declined)
+		return s, nil
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			s, err = nil, fmt.Errorf("the compiled solver is damaged: %v", cause)
+		}
+	}()
+	s.program = c.program(system)
+	return s, nil
+}
+
+// program panics on what would otherwise hang a solve, exhaust memory, or fail beyond recovery.
+func (c Cache[F]) program(system *circuit.System[F]) *program[F] {
+	words, constants := slices.Clip(c.Words), slices.Clip(c.Constants)
+	take := func(n uint32) (taken []uint32) {
+		taken, words = words[:n:n], words[n:]
+		return taken
+	}
+	get := func() uint32 { return take(1)[0] }
+	p, counts := &program[F]{System: system, logged: map[uint32]uint32{}}, take(5)
+	for _, id := range take(counts[0]) {
+		p.hints = append(p.hints, newHintUse[F](gnarksolver.HintID(id), system.Hints[gnarksolver.HintID(id)]))
+	}
+	for range counts[1] {
+		wire := get()
+		p.logged[wire] = get()
+	}
+	for range counts[2] {
+		entries := get()
+		data := take(get())
+		p.tables = append(p.tables, table{data: data, starts: p.places(data, 0, entries, 1)})
+	}
+	for range counts[3] {
+		p.wide = append(p.wide, p.newWideCall(take(get())))
+	}
+	for range counts[4] {
+		head := take(4)
+		t := task[F]{temporaries: head[0], rank: uint64(head[3])<<32 | uint64(head[2])}
+		t.constants, constants = constants[:head[1]:head[1]], constants[head[1]:]
+		t.code = take(get())
+		t.successors = take(get())
+		p.tasks = append(p.tasks, t)
+	}
+	for id, t := range p.tasks {
+		if int(t.temporaries) > len(t.code) || len(t.successors) > 0 && int(slices.Min(t.successors)) <= id {
+			panic(fmt.Sprintf("task %d is out of order or size", id))
+		}
+		for _, successor := range t.successors {
+			p.tasks[successor].needs++
+		}
+	}
+	return p
+}
