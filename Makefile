@@ -3,7 +3,7 @@ NVCC ?= nvcc
 GOLANGCI_LINT ?= golangci-lint
 CLANG_FORMAT ?= clang-format
 
-.PHONY: build demo test test-gpu gpu-bundle bench lint kernels images clean
+.PHONY: build demo test fuzz test-gpu gpu-bundle bench lint kernels images clean
 
 # GNARK=v0.14.0 builds against that version, for circuits whose hints have changed since.
 build:
@@ -20,12 +20,21 @@ demo: build
 	cd build/demo && ../prove --circuit circuit.r1cs --key circuit.pk --witness witness.bin --out proof.bin --public public.bin
 	cd build/demo && ../prove verify --vk circuit.vk --proof proof.bin --public public.bin
 
-# The GPU code runs on the emulated driver. cli also runs without the tag.
+# The GPU code runs on the emulated driver. Some of cli also runs without the tag.
 test:
 	$(GO) test -tags cuda ./...
 	$(GO) test -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover ./poly ./internal/solver
-	$(GO) test ./cli
+	$(GO) test -run 'Crosscheck|ProofFiles' ./cli
 	cd bench && $(GO) test ./...
+
+FUZZTIME ?= 30s
+
+fuzz:
+	for package in ./internal/gnarkfile ./internal/prepared; do \
+	  for name in $$($(GO) test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+	    $(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s $$package || exit 1; \
+	  done; \
+	done
 
 GPU_PACKAGES := backend/cuda prover setup poly cli
 

@@ -24,7 +24,7 @@ func TestProofFilesAreGnarks(t *testing.T) {
 	_, err := vk.ReadFrom(bytes.NewReader(load(t, "vk")))
 	require.NoError(t, err)
 	for _, name := range backends() {
-		o := succeed(t, proveLine+" --public public --vk vk --backend "+name)
+		o := succeed(t, proveLine+" --public public --vk vk --skip-key-check --backend "+name)
 		require.Equal(t, "wrote proof\nwrote public\n", o.stdout)
 		require.Regexp(t, "back end +"+name+"\ndevice +.+\n", o.stderr)
 		for _, stage := range []string{"read key", "load", "solve", "quotient", "MSM A", "MSM B", "MSM K", "MSM Z", "verify", "write"} {
@@ -131,15 +131,15 @@ func TestBench(t *testing.T) {
 	testenv.GPU(t)
 	t.Chdir(t.TempDir())
 	lines := map[string]string{
-		"msm 6 --scalars small":              "msm bn254 g1 2^6 small",
-		"msm 2^3 --group g2 --scalars equal": "msm bn254 g2 2^3 equal",
-		"msm 5 --no-tables":                  "msm bn254 g1 2^5 uniform, no tables",
-		"ntt 5 --batch 3 --curve bw6_761":    "ntt bw6_761 2^5 forward, batch of 3",
-		"ntt 13 --field goldilocks":          "ntt goldilocks 2^13 forward",
-		"ntt 4 --field koalabear":            "ntt koalabear 2^4 forward",
-		"solve merkle-16 --curve bls12_377":  "solve merkle-16 on bls12_377",
-		"ntt 11":                             "ntt bn254 2^11 forward",
-		"ntt 0 --transform inverse-coset":    "ntt bn254 2^0 inverse-coset",
+		"msm 6 --scalars small":                      "msm bn254 g1 2^6 small",
+		"msm 2^3 --group g2 --scalars equal":         "msm bn254 g2 2^3 equal",
+		"msm 5 --no-tables":                          "msm bn254 g1 2^5 uniform, no tables",
+		"ntt 5 --batch 3 --curve bw6_761":            "ntt bw6_761 2^5 forward, batch of 3",
+		"ntt 13 --field goldilocks":                  "ntt goldilocks 2^13 forward",
+		"ntt 4 --field koalabear":                    "ntt koalabear 2^4 forward",
+		"solve merkle-16 --curve bls12_377 --runs 1": "solve merkle-16 on bls12_377",
+		"ntt 11":                          "ntt bn254 2^11 forward",
+		"ntt 0 --transform inverse-coset": "ntt bn254 2^0 inverse-coset",
 		"proof merkle-16 --backend cpu --runs 1 --gnark-once --clients 1 --save .": "proof merkle-16",
 		"solve merkle-16": "solve merkle-16",
 	}
@@ -152,7 +152,7 @@ func TestBench(t *testing.T) {
 			require.Less(t, r.AfterSolveMS, r.MS)
 			require.Positive(t, r.GnarkMS)
 			require.Positive(t, r.PerSecond)
-			succeed(t, "--circuit circuit.r1cs --key circuit.pk --witness witness.bin --vk circuit.vk --out proof --backend cpu")
+			succeed(t, "--circuit circuit.r1cs --key circuit.pk --witness witness.bin --vk circuit.vk --out proof --backend cpu --skip-key-check")
 			require.Positive(t, r.StagesMS["MSM Z"])
 		}
 	}

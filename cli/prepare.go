@@ -1,11 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gnitro/gnitro/internal/prepared"
 	"github.com/gnitro/gnitro/setup"
 )
 
@@ -30,8 +31,11 @@ that key too, and every proof from it is verified before it is written.`,
 	backends := addBackendFlags(command.Flags())
 
 	command.RunE = action(func(c *console, _ []string) error {
-		if err := cmp.Or(checkOutputs([]path{outPath}, []path{in.circuitPath, in.keyPath, in.vkPath}), in.checkKind()); err != nil {
+		if err := checkOutputs([]path{outPath}, []path{in.circuitPath, in.keyPath, in.vkPath}); err != nil {
 			return err
+		}
+		if prepared.Is(string(in.keyPath)) {
+			return fmt.Errorf("%s is prepared already: --key takes gnark's proving key", in.keyPath)
 		}
 		b, err := backends.open(c)
 		if err != nil {

@@ -26,6 +26,9 @@ func TestEveryCurve(t *testing.T) {
 		full, public := testcircuits.AssignOn(t, id, 3, 35)
 		wrong, otherPublic := testcircuits.AssignOn(t, id, 3, 36)
 		for name, statement := range testcircuits.All {
+			if !testenv.OnCard() && (id == ecc.BN254 || name != "many commitments" && name != "gkr") {
+				continue // The other tests are on BN254, and the solver's cover lookups on each curve.
+			}
 			t.Run(name, func(t *testing.T) {
 				k, second := newKeyedOn(t, id, statement), gpu
 				if !testenv.OnCard() && k.ccs.GetNbConstraints() > 100 {

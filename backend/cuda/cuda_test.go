@@ -3,6 +3,7 @@ package cuda_test
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/consensys/gnark-crypto/ecc/bn254"
@@ -28,7 +29,7 @@ func TestMSMAtEveryWidth(t *testing.T) {
 	require.NoError(t, err)
 
 	for width := 7; width <= 2*tiles.SortBits+1; width++ {
-		if !testenv.OnCard() && width > 14 && width%4 != 3 {
+		if !testenv.OnCard() && !slices.Contains([]int{7, 8, 9, 10, 13, 15, 19}, width) {
 			continue // Many sets of many buckets are slow to emulate.
 		}
 		session, err := ops.Open(testenv.GPU(t), curve.BN254)

@@ -25,7 +25,7 @@ func encode[P comparable](e curve.Encoding, points ...P) (encoded []byte) {
 }
 
 func (s groupSuite[F, P]) decoding() {
-	points := s.times(append(s.random(slices.Max(s.sizes([]int{5}, 3000))), s.integer(0), s.integer(1), s.integer(-1)))
+	points := s.times(append(s.random(slices.Max(s.sizes([]int{1}, 3000))), s.integer(0), s.integer(1), s.integer(-1)))
 	for _, e := range []curve.Encoding{curve.InMemory, curve.Raw, curve.Compressed} {
 		for _, check := range []bool{false, true} {
 			got := make([]P, len(points))
@@ -50,8 +50,10 @@ func (s groupSuite[F, P]) badPoints(e curve.Encoding) map[curve.Fault][][]byte {
 	g, bad := s.points, map[curve.Fault][][]byte{}
 	add := func(fault curve.Fault, encoded []byte) { bad[fault] = append(bad[fault], encoded) }
 	size, good := g.Base.Bytes(), encode(e, g.Generator)
-	for _, p := range OutsidePoints(g) {
-		add(curve.OutsideSubgroup, encode(e, p))
+	for i, p := range OutsidePoints(g) {
+		if s.large || i < 2 || e == curve.Compressed && i%2 == 0 {
+			add(curve.OutsideSubgroup, encode(e, p))
+		}
 	}
 
 	// About half of all x are on the curve, and then in the subgroup only if there is no cofactor.

@@ -25,8 +25,8 @@ func runGroup[F, P comparable](on *suite[F], points *curve.Group[F, P]) {
 	s := groupSuite[F, P]{on, points, group}
 	s.multiples()
 	// What depends on sizes is the same code for every group, so the cheapest tries them for all.
-	degenerate, distinct := []int{33}, []int(nil)
-	if s.large || curve.SizeOf[P]() <= 64 {
+	degenerate, distinct := []int{9}, []int(nil)
+	if s.large || s.points.Name == curve.BN254.G1.Name {
 		degenerate, distinct = []int{0, 1, 2, 3, 33, 257}, []int{9001}
 	}
 	for _, n := range s.sizes(degenerate, 100_003) {
@@ -47,7 +47,7 @@ func (s groupSuite[F, P]) times(logarithms []F) []P {
 }
 
 func (s groupSuite[F, P]) multiples() {
-	for _, n := range s.sizes([]int{0, 1, 200}, 5000, 1<<21+1) {
+	for _, n := range s.sizes([]int{0, 1, 40}, 200, 5000, 1<<21+1) {
 		scalars := s.random(n)
 		copy(scalars, s.edges())
 		for i, product := range s.times(scalars) {

@@ -41,10 +41,18 @@ func (s *suite[F]) expectRows(b batch[F], err error, what string, change func(i 
 	s.expect(b.want, b.Vector, fmt.Sprintf("%s on %d rows of %d", what, b.Count, b.Size))
 }
 
+// standsForItsWidth picks one wide and one narrow field for the sizes that are slow to emulate.
+func (s *suite[F]) standsForItsWidth() bool {
+	return s.host.FieldInfo == curve.BN254.Scalar || s.host.FieldInfo == curve.KoalaBear.FieldInfo
+}
+
 // eachSize calls test on batches that take every path through one pass and through two.
 func (s *suite[F]) eachSize(test func(b batch[F], domain ops.Domain[F])) {
 	shape := tiles.NTT(s.host.Bytes())
 	for _, logSize := range s.sizes(fill(shape.TileBits+shape.StepBits+2, func(i int) int { return i }), 18, 20) {
+		if !s.large && !s.standsForItsWidth() && logSize%4 != 1 && logSize != shape.TileBits+1 {
+			continue
+		}
 		domain, err := s.field.NewDomain(1 << logSize)
 		s.NoError(err)
 		// Short rows fill a tile and part of the next.
@@ -95,6 +103,9 @@ func (s *suite[F]) transform(b batch[F], domain ops.Domain[F], shift F) {
 
 // threePasses is the least size that has a pass between two others.
 func (s *suite[F]) threePasses() {
+	if !s.large && !s.standsForItsWidth() {
+		s.t.Skip("left to a field of the same tile")
+	}
 	shape := tiles.NTT(s.host.Bytes())
 	b := s.newBatch(1, 1<<(2*shape.TileBits-shape.StepBits+1), 0)
 	domain, err := s.field.NewDomain(b.Size)

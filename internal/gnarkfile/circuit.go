@@ -135,6 +135,11 @@ func currentDescription(description []byte) (on curve.Info, current []byte, err 
 
 // checkInstructions holds each instruction to the call data, and the number of wires to the file's size.
 func checkInstructions(core *constraint.System) error {
+	for i, level := range core.Levels {
+		if len(level) > 0 && int(slices.Max(level)) >= len(core.Instructions) {
+			return fmt.Errorf("it is damaged: level %d names an instruction beyond its %d", i, len(core.Instructions))
+		}
+	}
 	wires := len(core.CallData)
 	for i, packed := range core.Instructions {
 		if int(packed.BlueprintID) >= len(core.Blueprints) || core.Blueprints[packed.BlueprintID] == nil || packed.StartCallData > uint64(len(core.CallData)) {

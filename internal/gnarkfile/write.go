@@ -3,11 +3,11 @@ package gnarkfile
 import (
 	"bufio"
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
-
-	"github.com/google/renameio/v2"
 )
 
 // Output is a file to write.
@@ -16,27 +16,37 @@ type Output struct {
 	Content io.WriterTo
 }
 
-// Write puts the outputs in place, each atomically, once all of them are written in full.
+// Write puts the outputs in place, each atomically, once all of them are written in full. It does
+// without renameio, which would keep the library from building on Windows.
 func Write(outputs ...Output) error {
-	pending := make([]*renameio.PendingFile, len(outputs))
+	drafts := make([]string, len(outputs))
 	for i, output := range outputs {
-		file, err := renameio.NewPendingFile(output.Path, renameio.WithTempDir(filepath.Dir(output.Path)),
-			renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-		if err == nil {
-			defer func() { _ = file.Cleanup() }()
-			buffer := bufio.NewWriterSize(file, 1<<20)
-			_, err = output.Content.WriteTo(buffer)
-			err = cmp.Or(err, buffer.Flush(), file.Sync())
-		}
-		if err != nil {
+		drafts[i] = filepath.Join(filepath.Dir(output.Path), ".gnitro-"+rand.Text())
+		defer func() { _ = os.Remove(drafts[i]) }() // It is gone if all went well.
+		if err := output.writeAs(drafts[i]); err != nil {
 			return fmt.Errorf("write %s: %w", output.Path, err)
 		}
-		pending[i] = file
 	}
-	for i, file := range pending {
-		if err := file.CloseAtomicallyReplace(); err != nil {
-			return fmt.Errorf("write %s: %w", outputs[i].Path, err)
+	for i, output := range outputs {
+		if err := os.Rename(drafts[i], output.Path); err != nil {
+			return fmt.Errorf("write %s: %w", output.Path, err)
 		}
 	}
 	return nil
+}
+
+// writeAs gives the draft the permissions of the file that it will replace.
+func (o Output) writeAs(draft string) error {
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if existing, missing := os.Stat(o.Path); missing == nil {
+		err = file.Chmod(existing.Mode().Perm())
+	}
+	buffer := bufio.NewWriterSize(file, 1<<20)
+	if err == nil {
+		_, err = o.Content.WriteTo(buffer)
+	}
+	return cmp.Or(err, buffer.Flush(), file.Sync(), file.Close())
 }

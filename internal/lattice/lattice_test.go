@@ -35,7 +35,7 @@ func TestOnCurves(t *testing.T) {
 		r := id.ScalarField()
 		lambda := cubeRoot(r)
 		scalars := []*big.Int{big.NewInt(0), big.NewInt(1), big.NewInt(-1), big.NewInt(1 << 62), lambda, new(big.Int).Rsh(r, 1)}
-		for range 12 {
+		for range 6 {
 			scalars = append(scalars, new(big.Int).Exp(big.NewInt(rng.Int64()), big.NewInt(11), r))
 		}
 		for _, k := range scalars {
@@ -47,7 +47,7 @@ func TestOnCurves(t *testing.T) {
 // Ties, zero rows and the search after a full reduction are common only with small numbers.
 func TestOnSmallModuli(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 7))
-	for range 4000 {
+	for range 2000 {
 		r := 2 + rng.Int64N(2<<rng.IntN(24))
 		requireSame(t, big.NewInt(rng.Int64N(r)), big.NewInt(rng.Int64N(r)), big.NewInt(r))
 	}

@@ -10,7 +10,7 @@ const bytes = (hex) => Uint8Array.from(Buffer.from(hex.trim().replace(/^0x/, "")
 const compiled = JSON.parse(solc.compile(JSON.stringify({
   language: "Solidity",
   sources: { contract: { content: readFileSync(contract, "utf8") } },
-  settings: { optimizer: { enabled: true }, evmVersion: "cancun", outputSelection: { "*": { "*": ["evm.bytecode.object"] } } },
+  settings: { evmVersion: "cancun", outputSelection: { "*": { "*": ["evm.bytecode.object"] } } },
 })));
 for (const problem of compiled.errors ?? []) {
   if (problem.severity === "error") throw new Error(problem.formattedMessage);
