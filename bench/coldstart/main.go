@@ -16,6 +16,8 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/logger"
+
+	_ "github.com/gnitro/gnitro/stdhints"
 )
 
 func check(err error) {

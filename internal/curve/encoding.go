@@ -71,17 +71,8 @@ func (g *Group[F, P]) HasCofactor() bool {
 
 // Decode reads one point. Without check, only a point that cannot be read is faulty.
 func (g *Group[F, P]) Decode(p *P, encoded []byte, e Encoding, check bool) Fault {
-	if e == InMemory {
-		if copy(Bytes(unsafe.Slice(p, 1)), encoded); !g.isReduced(encoded, false) {
-			return Malformed
-		}
-	} else if EncodingOf(encoded[0], g.Base) != e {
-		return Malformed
-	} else if g.unmarshal(bytes.NewReader(encoded), p) != nil {
-		if e == Compressed && g.isCompressedX(encoded) {
-			return OffCurve
-		}
-		return Malformed
+	if fault := g.read(p, encoded, e); fault != Sound {
+		return fault
 	}
 	switch {
 	case !check:
@@ -92,6 +83,21 @@ func (g *Group[F, P]) Decode(p *P, encoded []byte, e Encoding, check bool) Fault
 		return OutsideSubgroup
 	}
 	return Sound
+}
+
+func (g *Group[F, P]) read(p *P, encoded []byte, e Encoding) Fault {
+	switch {
+	case e == InMemory:
+		if copy(Bytes(unsafe.Slice(p, 1)), encoded); g.isReduced(encoded, false) {
+			return Sound
+		}
+	case EncodingOf(encoded[0], g.Base) != e:
+	case g.unmarshal(bytes.NewReader(encoded), p) == nil:
+		return Sound
+	case e == Compressed && g.isCompressedX(encoded):
+		return OffCurve
+	}
+	return Malformed
 }
 
 // isCompressedX reports whether a compressed point is well formed and not infinity.
