@@ -23,7 +23,7 @@ demo: build
 # The GPU code runs on the emulated driver. Some of cli also runs without the tag.
 test:
 	$(GO) test -tags cuda ./...
-	$(GO) test -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover ./poly ./internal/solver
+	CGO_ENABLED=1 $(GO) test -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover ./poly ./internal/solver
 	$(GO) test -run 'Crosscheck|ProofFiles' ./cli
 	cd bench && $(GO) test ./...
 
@@ -54,11 +54,12 @@ bench: build
 
 CXX_SOURCES = $(shell find kernels -name generated -prune -o -name '*.cuh' -print -o -name '*.[ch]pp' -print)
 
+# Only backend/auto has files that the tag leaves out.
 lint:
 	$(GO) vet ./...
 	$(GO) vet -tags cuda ./...
-	$(GOLANGCI_LINT) run
 	$(GOLANGCI_LINT) run --build-tags cuda
+	$(GOLANGCI_LINT) run ./backend/auto
 	cd bench && $(GOLANGCI_LINT) run
 	$(CLANG_FORMAT) --dry-run --Werror $(CXX_SOURCES)
 

@@ -30,7 +30,7 @@ func DecodeFullWitness(data []byte, of *circuit.Summary) (w witness.Witness, err
 	}
 	h, err := SplitWitness(data)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; nor does it start with the { of a JSON witness in UTF-8", err)
 	}
 	if w, err = h.decode(data, of.Curve); err != nil {
 		return nil, err
