@@ -3,7 +3,7 @@ NVCC ?= nvcc
 GOLANGCI_LINT ?= golangci-lint
 CLANG_FORMAT ?= clang-format
 
-.PHONY: build demo test fuzz test-gpu gpu-bundle bench lint kernels images clean
+.PHONY: build demo test fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
 
 # GNARK=v0.14.0 builds against that version, for circuits whose hints have changed since.
 build:
@@ -36,17 +36,21 @@ fuzz:
 	  done; \
 	done
 
-GPU_PACKAGES := backend/cuda prover setup poly cli
+# `make test` fails every driver call too, but proves again after only a sample of them.
+test-faults:
+	GNITRO_TEST_ALL_FAULTS=1 $(GO) test -tags cuda -count 1 -timeout 60m -v -run 'CanFail|RunsOut|Lost|Flipped' ./backend/cuda
 
-test-gpu:
-	GNITRO_TEST_GPU=1 $(GO) test -tags cuda -count 1 -timeout 30m $(GPU_PACKAGES:%=./%)
+test-gpu test-ptx sanitize soak: bundle
+	scripts/gpu-tests $@
 
-# For a machine with a card and no Go: copy the clone with this file, and run scripts/gpu-bundle there.
-# Every binary embeds the same images, which a long window stores once.
-gpu-bundle:
+bundle:
 	rm -rf build/bundle
-	CGO_ENABLED=0 $(GO) test -c -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ $(GPU_PACKAGES:%=./%)
+	CGO_ENABLED=0 $(GO) test -c -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ ./backend/cuda ./prover ./setup ./poly ./cli
 	CGO_ENABLED=0 $(GO) build -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ ./cmd/prove
+
+# For a machine with a card and no Go: unpack this in the clone's build/, and run scripts/gpu-tests there.
+# Every binary embeds the same images, which a long window stores once.
+gpu-bundle: bundle
 	tar -C build -I 'zstd --long=27' -cf build/gpu-bundle.tar.zst bundle
 
 bench: build

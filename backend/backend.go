@@ -2,6 +2,16 @@
 // backend/cpu and backend/cuda make back ends, and backend/auto chooses between them.
 package backend
 
+import "errors"
+
+var (
+	// ErrNoMemory is wrapped by the error for work that does not fit a card, its limit or a budget.
+	ErrNoMemory = errors.New("not enough device memory")
+	// ErrDeviceLost is wrapped by every error from a card after a fault that killed its context.
+	// Nothing works on that card again in this process.
+	ErrDeviceLost = errors.New("the card is lost to this process, which must be restarted to use it again")
+)
+
 // Backend is a handle on a processor, passed to prover.WithBackend or setup.WithBackend. It is safe
 // for concurrent use and needs no closing. Only gnitro's own back ends are accepted.
 type Backend interface {

@@ -52,11 +52,17 @@ func benchCommand() *cobra.Command {
 					return usageError{err}
 				}
 			}
-			config.Backend = cpu.New()
-			if sub.Name() != "solve" {
-				if config.Backend, err = backends.open(c); err != nil {
-					return err
-				}
+			switch sub.Name() {
+			case "solve":
+				config.Backend = cpu.New()
+			case "proof": // It times proofs both with and without the budget.
+				config.DeviceMemory = int(*backends.memory)
+				config.Backend, err = backends.openUnlimited(c)
+			default:
+				config.Backend, err = backends.open(c)
+			}
+			if err != nil {
+				return err
 			}
 			return runBenchmarks(c, benchmarks, config)
 		})
@@ -68,6 +74,7 @@ func benchCommand() *cobra.Command {
 		onWorkload(bench.Config.Proof))
 	proof.Flags().IntVar(&config.Clients, "clients", 0, "also count proofs a second with this many concurrent callers")
 	proof.Flags().BoolVar(&config.GnarkOnce, "gnark-once", false, "also time one proof by gnark, with no warm-up")
+	proof.Flags().BoolVar(&config.Cancel, "cancel", false, "also cancel proofs, and report the longest wait")
 	proof.Flags().StringVar(&config.Save, "save", "", "new `folder` to write the circuit, keys and witness to")
 
 	add("solve WORKLOAD...", "Time our solver and gnark's on the same workloads", onWorkload(bench.Config.Solve))
@@ -176,11 +183,15 @@ func printResult(c *console, r bench.Result) {
 	line("load (once)", r.LoadMS)
 	line("first proof (once)", r.FirstMS)
 	line("tables (once)", r.TablesMS)
+	line("cancelling (worst)", r.CancelMS)
 	line("compile solver (once)", r.SolverCompileMS)
 	if r.PerSecond > 0 {
 		c.result("  %.2f proofs a second with concurrent callers", r.PerSecond)
 	}
 	if r.HeapMiB > 0 {
 		c.result("  device %d MiB, %d with tables; heap %d MiB, process peak %d", r.DeviceMiB, r.DeviceWithTablesMiB, r.HeapMiB, r.PeakHostMiB)
+	}
+	if r.Budgeted != nil {
+		printResult(c, *r.Budgeted)
 	}
 }

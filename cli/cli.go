@@ -12,11 +12,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/consensys/gnark/logger"
 	"github.com/spf13/cobra"
 
+	"github.com/gnitro/gnitro/backend/auto"
 	_ "github.com/gnitro/gnitro/stdhints" // Circuits from files bring no hints with them.
 )
 
@@ -26,9 +26,6 @@ const (
 	exitFailure = 1
 	exitUsage   = 2
 )
-
-// Main runs the command with the process's arguments, and exits.
-func Main() { os.Exit(Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr)) }
 
 // Run runs the command and returns its exit code: 0 for success, 1 for a failure or an invalid
 // proof, 2 for a usage error. It disables gnark's global logger, which would print wire values.
@@ -68,6 +65,9 @@ func action(body func(*console, []string) error) func(*cobra.Command, []string) 
 	return func(command *cobra.Command, args []string) error {
 		c := newConsole(command)
 		err := body(c, args)
+		if c.limited != nil {
+			err = cmp.Or(err, auto.SetMemoryLimit(c.limited, 0))
+		}
 		err = cmp.Or(err, c.finish(err))
 		if err == nil || errors.As(err, new(usageError)) {
 			return err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -158,4 +159,21 @@ func TestBench(t *testing.T) {
 	}
 	require.Regexp(t, `^ntt bn254 2\^3 coset: [\d.]+ ms, median of 5 on .+\n  a copy .+ GB/s.+\nntt bn254 2\^4`,
 		succeed(t, "bench ntt 3 4 --transform coset").stdout)
+}
+
+func TestDeviceMemoryFlag(t *testing.T) {
+	workspace(t, testcircuits.All["long rows"])
+	for _, value := range []string{"0", "lots", "-1GiB"} {
+		fail(t, 2, "expected a positive size", proveLine+" --device-memory "+value)
+	}
+	succeed(t, proveLine+" --backend cpu --device-memory 1KiB")
+	if len(backends()) == 1 {
+		return
+	}
+	require.NoError(t, os.Remove("proof"))
+	fail(t, 1, "a proof needs", proveLine+" --device-memory 1KiB")
+	message := fail(t, 1, "not enough device memory: a proof needs at least", proveLine+" --device-memory 1MiB").stderr
+	needed := regexp.MustCompile(`at least (\d+) MiB`).FindStringSubmatch(message)[1]
+	succeed(t, proveLine+" --vk vk --device-memory "+needed+"MiB")
+	require.Regexp(t, "least device MiB +"+needed, succeed(t, "inspect circuit").stdout)
 }

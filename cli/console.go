@@ -22,6 +22,7 @@ type console struct {
 	ctx            context.Context
 	stdout, stderr io.Writer
 	json           bool
+	limited        backend.Backend // Has the limit of --device-memory until the command ends.
 
 	mutex    sync.Mutex
 	object   map[string]any // Nil where the command prints its own JSON.

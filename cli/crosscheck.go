@@ -23,13 +23,16 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 	}
 	j.addFlags(command)
 	command.Flags().Var(&j.vkPath, "vk", "verifying key (required unless the prepared file has one)")
-	device := addDeviceFlag(command.Flags())
+	device, memory := addDeviceFlag(command.Flags()), addMemoryFlag(command.Flags())
 
 	command.RunE = action(func(c *console, _ []string) error {
 		if err := j.checkKind(); err != nil {
 			return err
 		}
 		gpu, err := auto.CUDA(int(*device))
+		if err == nil {
+			err = c.limitMemory(gpu, *memory)
+		}
 		if err != nil {
 			return err
 		}

@@ -3,9 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -58,11 +60,47 @@ func (c *choice) Set(value string) error {
 	return nil
 }
 
-// backendFlags are --backend and --device.
+// size is a flag with a positive number of bytes, or 0 where it is not given.
+type size int
+
+func (*size) Type() string { return "size" }
+
+func (s *size) String() string {
+	if *s == 0 {
+		return ""
+	}
+	return humanize.IBytes(uint64(*s))
+}
+
+func (s *size) Set(value string) error {
+	bytes, err := humanize.ParseBytes(value)
+	if err != nil || bytes == 0 || bytes > math.MaxInt/2 {
+		return errors.New("expected a positive size such as 512MiB or 12GiB")
+	}
+	*s = size(bytes)
+	return nil
+}
+
+func addMemoryFlag(flags *pflag.FlagSet) *size {
+	memory := new(size)
+	flags.Var(memory, "device-memory", "most memory to allocate on a card, such as 12GiB (default: what is free)")
+	return memory
+}
+
+func (c *console) limitMemory(b backend.Backend, memory size) error {
+	if memory == 0 {
+		return nil
+	}
+	c.limited = b
+	return auto.SetMemoryLimit(b, int(memory))
+}
+
+// backendFlags are --backend, --device and --device-memory.
 type backendFlags struct {
 	name   *string
 	device *uint
 	flag   *pflag.Flag
+	memory *size
 }
 
 func addDeviceFlag(flags *pflag.FlagSet) *uint {
@@ -72,12 +110,20 @@ func addDeviceFlag(flags *pflag.FlagSet) *uint {
 func addBackendFlags(flags *pflag.FlagSet) backendFlags {
 	return backendFlags{
 		addChoice(flags, "backend", "auto takes a card if one is usable, cuda never falls back", "auto", "cpu", "cuda"),
-		addDeviceFlag(flags), flags.Lookup("device"),
+		addDeviceFlag(flags), flags.Lookup("device"), addMemoryFlag(flags),
 	}
 }
 
-// open returns the chosen back end and reports it.
-func (f backendFlags) open(c *console) (b backend.Backend, err error) {
+// open returns the chosen back end, with its memory limited, and reports it.
+func (f backendFlags) open(c *console) (backend.Backend, error) {
+	b, err := f.openUnlimited(c)
+	if err != nil {
+		return nil, err
+	}
+	return b, c.limitMemory(b, *f.memory)
+}
+
+func (f backendFlags) openUnlimited(c *console) (b backend.Backend, err error) {
 	switch *f.name {
 	case "cpu":
 		if f.flag.Changed {

@@ -127,6 +127,9 @@ func (in *inputs) readKey(ctx context.Context, b backend.Backend, check bool) er
 		opts = append(opts, setup.WithoutChecks())
 	}
 	in.key, _, err = setup.DecodeKey(ctx, k.Data, opts...)
+	if errors.Is(err, backend.ErrNoMemory) {
+		err = fmt.Errorf("%w: a proof needs over %d MiB", err, k.LeastDeviceBytes()>>20)
+	}
 	return gnarkfile.Name(string(in.keyPath), "proving key", err)
 }
 

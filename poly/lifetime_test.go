@@ -78,9 +78,9 @@ func TestDriverFailuresAreErrorsAndLeakNothing(t *testing.T) {
 	gpu, want := testenv.GPU(t), elements(9, 6, 1, 0)
 	for call, failed := 1, true; failed; call++ {
 		d := open(t, gpu)
-		driver.FailCall(call)
+		driver.FailCall(call, testenv.UnknownError)
 		_, err := roundTrip(d, 3)
-		failed = driver.FailCall(0) == 0
+		failed = driver.FailCall(0, 0) == 0
 		require.Equal(t, failed, err != nil, "call %d", call)
 		require.Equal(t, want, must(roundTrip(d, 3)), "after call %d failed", call)
 		require.NoError(t, d.Close())

@@ -92,7 +92,7 @@ func (b *Bases[F, P]) BatchMSM(scalars *Batch[F]) ([]P, error) {
 	if err := use(b.device, func(*field[F]) error {
 		err := checkScalars(b.count, scalars.Size())
 		for i := 0; i < len(sums) && err == nil; i++ {
-			sums[i], err = b.set.MSM(scalars.rows.Row(i))
+			sums[i], err = b.set.MSM(context.Background(), scalars.rows.Row(i))
 		}
 		return err
 	}, &b.object, &scalars.object); err != nil {
@@ -122,7 +122,7 @@ func hostMSM[F, P comparable](f *field[F], set ops.Bases[F, P], scalars []F) (su
 		return sum, err
 	}
 	if err = v.Upload(scalars); err == nil {
-		sum, err = set.MSM(v)
+		sum, err = set.MSM(context.Background(), v)
 	}
 	return sum, cmp.Or(err, v.Free())
 }

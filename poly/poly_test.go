@@ -58,7 +58,7 @@ func testCurve[F, G1, G2 comparable](t *testing.T, d *poly.Device, c *curve.Curv
 var orders = []poly.Order{poly.Natural, poly.BitReversed}
 
 func sizes(usual ...int) []int {
-	if testenv.OnCard() {
+	if testenv.Large() {
 		return append(usual, 1<<15)
 	}
 	return usual

@@ -1,8 +1,8 @@
 package prover
 
 import (
+	"context"
 	"fmt"
-	"slices"
 	"sync"
 
 	gnarkbackend "github.com/consensys/gnark/backend"
@@ -18,11 +18,12 @@ var hashing sync.Mutex
 // commitments are those of one proof.
 type commitments[F, G1, G2 comparable] struct {
 	*protocol[F, G1, G2]
+	ctx    context.Context
 	config gnarkbackend.ProverConfig
 	points []G1
 }
 
-func (p *protocol[F, G1, G2]) newCommitments(opts []gnarkbackend.ProverOption) (*commitments[F, G1, G2], error) {
+func (p *protocol[F, G1, G2]) newCommitments(ctx context.Context, opts []gnarkbackend.ProverOption) (*commitments[F, G1, G2], error) {
 	config, err := gnarkbackend.NewProverConfig(opts...)
 	if err != nil {
 		return nil, fmt.Errorf("prover options: %w", err)
@@ -30,12 +31,12 @@ func (p *protocol[F, G1, G2]) newCommitments(opts []gnarkbackend.ProverOption) (
 	if config.HashToFieldFn == nil {
 		config.HashToFieldFn = p.NewHashToField([]byte(constraint.CommitmentDst))
 	}
-	return &commitments[F, G1, G2]{p, config, make([]G1, len(p.solver.Commitments))}, nil
+	return &commitments[F, G1, G2]{p, ctx, config, make([]G1, len(p.solver.Commitments))}, nil
 }
 
 // commit is the solver's Commit: it makes a commitment, and hashes it to its challenge.
 func (c *commitments[F, G1, G2]) commit(i int, hashed []F, committed func([]F)) (challenge F, err error) {
-	if c.points[i], err = c.device.committers[i].commit(committed); err != nil {
+	if c.points[i], err = c.commitOnDevice(i, committed); err != nil {
 		return challenge, fmt.Errorf("commitment %d: %w", i, err)
 	}
 	message := c.G1.Marshal(c.points[i])
@@ -50,19 +51,31 @@ func (c *commitments[F, G1, G2]) commit(i int, hashed []F, committed func([]F)) 
 	return *c.Fr.SetBytes(new(F), hasher.Sum(nil)[:min(hasher.Size(), c.Fr.Bytes())]), nil
 }
 
-// foldKnowledge combines the commitments' proofs of knowledge with the powers of a hash of all
-// their challenges.
-func (p *protocol[F, G1, G2]) foldKnowledge(proofs []G1, wires []F) (folded G1, err error) {
-	var challenges []byte
-	for _, c := range p.solver.Commitments {
-		challenges = append(challenges, p.Fr.Marshal(&wires[c.CommitmentIndex])...)
-	}
-	x, err := p.Fr.Hash(challenges, []byte(foldTag), 1)
+func (c *commitments[F, G1, G2]) commitOnDevice(i int, committed func([]F)) (none G1, err error) {
+	values, err := c.committed[i].borrow(c.ctx)
 	if err != nil {
-		return folded, err
+		return none, err
 	}
-	for _, proof := range slices.Backward(proofs) {
-		folded = p.G1.Add(p.G1.Mul(folded, x[0]), proof)
+	committed(values)
+	return abandonable(c.ctx, &c.background, func() (commitment G1, err error) {
+		defer c.background.Go(func() { c.committed[i].giveBack(values) }) // The solver need not wait for the wiping.
+		err = c.fleet.next().use(c.ctx, func(d *device[F, G1, G2]) (err error) {
+			commitment, err = d.committers[i].commit(c.ctx, values)
+			return err
+		})
+		return commitment, err
+	})
+}
+
+// foldChallenge hashes the commitments' challenges. Its powers combine their proofs of knowledge.
+func (p *protocol[F, G1, G2]) foldChallenge(challenges []F) (fold F, err error) {
+	var message []byte
+	for i := range challenges {
+		message = append(message, p.Fr.Marshal(&challenges[i])...)
 	}
-	return folded, nil
+	x, err := p.Fr.Hash(message, []byte(foldTag), 1)
+	if err != nil {
+		return fold, err
+	}
+	return x[0], nil
 }

@@ -45,10 +45,13 @@ func CrossCheck(
 		rand.Read(coin)
 	}
 	proof, firstLog, err := first.replay(ctx, w, opts, &shared)
-	if firstLog.digests[stageWires] == [sha256.Size]byte{} {
-		return err // An unsolved witness leaves nothing to compare.
+	if ctx.Err() != nil || firstLog.digests[stageWires] == [sha256.Size]byte{} {
+		return cmp.Or(err, ctx.Err()) // An unsolved witness leaves nothing to compare.
 	}
 	_, secondLog, secondErr := second.replay(ctx, w, opts, &shared)
+	if err := ctx.Err(); err != nil {
+		return err // The transcript may still be growing.
+	}
 
 	// A wrong result can make a later stage fail, and is then the better explanation.
 	for _, stage := range stageOrder {

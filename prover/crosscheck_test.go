@@ -69,12 +69,14 @@ func TestCrossCheckNamesTheMSMThatDiffers(t *testing.T) {
 
 // faultyBackend is the CPU with its field operations replaced.
 type faultyBackend struct {
-	ops.Provider
+	ops.Processor
 	wrap func(ops.Field[fr.Element]) ops.Field[fr.Element]
 }
 
+func (b faultyBackend) Processors() []ops.Processor { return []ops.Processor{b} }
+
 func (b faultyBackend) Open(curve.FieldInfo) (ops.AnySession, error) {
-	session, err := ops.OpenField(b.Provider, curve.BN254.Fr)
+	session, err := ops.OpenField(b.Processor, curve.BN254.Fr)
 	if err == nil {
 		session.Field = b.wrap(session.Field)
 	}
@@ -87,15 +89,15 @@ func (f squaringField) Mul(z, a, _ ops.Vector[fr.Element]) error { return f.Fiel
 
 type misreadingField struct{ ops.Field[fr.Element] }
 
-func (f misreadingField) NewMatrix(m *sparse.Matrix[fr.Element]) (ops.Matrix[fr.Element], error) {
+func (f misreadingField) NewMatrix(m *sparse.Matrix[fr.Element], placement ops.Placement) (ops.Matrix[fr.Element], error) {
 	m.Terms[0].Column = 1
-	return f.Field.NewMatrix(m)
+	return f.Field.NewMatrix(m, placement)
 }
 
 func TestCrossCheckNamesTheFieldStageThatDiffers(t *testing.T) {
 	k := newKeyed(t, testcircuits.Cubic)
 	faulty := func(wrap func(ops.Field[fr.Element]) ops.Field[fr.Element]) *prover.Prover {
-		return k.prover(t, faultyBackend{cpu.New().(ops.Provider), wrap})
+		return k.prover(t, faultyBackend{cpu.New().(ops.Processor), wrap})
 	}
 	requireMismatch(t, "quotient", k, faulty(func(f ops.Field[fr.Element]) ops.Field[fr.Element] { return squaringField{f} }))
 

@@ -3,6 +3,7 @@ package prover
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/constraint"
@@ -66,10 +67,11 @@ func (in *gnarkInputs[F, G1, G2]) load(c config) (engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return load(in.curve, c, k, func() (*solver.Solver[F], error) { return solver.New(system, c.solver) },
+	var checked atomic.Bool
+	return load(in.curve, c, k, &system.Summary, func() (*solver.Solver[F], error) { return solver.New(system, c.solver) },
 		func() (circuit.Matrices[F], error) {
 			matrices, err := system.Matrices()
-			if err != nil {
+			if err != nil || checked.Swap(true) {
 				return matrices, err
 			}
 			return matrices, provingkey.CheckMasks(system, &in.pk, matrices)

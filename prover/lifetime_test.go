@@ -125,33 +125,3 @@ func TestDeviceMemoryIsWipedAndFreed(t *testing.T) {
 	afterCollecting(t, nothingLive)
 	require.Equal(t, unwiped, driver.UnwipedFrees())
 }
-
-func TestDriverFailuresAreErrorsAndLeakNothing(t *testing.T) {
-	driver := testenv.Emulate(t)
-	afterCollecting(t, func() bool { return driver.LiveObjects() == 0 })
-	k := newKeyed(t, testcircuits.OneCommitment)
-	failures := 0
-	for call := 1; ; call += 7 {
-		gpu := testenv.GPU(t)
-		driver.FailCall(call)
-		p, err := prover.New(k.ccs, k.pk, prover.WithBackend(gpu))
-		if err == nil {
-			err = k.proveAndVerify(t, p, 3)
-		}
-		happened := driver.FailCall(0) == 0
-		if p != nil {
-			if call%10 == 0 {
-				require.NoError(t, k.proveAndVerify(t, p, 4), "the proof after failing call %d", call)
-			}
-			require.NoError(t, p.Close())
-		}
-		require.Zero(t, driver.LiveObjects(), "after failing call %d", call)
-		if !happened {
-			require.NoError(t, err)
-			break
-		}
-		require.ErrorContains(t, err, "CUDA error 999", "call %d", call)
-		failures++
-	}
-	require.Greater(t, failures, 20)
-}

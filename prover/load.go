@@ -1,8 +1,10 @@
 package prover
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 
 	"github.com/consensys/gnark-crypto/ecc"
@@ -47,25 +49,36 @@ func newInputs(ccs constraint.ConstraintSystem, pk groth16.ProvingKey) (inputs, 
 
 // load makes the solver beside the rest, since compiling it is mostly one core's work.
 func load[F, G1, G2 comparable](
-	on *curve.Curve[F, G1, G2], c config, k *provingkey.Key[G1, G2],
+	on *curve.Curve[F, G1, G2], c config, k *provingkey.Key[G1, G2], s *circuit.Summary,
 	newSolver func() (*solver.Solver[F], error), newMatrices func() (circuit.Matrices[F], error),
-) (engine, error) {
-	p := &protocol[F, G1, G2]{Curve: on, alpha: k.Alpha, beta: k.Beta, delta: k.Delta}
+) (_ engine, err error) {
+	p := &protocol[F, G1, G2]{Curve: on, fleet: &fleet[F, G1, G2]{curve: on, config: c, key: k, newMatrices: newMatrices}}
+	if c.selfCheck {
+		if p.verifier, err = newVerifier(on, c.vk, k, s); err != nil {
+			return nil, err
+		}
+	}
 	var compiling sync.WaitGroup
 	var compileErr error
 	compiling.Go(func() { p.solver, compileErr = newSolver() })
 	matrices, err := newMatrices()
 	if err == nil {
-		if p.device, err = newDevice(on, c, matrices, k); err != nil {
+		if err = p.fleet.open(matrices); err != nil {
 			err = fmt.Errorf("load the key on %s: %w", c.backend.Name(), err)
 		}
 	}
 	compiling.Wait()
-	if err != nil {
-		return nil, err
+	if err := cmp.Or(err, compileErr); err != nil {
+		return nil, errors.Join(err, p.close())
 	}
-	if compileErr != nil {
-		return nil, errors.Join(compileErr, p.close())
+
+	// Beyond one solve per core and one proof on each device, more buffers would only take memory.
+	lend := func(limit, length int) buffers[F] {
+		return newBuffers(limit, &p.background, func() ([]F, error) { return p.fleet.newUploadBuffer(length) })
+	}
+	p.wires = lend(runtime.GOMAXPROCS(0)+len(p.fleet.members), s.Wires)
+	for _, commitment := range k.Commitments {
+		p.committed = append(p.committed, lend(len(p.fleet.members), len(commitment.Basis.Points)))
 	}
 	return p, nil
 }

@@ -15,7 +15,8 @@ import (
 )
 
 // Open is New for a file from setup.Prepare or `prove prepare`. The file is memory-mapped until Close:
-// it may be deleted or replaced by renaming meanwhile, but not written to.
+// it may be deleted or replaced by renaming meanwhile, but not written to. If it holds a verifying key, that is
+// the default of WithVerifyingKey.
 func Open(path string, opts ...Option) (*Prover, error) {
 	file, err := prepared.Open(path)
 	if err != nil {
@@ -24,6 +25,9 @@ func Open(path string, opts ...Option) (*Prover, error) {
 	vk, err := file.VerifyingKey()
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
+	}
+	if vk != nil {
+		opts = append([]Option{WithVerifyingKey(vk)}, opts...)
 	}
 	p, err := newProver(func(c config) (engine, error) {
 		e, err := loaders[file.Circuit.Curve.ID].loadPrepared(file, c)
@@ -35,7 +39,6 @@ func Open(path string, opts ...Option) (*Prover, error) {
 	if err != nil {
 		return nil, cmp.Or(err, file.Close())
 	}
-	p.vk = vk
 	return p, nil
 }
 
@@ -44,7 +47,7 @@ func (t typed[F, G1, G2]) loadPrepared(file *prepared.File, c config) (engine, e
 	if err != nil {
 		return nil, err
 	}
-	return load(t.Curve, c, contents.Key, func() (*solver.Solver[F], error) {
+	return load(t.Curve, c, contents.Key, &contents.System.Summary, func() (*solver.Solver[F], error) {
 		if contents.Solver.Stale() != nil {
 			return solver.New(contents.System, c.solver)
 		}
@@ -52,7 +55,7 @@ func (t typed[F, G1, G2]) loadPrepared(file *prepared.File, c config) (engine, e
 	}, func() (circuit.Matrices[F], error) { return contents.Matrices, nil })
 }
 
-// VerifyingKey returns the key that was prepared with the prover's file, or nil.
+// VerifyingKey returns the key that proofs are checked against, or nil.
 func (p *Prover) VerifyingKey() groth16.VerifyingKey { return p.vk }
 
 // ParseWitness is r1cs.ParseWitness for the prover's circuit.

@@ -16,9 +16,8 @@ import (
 	"github.com/consensys/gnark/constraint"
 
 	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/backend/auto"
 	"github.com/gnitro/gnitro/internal/provingkey"
-	"github.com/gnitro/gnitro/internal/solver"
+	"github.com/gnitro/gnitro/internal/tenancy"
 )
 
 // ErrClosed is returned by a Prover that has been closed.
@@ -27,30 +26,13 @@ var ErrClosed = errors.New("the prover is closed")
 // ErrKeyMismatch is wrapped by the error for a proving key that cannot belong to the circuit.
 var ErrKeyMismatch = provingkey.ErrMismatch
 
-// Option configures New and Open.
-type Option func(*config)
-
-type config struct {
-	backend     backend.Backend
-	solver      solver.Config
-	tableMemory int // Negative for the default.
-}
-
-// WithBackend runs the prover on b. The default is auto.Choose's.
-func WithBackend(b backend.Backend) Option { return func(c *config) { c.backend = b } }
-
-// WithGnarkSolver selects gnark's solver outright, and compiles nothing.
-func WithGnarkSolver() Option { return func(c *config) { c.solver.UseGnark = true } }
-
-// WithValuesInErrors shows wire values, which are secret, in the error for an unsatisfied constraint.
-func WithValuesInErrors() Option { return func(c *config) { c.solver.Reveal = true } }
-
-// WithTableMemory bounds the device memory for tables of the key's multiples, which speed up MSMs
-// on a card. With 0 there are none. The default is half of what is free when they are built.
-func WithTableMemory(bytes int) Option { return func(c *config) { c.tableMemory = max(bytes, 0) } }
+// MemoryError says how many bytes of device memory a proof needs at least, and how many are
+// available. It wraps backend.ErrNoMemory.
+type MemoryError = tenancy.Shortage
 
 // Prover keeps a circuit and its key loaded on a back end. It is safe for concurrent use: witnesses
-// are solved side by side, and take turns on the device.
+// are solved side by side, and take turns on the device. Where other keys need the card's memory,
+// it is unloaded until its next proof.
 type Prover struct {
 	backend  backend.Backend
 	whyGnark error
@@ -67,7 +49,7 @@ type state struct {
 }
 
 // New checks that pk fits ccs and loads both. Sizes and infinity masks catch most foreign keys, but
-// only a verifying key can expose the key of another circuit of the same shape.
+// only WithVerifyingKey can expose the key of another circuit of the same shape.
 func New(ccs constraint.ConstraintSystem, pk groth16.ProvingKey, opts ...Option) (*Prover, error) {
 	in, err := newInputs(ccs, pk)
 	if err != nil {
@@ -78,13 +60,7 @@ func New(ccs constraint.ConstraintSystem, pk groth16.ProvingKey, opts ...Option)
 
 // newProver calls release, unless it is nil, after closing the engine.
 func newProver(load func(config) (engine, error), release func() error, opts []Option) (*Prover, error) {
-	c := config{tableMemory: -1}
-	for _, apply := range opts {
-		apply(&c)
-	}
-	if c.backend == nil {
-		c.backend = auto.Choose().Backend
-	}
+	c := newConfig(opts)
 	e, err := load(c)
 	if err != nil {
 		return nil, err
@@ -102,7 +78,7 @@ func newProver(load func(config) (engine, error), release func() error, opts []O
 		}
 		return err
 	})
-	p := &Prover{backend: c.backend, whyGnark: e.whyGnarkSolver(), state: s}
+	p := &Prover{backend: c.backend, whyGnark: e.whyGnarkSolver(), vk: c.vk, state: s}
 	runtime.AddCleanup(p, func(s *state) { go func() { _ = s.close() }() }, s)
 	return p, nil
 }
@@ -114,7 +90,7 @@ func (p *Prover) Backend() backend.Backend { return p.backend }
 func (p *Prover) WhyGnarkSolver() error { return p.whyGnark }
 
 // Prove returns a proof of gnark's concrete type for the curve. It honours gnark's solver options
-// and hash to field. A cancelled ctx stops the solver, or the proof before its next stage.
+// and hash to field. Once ctx is cancelled it returns promptly, unless a hint is still running.
 func (p *Prover) Prove(ctx context.Context, w witness.Witness, opts ...gnarkbackend.ProverOption) (groth16.Proof, error) {
 	e := p.enter()
 	if e == nil {

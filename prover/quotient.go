@@ -2,6 +2,7 @@ package prover
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/gnitro/gnitro/internal/circuit"
@@ -28,13 +29,15 @@ type quotient[F comparable] struct {
 	plus, minus F
 }
 
-func newQuotient[F comparable](f *curve.Field[F], on ops.Field[F], matrices circuit.Matrices[F], n int) (q quotient[F], err error) {
+func newQuotient[F comparable](
+	ctx context.Context, f *curve.Field[F], on ops.Field[F], matrices circuit.Matrices[F], placements [3]ops.Placement, n int,
+) (q quotient[F], err error) {
 	q.host, q.field = f, on
 	f.Inverse(&q.plus, f.Sub(&q.plus, f.Pow(&q.plus, &f.Shift, n), &f.One))
 	f.Neg(&q.minus, &q.plus)
 	for i, m := range matrices {
-		if q.matrices[i], err = on.NewMatrix(m); err != nil {
-			return q, err
+		if q.matrices[i], err = on.NewMatrix(m, placements[i]); err != nil || ctx.Err() != nil {
+			return q, cmp.Or(err, ctx.Err())
 		}
 		if q.vectors[i], err = on.NewVector(n); err != nil {
 			return q, err
@@ -47,12 +50,9 @@ func newQuotient[F comparable](f *curve.Field[F], on ops.Field[F], matrices circ
 // result holds h's coefficients in bit-reversed order.
 func (q *quotient[F]) result() ops.Vector[F] { return q.vectors[0] }
 
-// compute takes six transforms. c never visits the coset: interpolating is linear, so c's
+// divide follows evaluateRows, and takes six transforms. c never visits the coset: interpolating is linear, so c's
 // coefficients can be subtracted afterwards.
-func (q *quotient[F]) compute(wires ops.Vector[F], log *transcript) error {
-	if err := q.evaluateRows(wires, log); err != nil {
-		return err
-	}
+func (q *quotient[F]) divide(log *transcript) error {
 	a, b, c, d := q.vectors[0], q.vectors[1], q.vectors[2], q.domain
 	return cmp.Or(
 		d.MoveToCoset(ops.OneRow(a), q.host.Shift), d.MoveToCoset(ops.OneRow(b), q.host.Shift),
@@ -67,9 +67,9 @@ func (q *quotient[F]) interpolate(v ops.Vector[F], shift F) error {
 	return q.domain.Transform(ops.OneRow(v), ops.Transform[F]{Inverse: true, In: ops.Natural, Shift: shift})
 }
 
-func (q *quotient[F]) evaluateRows(wires ops.Vector[F], log *transcript) error {
+func (q *quotient[F]) evaluateRows(ctx context.Context, wires ops.Vector[F], log *transcript) error {
 	for i, stage := range [3]string{stageRowsA, stageRowsB, stageRowsC} {
-		if err := cmp.Or(q.matrices[i].Apply(q.vectors[i], wires), recordVector(log, stage, q.vectors[i])); err != nil {
+		if err := cmp.Or(q.matrices[i].Apply(ctx, q.vectors[i], wires), recordVector(log, stage, q.vectors[i])); err != nil {
 			return err
 		}
 	}

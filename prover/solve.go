@@ -11,6 +11,7 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
+	"github.com/gnitro/gnitro/internal/parallel"
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/stages"
 )
@@ -64,7 +65,7 @@ func enterWith[F comparable](p *Prover) (wireEngine[F], error) {
 func (p *protocol[F, G1, G2]) solve(
 	ctx context.Context, wires []F, w witness.Witness, opts []gnarkbackend.ProverOption, log *transcript,
 ) ([]G1, error) {
-	c, err := p.newCommitments(opts)
+	c, err := p.newCommitments(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +88,7 @@ func (p *protocol[F, G1, G2]) SolveChecked(ctx context.Context, w witness.Witnes
 		err = p.solver.Check(wires)
 	}
 	if err != nil {
+		clear(wires)
 		return nil, err
 	}
 	return wires, nil
@@ -99,7 +101,7 @@ func (p *protocol[F, G1, G2]) ProveWires(ctx context.Context, wires []F, opts []
 	if wires[0] != p.Fr.One {
 		return nil, fmt.Errorf("%w: wire 0 is not the constant 1", witness.ErrInvalidWitness)
 	}
-	c, err := p.newCommitments(opts)
+	c, err := p.newCommitments(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -113,5 +115,8 @@ func (p *protocol[F, G1, G2]) ProveWires(ctx context.Context, wires []F, opts []
 				witness.ErrInvalidWitness, commitment.CommitmentIndex, i)
 		}
 	}
-	return p.proveSolved(ctx, wires, c.points, nil)
+	return p.proveWith(ctx, nil, func(buffer []F) ([]G1, error) {
+		parallel.Ranges(len(wires), 1<<16, func(begin, end int) { copy(buffer[begin:end], wires[begin:end]) })
+		return c.points, nil
+	})
 }

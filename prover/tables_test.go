@@ -35,8 +35,7 @@ func TestTablesChangeNoProof(t *testing.T) {
 }
 
 func TestWhenTablesAreBuiltAndHowLarge(t *testing.T) {
-	driver := testenv.Emulate(t)
-	afterCollecting(t, func() bool { return driver.LiveObjects() == 0 })
+	driver := emptyCard(t)
 	meter, err := ops.Open(testenv.GPU(t), curve.BN254)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, meter.Close()) }()

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/consensys/gnark-crypto/ecc"
 	"golang.org/x/sync/errgroup"
@@ -96,11 +97,11 @@ func (g *generator[F, G1, G2]) columns(lagrange ops.Vector[F]) (u, v, w ops.Vect
 		var group errgroup.Group
 		for i, m := range matrices {
 			group.Go(func() error {
-				transposed, err := g.Field.NewMatrix(m.Transpose())
+				transposed, err := g.Field.NewMatrix(m.Transpose(), ops.Resident)
 				if err != nil {
 					return err
 				}
-				return transposed.Apply(results[i], lagrange)
+				return transposed.Apply(context.Background(), results[i], lagrange)
 			})
 		}
 		g.pk.InfinityA, g.pk.InfinityB = g.system.EmptyColumns(matrices[0]), g.system.EmptyColumns(matrices[1])

@@ -114,15 +114,15 @@ func TestDeviceIsWipedAfterSuccessAndFailure(t *testing.T) {
 	ccs := testcircuits.Statement(testcircuits.OneCommitment).Compile(t)
 	gpu := setup.WithBackend(testenv.GPU(t))
 	const never = 1 << 30
-	driver.FailCall(never)
+	driver.FailCall(never, testenv.UnknownError)
 	_, _, err := setup.Setup(ccs, gpu)
-	calls := never - driver.FailCall(0)
+	calls := never - driver.FailCall(0, 0)
 	require.NoError(t, err)
 	require.Zero(t, driver.LiveObjects())
 	require.Zero(t, driver.UnwipedFrees())
 
 	for call := 1; call < calls/2; call += 13 {
-		driver.FailCall(call)
+		driver.FailCall(call, testenv.UnknownError)
 		pk, vk, err := setup.Setup(ccs, gpu)
 		require.ErrorContains(t, err, "CUDA error 999", "call %d", call)
 		require.Nil(t, pk)

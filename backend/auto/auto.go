@@ -3,8 +3,13 @@
 package auto
 
 import (
+	"cmp"
+	"fmt"
+	"math"
+
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cpu"
+	"github.com/gnitro/gnitro/internal/ops"
 )
 
 // Choice is the default back end.
@@ -32,3 +37,23 @@ func Cards() ([]backend.Card, error) { return cards() }
 
 // CUDA is cuda.New for programs that build both with and without the tag. It never falls back.
 func CUDA(index int) (backend.Backend, error) { return open(index) }
+
+// Pool is cuda.NewPool for programs that build both with and without the tag. It never falls back.
+func Pool(indices ...int) (backend.Backend, error) { return pool(indices) }
+
+// SetMemoryLimit bounds all that gnitro allocates on each of b's cards, as if they were that small.
+// The driver's own context comes on top. With 0 there is no limit, and the CPU never has one. Keys
+// that are loaded already give way as others need the space.
+func SetMemoryLimit(b backend.Backend, bytes int) error {
+	provider, err := ops.ProviderOf(b)
+	if err != nil {
+		return err
+	}
+	if bytes < 0 {
+		return fmt.Errorf("a memory limit of %d bytes is negative", bytes)
+	}
+	for _, p := range provider.Processors() {
+		p.SetMemoryLimit(cmp.Or(bytes, math.MaxInt))
+	}
+	return nil
+}

@@ -10,3 +10,5 @@ import (
 func cards() ([]backend.Card, error) { return cuda.Cards() }
 
 func open(index int) (backend.Backend, error) { return cuda.New(index) }
+
+func pool(indices []int) (backend.Backend, error) { return cuda.NewPool(indices...) }

@@ -13,3 +13,5 @@ var errNoTag = errors.New("this program was built without GPU support: build it 
 func cards() ([]backend.Card, error) { return nil, errNoTag }
 
 func open(int) (backend.Backend, error) { return nil, errNoTag }
+
+func pool([]int) (backend.Backend, error) { return nil, errNoTag }

@@ -8,6 +8,7 @@ import (
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/tenancy"
 )
 
 // New returns the CPU back end. It uses as many cores as GOMAXPROCS allows.
@@ -20,6 +21,12 @@ func (host) Name() string { return "cpu" }
 func (host) Device() string {
 	return fmt.Sprintf("%d %s cores", runtime.GOMAXPROCS(0), runtime.GOARCH)
 }
+
+func (h host) Processors() []ops.Processor { return []ops.Processor{h} }
+
+func (host) Room() *tenancy.Room { return nil }
+
+func (host) SetMemoryLimit(int) {}
 
 func (host) Open(f curve.FieldInfo) (ops.AnySession, error) {
 	switch f {
@@ -42,7 +49,10 @@ func (host) Open(f curve.FieldInfo) (ops.AnySession, error) {
 
 func openField[F comparable](host *curve.Field[F]) *ops.FieldSession[F] {
 	f := &field[F]{Field: host}
-	return &ops.FieldSession[F]{Field: f, Release: f.memory.wipe, FreeMemory: func() (int, error) { return 0, nil }}
+	return &ops.FieldSession[F]{
+		Field: f, Release: f.memory.wipe,
+		FreeMemory: func() (int, error) { return 0, nil }, Settle: func(int) error { return nil },
+	}
 }
 
 func openCurve[F, G1, G2 comparable](c *curve.Curve[F, G1, G2]) *ops.FieldSession[F] {

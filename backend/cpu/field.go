@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"cmp"
+	"context"
 	"sync"
 
 	"github.com/gnitro/gnitro/internal/curve"
@@ -108,11 +109,11 @@ type matrix[F comparable] struct {
 	field *curve.Field[F]
 }
 
-func (f *field[F]) NewMatrix(m *sparse.Matrix[F]) (ops.Matrix[F], error) {
+func (f *field[F]) NewMatrix(m *sparse.Matrix[F], _ ops.Placement) (ops.Matrix[F], error) {
 	return matrix[F]{m, f.Field}, nil
 }
 
-func (m matrix[F]) Apply(z, v ops.Vector[F]) error {
+func (m matrix[F]) Apply(_ context.Context, z, v ops.Vector[F]) error {
 	if err := cmp.Or(ops.Holds(z, m.Rows()), ops.Holds(v, m.Columns)); err != nil {
 		return err
 	}

@@ -42,7 +42,7 @@ func (*bases[F, P]) Precompute(context.Context, int) (int, error) { return 0, ni
 
 func (b *bases[F, P]) Free() error { return b.group.field.memory.free(b.selected) }
 
-func (b *bases[F, P]) MSM(v ops.Vector[F]) (infinity P, err error) {
+func (b *bases[F, P]) MSM(_ context.Context, v ops.Vector[F]) (infinity P, err error) {
 	if err := ops.Holds(v, b.reach); err != nil {
 		return infinity, err
 	}

@@ -172,7 +172,7 @@ func testPairs[T comparable](t *testing.T, prober cuda.Prober, kernel string, va
 	var numbers []uint32
 	for i := range values {
 		for j := range values {
-			if testenv.OnCard() || j == 0 || i == 0 || max(i-j, j-i) <= 1 {
+			if testenv.Large() || j == 0 || i == 0 || max(i-j, j-i) <= 1 {
 				a, b, numbers = append(a, values[i]), append(b, values[j]), append(numbers, uint32(len(numbers)*7%(8*curve.SizeOf[T]()+3)))
 			}
 		}

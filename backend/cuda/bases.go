@@ -29,7 +29,10 @@ func (g *group[F, P]) NewBases(points []P, use ops.Use) (ops.Bases[F, P], error)
 	if err != nil {
 		return nil, err
 	}
-	plan := msmplan.Best(len(points), msmplan.Scalars{Bits: g.field.Modulus.BitLen(), MayNegate: !use.AnyOrder}, 1)
+	if use.Placement != ops.Resident && len(points) > 0 {
+		return g.newChunkedBases(points, use, reach)
+	}
+	plan := msmplan.Best(len(points), g.scalars(use), 1)
 	if plan.Entries() > math.MaxUint32-tiles.SortEntries {
 		return nil, fmt.Errorf("an MSM of %d points is beyond the kernels' 32-bit indices", len(points))
 	}
@@ -37,7 +40,7 @@ func (g *group[F, P]) NewBases(points []P, use ops.Use) (ops.Bases[F, P], error)
 	return b, g.field.session.construct(use.Priority, func(q *queue) {
 		if len(points) > 0 {
 			b.selection = store(q, use.Scalars)
-			b.msm = newMSM(q, g.shape(), plan, store(q, points))
+			b.msm = newMSM(q, g.shape(), plan, store(q, points), q.allocate)
 		}
 	})
 }
@@ -46,7 +49,7 @@ func (b *bases[F, P]) Free() error {
 	return b.group.field.session.run(ops.Normal, func(q *queue) { q.free(append(b.msm.allocations, b.selection)...) })
 }
 
-func (b *bases[F, P]) MSM(scalars ops.Vector[F]) (infinity P, err error) {
+func (b *bases[F, P]) MSM(_ context.Context, scalars ops.Vector[F]) (infinity P, err error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if err := ops.Holds(scalars, b.reach); err != nil || b.msm.Points == 0 {
@@ -81,7 +84,7 @@ func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err
 // launch fills the card once, so that other streams and a cancellation wait only for that.
 func (b *bases[F, P]) replan(ctx context.Context, q *queue, plan msmplan.Plan) {
 	shape := b.group.shape()
-	next := newMSM(q, shape, plan, q.allocate(plan.Tables*plan.Points*curve.SizeOf[P]()))
+	next := newMSM(q, shape, plan, q.allocate(plan.Tables*plan.Points*curve.SizeOf[P]()), q.allocate)
 	kernel := shape.kernel("_build_tables")
 	for begin, end := 0, 0; begin < plan.Points && q.err == nil; begin = end {
 		end = min(begin+q.resident(kernel)/shape.Lanes, plan.Points)

@@ -5,12 +5,15 @@ package cuda
 import (
 	"errors"
 	"fmt"
+	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/tenancy"
 	"github.com/gnitro/gnitro/kernels"
 )
 
@@ -81,6 +84,9 @@ func New(index int) (backend.Backend, error) {
 type card struct {
 	properties driver.Device
 	context    driver.Context
+	room       *tenancy.Room
+	// charged is the device memory that all sessions hold, which may not grow beyond limit.
+	charged, limit atomic.Int64
 
 	mutex   sync.Mutex
 	modules map[string]*module
@@ -98,6 +104,8 @@ func openCard(index int) (*card, error) {
 		return nil, fmt.Errorf("%s is not supported: %w", cards[index].Name, err)
 	}
 	c := &card{modules: map[string]*module{}}
+	c.room = tenancy.NewRoom(c.usableMemory)
+	c.SetMemoryLimit(math.MaxInt)
 	if c.properties, err = driver.GetDevice(index); err != nil {
 		return nil, err
 	}
@@ -108,6 +116,12 @@ func openCard(index int) (*card, error) {
 func (*card) Name() string { return "cuda" }
 
 func (c *card) Device() string { return c.properties.Name }
+
+func (c *card) Processors() []ops.Processor { return []ops.Processor{c} }
+
+func (c *card) Room() *tenancy.Room { return c.room }
+
+func (c *card) SetMemoryLimit(bytes int) { c.limit.Store(int64(bytes)) }
 
 func (c *card) Open(f curve.FieldInfo) (ops.AnySession, error) {
 	switch f {
@@ -146,5 +160,6 @@ func openCurve[F, G1, G2 comparable](on *card, c *curve.Curve[F, G1, G2]) (ops.A
 }
 
 func (f *field[F]) with(groups ...any) *ops.FieldSession[F] {
-	return &ops.FieldSession[F]{Field: f, Groups: groups, FreeMemory: f.session.freeMemory, Release: f.session.close}
+	s := f.session
+	return &ops.FieldSession[F]{Field: f, Groups: groups, FreeMemory: s.card.freeMemory, Settle: s.settle, Release: s.close}
 }

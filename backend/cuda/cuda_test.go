@@ -1,6 +1,7 @@
 package cuda_test
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -18,7 +19,7 @@ import (
 	"github.com/gnitro/gnitro/internal/tiles"
 )
 
-func TestConformance(t *testing.T) { conformance.Run(t, testenv.GPU(t), testenv.OnCard()) }
+func TestConformance(t *testing.T) { conformance.Run(t, testenv.GPU(t), testenv.Large()) }
 
 // The planner takes wide windows only for millions of points, so they are forced here on few.
 func TestMSMAtEveryWidth(t *testing.T) {
@@ -29,7 +30,7 @@ func TestMSMAtEveryWidth(t *testing.T) {
 	require.NoError(t, err)
 
 	for width := 7; width <= 2*tiles.SortBits+1; width++ {
-		if !testenv.OnCard() && !slices.Contains([]int{7, 8, 9, 10, 13, 15, 19}, width) {
+		if !testenv.Large() && !slices.Contains([]int{7, 8, 9, 10, 13, 15, 19}, width) {
 			continue // Many sets of many buckets are slow to emulate.
 		}
 		session, err := ops.Open(testenv.GPU(t), curve.BN254)
@@ -41,7 +42,7 @@ func TestMSMAtEveryWidth(t *testing.T) {
 		require.NoError(t, err)
 		tables := []int{1, 2, 5, tiles.MaxTables}[width%4]
 		require.NoError(t, cuda.Replan(t.Context(), bases, width, tables, width%3))
-		got, err := bases.MSM(v)
+		got, err := bases.MSM(t.Context(), v)
 		require.NoError(t, err)
 		require.Equal(t, want, got, "width %d, %d tables", width, tables)
 		require.NoError(t, session.Close())
@@ -84,7 +85,7 @@ func testRounds[F, P comparable](t *testing.T, f *curve.Field[F], g *curve.Group
 		require.NoError(t, v.Upload(scalars))
 		want, err := g.MultiExp(points, scalars)
 		require.NoError(t, err)
-		got, err := bases.MSM(v)
+		got, err := bases.MSM(t.Context(), v)
 		require.NoError(t, err)
 		require.Equal(t, want, got, "%d distinct scalars", kinds)
 	}
@@ -119,6 +120,29 @@ func TestTablesStayWithinTheirBudget(t *testing.T) {
 		require.Equal(t, budget > 1<<10, kept > 0)
 		previous = before - free()
 	}
+}
+
+// Byte offsets pass 2^32 in copies, in kernels and in wiping.
+func TestAVectorOfOver4GiB(t *testing.T) {
+	testenv.NeedCard(t)
+	session, err := ops.Open(testenv.GPU(t), curve.BN254)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, session.Close()) }()
+	values := make([]fr.Element, 1<<27+1000)
+	marks := []int{0, 1<<27 - 1, 1 << 27, len(values) - 1}
+	for _, i := range marks {
+		values[i].SetUint64(uint64(i + 2))
+	}
+	v, err := session.Field.NewVector(len(values))
+	require.NoError(t, err)
+	require.NoError(t, cmp.Or(v.Upload(values), session.Field.Mul(v, v, v), v.Download(values)))
+	for _, i := range marks {
+		require.Equal(t, fr.NewElement(uint64(i+2)*uint64(i+2)), values[i])
+	}
+	require.NoError(t, v.Clear())
+	degree, err := session.Field.Degree(v)
+	require.NoError(t, err)
+	require.Equal(t, -1, degree)
 }
 
 func TestDeviceOutOfRange(t *testing.T) {

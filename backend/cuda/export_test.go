@@ -50,3 +50,14 @@ func Probe[T comparable](p Prober, kernel, operation string, a, b []T, n []uint3
 		q.download(results, curve.Bytes(z))
 	})
 }
+
+// Forget makes the next use of a card look its kernels up again, and load its modules too if asked.
+func Forget(b backend.Backend, modules bool) {
+	c := b.(*card)
+	for _, m := range c.modules {
+		clear(m.kernels)
+	}
+	if modules {
+		clear(c.modules)
+	}
+}

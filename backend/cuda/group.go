@@ -3,6 +3,7 @@ package cuda
 import (
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/msmplan"
+	"github.com/gnitro/gnitro/internal/ops"
 )
 
 type group[F, P comparable] struct {
@@ -21,3 +22,7 @@ func (g *group[F, P]) shape() groupShape {
 }
 
 func (g groupShape) kernel(name string) kernelName { return kernelName{g.name, name} }
+
+func (g *group[F, P]) scalars(use ops.Use) msmplan.Scalars {
+	return msmplan.Scalars{Bits: g.field.Modulus.BitLen(), MayNegate: !use.AnyOrder}
+}

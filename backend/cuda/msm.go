@@ -32,11 +32,12 @@ func (g groupShape) leastPairs(q *queue) int {
 	return leastBatch * q.resident(g.kernel("_add_pairs")) / g.Lanes
 }
 
-// newMSM takes over table, which holds the plan's tables one after another.
-func newMSM(q *queue, g groupShape, p msmplan.Plan, table driver.Pointer) msm {
+// newMSM takes over table, which holds the plan's tables one after another. The scratch comes
+// from source, and msmplan's Bytes must cover it.
+func newMSM(q *queue, g groupShape, p msmplan.Plan, table driver.Pointer, source func(bytes int) driver.Pointer) msm {
 	m := msm{groupShape: g, table: table, allocations: []driver.Pointer{table}}
 	allocate := func(bytes int) driver.Pointer {
-		m.allocations = append(m.allocations, q.allocate(bytes))
+		m.allocations = append(m.allocations, source(bytes))
 		return m.allocations[len(m.allocations)-1]
 	}
 	m.result = make([]byte, p.Sets*p.Width*3*g.CoordinateBytes)

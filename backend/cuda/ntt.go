@@ -42,8 +42,10 @@ func (f *field[F]) NewDomain(n int) (ops.Domain[F], error) {
 	}
 	d := &domain[F]{field: f, size: n, scales: map[scaling[F]]scales{}}
 	return d, f.session.construct(ops.Urgent, func(q *queue) {
-		d.twiddles = f.newPowers(q, max(logSize-1, 0), f.One, root, ops.BitReversed)
-		d.inverseTwiddles = f.newPowers(q, max(logSize-1, 0), f.One, *f.Inverse(new(F), &root), ops.BitReversed)
+		half := max(logSize-1, 0)
+		d.twiddles, d.inverseTwiddles = q.allocate(f.Bytes()<<half), q.allocate(f.Bytes()<<half)
+		f.powers(q, d.twiddles, half, &f.One, &root, ops.BitReversed)
+		f.powers(q, d.inverseTwiddles, half, &f.One, f.Inverse(new(F), &root), ops.BitReversed)
 	})
 }
 

@@ -44,7 +44,7 @@ func (f *field[F]) newScales(q *queue, s scaling[F]) scales {
 }
 
 func (f *field[F]) newPowers(q *queue, logSize int, scale, x F, order ops.Order) driver.Pointer {
-	table := q.allocate(f.Bytes() << logSize)
+	table := q.allocateConstants(f.Bytes() << logSize)
 	f.powers(q, table, logSize, &scale, &x, order)
 	return table
 }

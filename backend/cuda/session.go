@@ -10,22 +10,26 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/parallel"
 )
 
 // session owns device memory and queues. Whatever an operation leaves behind, on success or on
 // failure, is wiped and freed by close.
 type session struct {
-	card   *card
-	module *module
+	card      *card
+	module    *module
+	isTenant  bool
+	workspace workspace
 
-	mutex  sync.Mutex
-	sizes  map[driver.Pointer]int
-	pinned []driver.Pinned
-	idle   map[ops.Priority][]*queue // Nil once closed.
+	mutex       sync.Mutex
+	allocations map[driver.Pointer]allocation
+	pinned      []driver.Pinned
+	streams     []driver.Stream
+	idle        map[ops.Priority][]*queue // Nil once closed.
 }
 
 func newSession(c *card, m *module) *session {
-	return &session{card: c, module: m, sizes: map[driver.Pointer]int{}, idle: map[ops.Priority][]*queue{}}
+	return &session{card: c, module: m, allocations: map[driver.Pointer]allocation{}, idle: map[ops.Priority][]*queue{}}
 }
 
 // run lends work a queue, and returns when all that it queued is done.
@@ -73,112 +77,40 @@ func (s *session) borrow(priority ops.Priority) (*queue, error) {
 		return idle[len(idle)-1], nil
 	}
 	stream, err := driver.NewStream(priority == ops.Urgent)
+	if err == nil {
+		s.streams = append(s.streams, stream)
+	}
 	return &queue{session: s, stream: stream}, err
 }
 
-// allocate returns uninitialised memory, or null for no bytes.
-func (q *queue) allocate(bytes int) driver.Pointer {
-	p := q.allocateLasting(bytes)
-	if q.made != nil {
-		*q.made = append(*q.made, p)
+// close takes each step twice if need be, so that one failed call leaks nothing. It wipes pinned
+// memory even where the driver no longer answers.
+func (s *session) close() (err error) {
+	for try := 0; try < 2 && len(s.allocations) > 0; try++ {
+		err = s.run(ops.Normal, func(q *queue) { q.free(slices.Collect(maps.Keys(s.allocations))...) })
 	}
-	return p
+	if s.idle = nil; err != nil {
+		err = fmt.Errorf("wipe and free device memory: %w", err)
+	}
+	for _, p := range s.pinned {
+		pinnedStarts.Delete(&p[0])
+		parallel.Clear(p)
+	}
+	var failure error
+	for try := 0; try < 2 && len(s.streams)+len(s.pinned) > 0; try++ {
+		failure = s.card.context.Do(func() error {
+			return cmp.Or(releaseEach(&s.streams, driver.Stream.Destroy), releaseEach(&s.pinned, driver.Pinned.Free))
+		})
+	}
+	return cmp.Or(err, failure)
 }
 
-// allocateLasting is allocate for the queue's own memory, which outlives a failed construct.
-func (q *queue) allocateLasting(bytes int) driver.Pointer {
-	if q.err != nil || bytes == 0 {
-		return 0
-	}
-	s := q.session
-	p, err := driver.Allocate(bytes)
-	if err != nil {
-		q.err = fmt.Errorf("allocate %d MiB on %s: %w", mebibytes(bytes), s.card.Device(), err)
-		return 0
-	}
-	s.own(p, bytes)
-	return p
-}
-
-// pin returns pinned memory that lasts until close, or none for no bytes.
-func (s *session) pin(bytes int) (pinned driver.Pinned, err error) {
-	if bytes == 0 {
-		return nil, nil
-	}
-	err = s.card.context.Do(func() (err error) {
-		if pinned, err = driver.AllocatePinned(bytes); err != nil {
-			return fmt.Errorf("pin %d MiB of host memory: %w", mebibytes(bytes), err)
-		}
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		s.pinned = append(s.pinned, pinned)
-		return nil
+// releaseEach leaves in the list those that it fails to release.
+func releaseEach[T driver.Stream | driver.Pinned](objects *[]T, release func(T) error) (first error) {
+	*objects = slices.DeleteFunc(*objects, func(object T) bool {
+		err := release(object)
+		first = cmp.Or(first, err)
+		return err == nil
 	})
-	return pinned, err
-}
-
-func (s *session) isPinned(data []byte) bool {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return len(data) > 0 && slices.ContainsFunc(s.pinned, func(p driver.Pinned) bool { return &p[0] == &data[0] })
-}
-
-func mebibytes(bytes int) int { return ceilDiv(bytes, 1<<20) }
-
-// free wipes and releases allocations, whatever has failed before. One that it fails to wipe stays
-// the session's, for close to try again.
-func (q *queue) free(pointers ...driver.Pointer) {
-	s := q.session
-	for _, p := range pointers {
-		// Once it is freed, another goroutine may be given the same address.
-		s.mutex.Lock()
-		bytes, owned := s.sizes[p]
-		delete(s.sizes, p)
-		s.mutex.Unlock()
-		if !owned {
-			continue
-		}
-		err := cmp.Or(q.stream.Fill(p, 0, bytes), q.stream.Wait())
-		if err == nil {
-			err = p.Free()
-		}
-		if q.err = cmp.Or(q.err, err); err != nil {
-			s.own(p, bytes)
-		}
-	}
-}
-
-func (s *session) own(p driver.Pointer, bytes int) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.sizes[p] = bytes
-}
-
-func (s *session) freeMemory() (bytes int, err error) {
-	err = s.card.context.Do(func() (err error) {
-		bytes, err = driver.FreeMemory()
-		return err
-	})
-	return bytes, err
-}
-
-func (s *session) close() error {
-	var err error
-	for try := 0; try < 2 && len(s.sizes) > 0; try++ {
-		err = s.run(ops.Normal, func(q *queue) { q.free(slices.Collect(maps.Keys(s.sizes))...) })
-	}
-	idle, pinned := s.idle, s.pinned
-	s.idle, s.pinned = nil, nil
-	return cmp.Or(err, s.card.context.Do(func() (err error) {
-		for _, queues := range idle {
-			for _, q := range queues {
-				err = cmp.Or(err, q.stream.Destroy())
-			}
-		}
-		for _, p := range pinned {
-			clear(p)
-			err = cmp.Or(err, p.Free())
-		}
-		return err
-	}))
+	return first
 }

@@ -2,53 +2,95 @@ package cuda
 
 import (
 	"cmp"
+	"context"
+	"sort"
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
+	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/sparse"
 	"github.com/gnitro/gnitro/internal/tiles"
 )
 
+// matrix is either stored whole, or streamed from the host in bands.
 type matrix[F comparable] struct {
-	field                       *field[F]
-	rows, columns, longRowCount int
-	storage                     matrixStorage
-	longRows                    driver.Pointer
+	field         *field[F]
+	rows, columns int
+	coefficients  driver.Pointer
+	bands         []band
+	stored        bandStorage
+	streamed      *sparse.Matrix[F]
 }
 
-type matrixStorage struct{ coefficients, starts, terms driver.Pointer }
+// band is the rows [begin, end). long numbers from begin.
+type band struct {
+	begin, end int
+	long       []uint32
+}
 
-func (f *field[F]) NewMatrix(m *sparse.Matrix[F]) (ops.Matrix[F], error) {
-	var long []uint32
-	for row := range m.Rows() {
+type bandStorage struct{ starts, terms, long driver.Pointer }
+
+func newBand[F comparable](m *sparse.Matrix[F], begin, end int) band {
+	b := band{begin: begin, end: end}
+	for row := begin; row < end; row++ {
 		if len(m.Row(row)) > tiles.LongRow {
-			long = append(long, uint32(row))
+			b.long = append(b.long, uint32(row-begin))
 		}
 	}
-	loaded := &matrix[F]{field: f, rows: m.Rows(), columns: m.Columns, longRowCount: len(long)}
-	return loaded, f.session.run(ops.Normal, func(q *queue) {
-		loaded.storage = matrixStorage{store(q, m.Coefficients), store(q, m.Starts), store(q, m.Terms)}
-		loaded.longRows = store(q, long)
-	})
+	return b
 }
 
-func (m *matrix[F]) Apply(z, v ops.Vector[F]) error {
+func (f *field[F]) NewMatrix(m *sparse.Matrix[F], placement ops.Placement) (ops.Matrix[F], error) {
+	loaded := &matrix[F]{field: f, rows: m.Rows(), columns: m.Columns}
+	if placement != ops.Streamed || m.Rows() == 0 {
+		loaded.bands = []band{newBand(m, 0, m.Rows())}
+		return loaded, f.session.construct(ops.Normal, func(q *queue) {
+			loaded.coefficients = store(q, m.Coefficients)
+			loaded.stored = bandStorage{store(q, m.Starts), store(q, m.Terms), store(q, loaded.bands[0].long)}
+		})
+	}
+	for begin, rows := 0, 0; begin < m.Rows(); begin += rows {
+		if rows = sort.Search(m.Rows()-begin, func(i int) bool {
+			return sparse.BandBytes(i+1, int(m.Starts[begin+i+1]-m.Starts[begin])) > f.session.workspace.slotBytes
+		}); rows == 0 {
+			return nil, f.session.workspace.tooSmall("a row of a matrix")
+		}
+		loaded.bands = append(loaded.bands, newBand(m, begin, begin+rows))
+	}
+	loaded.streamed = m
+	return loaded, f.session.construct(ops.Normal, func(q *queue) { loaded.coefficients = store(q, m.Coefficients) })
+}
+
+func (m *matrix[F]) Apply(ctx context.Context, z, v ops.Vector[F]) error {
 	if err := cmp.Or(ops.Holds(z, m.rows), ops.Holds(v, m.columns)); err != nil {
 		return err
 	}
-	type product struct {
-		z, v driver.Pointer
-		matrixStorage
+	if m.streamed == nil {
+		return m.field.run(func(q *queue) { m.multiply(q, m.bands[0], m.stored, z, v) })
 	}
-	p := product{address(z), address(v), m.storage}
-	return m.field.run(func(q *queue) {
-		launchBlocks(q, m.field.kernel("_long_rows"), m.longRowCount, struct {
-			product
-			rows driver.Pointer
-		}{p, m.longRows})
-		launch(q, m.field.kernel("_short_rows"), z.Len(), struct {
-			product
-			rows, count uint32
-		}{p, uint32(m.rows), uint32(z.Len())})
+	return m.field.session.eachChunk(ctx, ops.Urgent, len(m.bands), func(i int, in *slot) {
+		b := m.bands[i]
+		starts := m.streamed.Starts[b.begin : b.end+1]
+		// The starts count from the matrix's first term, so the kernels get where that would lie.
+		terms := bring(in, m.streamed.Terms[starts[0]:starts[len(starts)-1]]).Add(-int(starts[0]) * curve.SizeOf[sparse.Term]())
+		m.multiply(in.queue, b, bandStorage{bring(in, starts), terms, bring(in, b.long)}, z, v)
 	})
+}
+
+// multiply also writes the zeros that follow the last band.
+func (m *matrix[F]) multiply(q *queue, b band, storage bandStorage, z, v ops.Vector[F]) {
+	type product struct{ z, v, coefficients, starts, terms driver.Pointer }
+	p := product{address(z.Slice(b.begin, b.end)), address(v), m.coefficients, storage.starts, storage.terms}
+	count := b.end - b.begin
+	if b.end == m.rows {
+		count = z.Len() - b.begin
+	}
+	launchBlocks(q, m.field.kernel("_long_rows"), len(b.long), struct {
+		product
+		rows driver.Pointer
+	}{p, storage.long})
+	launch(q, m.field.kernel("_short_rows"), count, struct {
+		product
+		rows, count uint32
+	}{p, uint32(b.end - b.begin), uint32(count)})
 }

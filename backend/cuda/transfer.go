@@ -83,7 +83,7 @@ func store[T comparable](q *queue, values []T) driver.Pointer {
 func constants[T comparable](q *queue, values []T) driver.Pointer {
 	defer clear(values)
 	if q.small == 0 {
-		q.small = q.allocateLasting(smallBytes)
+		q.small = q.allocateConstants(smallBytes)
 	}
 	q.upload(q.small, curve.Bytes(values))
 	return q.small

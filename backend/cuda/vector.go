@@ -47,7 +47,7 @@ func (v *vector[F]) Clear() error {
 func (v *vector[F]) Free() error { return v.session.run(ops.Normal, func(q *queue) { q.free(v.data) }) }
 
 func (v *vector[F]) Upload(values []F) error {
-	if len(values) != v.length || !v.session.isPinned(curve.Bytes(values)) {
+	if len(values) != v.length || !isPinned(curve.Bytes(values)) {
 		return v.move((*queue).upload, values)
 	}
 	return v.session.run(ops.Urgent, func(q *queue) { q.err = q.stream.Upload(v.data, curve.Bytes(values)) })

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -56,8 +58,8 @@ func TestBuiltPrograms(t *testing.T) {
 	require.Regexp(t, "back end +cuda\ndevice +emulated device", stderr)
 	_, stderr = withCard.run(0, proveLine+" --backend cpu")
 	require.Regexp(t, "back end +cpu", stderr)
-	_, stderr = withCard.run(1, proveLine+" --device 1")
-	require.Contains(t, stderr, "CUDA device 1: no such device")
+	_, stderr = withCard.run(1, proveLine+" --device 2")
+	require.Contains(t, stderr, "CUDA device 2: no such device")
 	withCard.run(2, "prove --circuit")
 	for line, want := range map[string]string{
 		"prove devices":    "cuda 0  emulated device, 8.0 GiB, compute capability 9.0\n",
@@ -75,6 +77,8 @@ func TestBuiltPrograms(t *testing.T) {
 	_, stderr = withCard.run(1, "prove"+hinted)
 	require.Contains(t, stderr, "cubic.Square")
 	withCard.run(0, "hints"+hinted)
+
+	interrupt(withCard)
 
 	// Its outer proof would take minutes to emulate.
 	stdout, _ = machine{t, folder, []string{emulator, "CUDA_VISIBLE_DEVICES="}}.run(0, "recursion")
@@ -99,6 +103,27 @@ func TestBuiltPrograms(t *testing.T) {
 		require.NoFileExists(t, filepath.Join(folder, "proof"))
 		stdout, _ = noCard.run(0, "prove devices")
 		require.Contains(t, stdout, reason)
+	}
+}
+
+// interrupt stops the command while it waits for a witness from a pipe that nobody writes to.
+func interrupt(m machine) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		command := exec.Command(filepath.Join(m.folder, "prove"), strings.Fields("--circuit circuit.r1cs --key pk --witness /dev/stdin --out never")...)
+		command.Dir, command.Env = m.folder, append(os.Environ(), m.environment...)
+		_, err := command.StdinPipe()
+		require.NoError(m.t, err)
+		report, err := command.StderrPipe()
+		require.NoError(m.t, err)
+		require.NoError(m.t, command.Start())
+		for lines := bufio.NewScanner(report); lines.Scan(); {
+			if strings.HasPrefix(lines.Text(), "read circuit") {
+				require.NoError(m.t, command.Process.Signal(signal))
+			}
+		}
+		require.Error(m.t, command.Wait())
+		require.Equal(m.t, signal, command.ProcessState.Sys().(syscall.WaitStatus).Signal())
+		require.NoFileExists(m.t, filepath.Join(m.folder, "never"))
 	}
 }
 

@@ -31,6 +31,10 @@ type Config struct {
 	PeerRuns int
 	// NoTables keeps MSMs from precomputing.
 	NoTables bool
+	// DeviceMemory, if positive, is a budget within which proofs are also timed.
+	DeviceMemory int
+	// Cancel also times how long a cancelled proof takes to return.
+	Cancel bool
 	// Clients, if positive, is the number of concurrent callers with which proofs are also counted.
 	Clients int
 	// Save, if not empty, is a folder in which a proof benchmark leaves its files.
@@ -68,6 +72,11 @@ type Result struct {
 	DeviceWithTablesMiB int `json:"device_with_tables_mib,omitempty"`
 	HeapMiB             int `json:"heap_mib,omitempty"`
 	PeakHostMiB         int `json:"peak_host_mib,omitempty"`
+
+	// CancelMS is the longest that a proof took to return, of Runs that were cancelled at even intervals.
+	CancelMS float64 `json:"cancel_ms,omitempty"`
+	// Budgeted is the same proofs within a budget of device memory.
+	Budgeted *Result `json:"budgeted,omitempty"`
 
 	// SolverCompileMS is for solving, and is timed once.
 	SolverCompileMS float64 `json:"solver_compile_ms,omitempty"`

@@ -3,7 +3,6 @@ package bench
 import (
 	"cmp"
 	"runtime"
-	"syscall"
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/curve"
@@ -42,9 +41,5 @@ func hostMemory() (heap, peak int) {
 	runtime.GC()
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
-	var usage syscall.Rusage
-	if runtime.GOOS == "linux" && syscall.Getrusage(syscall.RUSAGE_SELF, &usage) == nil {
-		peak = int(usage.Maxrss >> 10)
-	}
-	return int(stats.HeapAlloc >> 20), peak
+	return int(stats.HeapAlloc >> 20), peakResidentMiB()
 }

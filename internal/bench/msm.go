@@ -88,7 +88,7 @@ func timeMSM[F, P comparable](
 			return err
 		}
 	}
-	r.MS, err = c.measure(ctx, func() (err error) { got, err = bases.MSM(v); return err }, check)
+	r.MS, err = c.measure(ctx, func() (err error) { got, err = bases.MSM(ctx, v); return err }, check)
 	if err == nil && c.Gnark {
 		r.GnarkMS, err = c.measure(ctx, func() (err error) { got, err = g.MultiExp(points, scalars); return err }, check)
 	}

@@ -3,10 +3,12 @@ package bench
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
@@ -29,6 +31,13 @@ func (c Config) Proof(ctx context.Context, name string, workload workloads.Compi
 	}
 	if err := j.timeOurs(ctx); err != nil {
 		return r, err
+	}
+	if c.DeviceMemory > 0 {
+		within, budgeted := *j, c.result(fmt.Sprintf("proof %s within %d MiB", name, c.DeviceMemory>>20))
+		within.Result, r.Budgeted = &budgeted, &budgeted
+		if err := within.timeOurs(ctx, prover.WithDeviceMemory(c.DeviceMemory)); err != nil {
+			return r, err
+		}
 	}
 	j.Config.Runs = cmp.Or(c.PeerRuns, c.Runs)
 	if r.GnarkMS, err = j.timeGnark(ctx); err != nil {
@@ -118,8 +127,8 @@ func (j *job) timeGnark(ctx context.Context) (float64, error) {
 	return 0, nil
 }
 
-func (j *job) timeOurs(ctx context.Context) (err error) {
-	opts := []prover.Option{prover.WithBackend(j.Config.Backend)}
+func (j *job) timeOurs(ctx context.Context, opts ...prover.Option) (err error) {
+	opts = append(opts, prover.WithBackend(j.Config.Backend))
 	if j.NoTables {
 		j.Benchmark += ", no tables"
 		opts = append(opts, prover.WithTableMemory(0))
@@ -155,7 +164,31 @@ func (j *job) timeOurs(ctx context.Context) (err error) {
 	}
 	j.StagesMS, j.AfterSolveMS = watch.medians()
 	j.HeapMiB, j.PeakHostMiB = hostMemory()
+	if err := j.timeCancelling(ctx, p); err != nil {
+		return err
+	}
 	return j.countProofs(ctx, p)
+}
+
+// timeCancelling follows each cancelled proof with a whole one, which must be valid.
+func (j *job) timeCancelling(ctx context.Context, p *prover.Prover) error {
+	for i := 0; j.Cancel && i < j.Config.Runs; i++ {
+		deadline := time.Now().Add(time.Duration(j.MS * float64(time.Millisecond) * float64(2*i+1) / float64(2*j.Config.Runs)))
+		short, cancel := context.WithDeadline(ctx, deadline)
+		_, err := p.Prove(short, j.Witness)
+		j.CancelMS = max(j.CancelMS, milliseconds(time.Since(deadline)))
+		if cancel(); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
+		proof, err := p.Prove(ctx, j.Witness)
+		if err != nil {
+			return err
+		}
+		if err := j.verify(proof); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // countProofs has each client prove once to warm up, and then Runs times in a row.

@@ -31,7 +31,7 @@ func runField[F comparable](t *testing.T, b backend.Backend, f *curve.Field[F], 
 		"transfers": (*suite[F]).transfers, "pointwise": (*suite[F]).pointwise, "powers": (*suite[F]).powers,
 		"degrees": (*suite[F]).degrees, "sparse": (*suite[F]).sparse, "shapes": (*suite[F]).shapes,
 		"transforms": (*suite[F]).transforms, "three passes": (*suite[F]).threePasses, "cosets": (*suite[F]).manyCosets,
-		"extensions": (*suite[F]).extensions, "moves": (*suite[F]).moves,
+		"extensions": (*suite[F]).extensions, "moves": (*suite[F]).moves, "streamed sparse": (*suite[F]).streamedSparse,
 	} {
 		t.Run(f.Name+"/"+name, func(t *testing.T) { body(newSuite(t, b, f, large)) })
 	}

@@ -67,14 +67,22 @@ func (s *suite[F]) powers() {
 	}
 }
 
-func (s *suite[F]) sparse() {
+func (s *suite[F]) sparse() { s.products(ops.Resident) }
+
+// streamedSparse has a workspace that just holds the longest row.
+func (s *suite[F]) streamedSparse() {
+	s.NoError(s.session.Settle(sparse.BandBytes(1, 20*tiles.LongRow)))
+	s.products(ops.Streamed)
+}
+
+func (s *suite[F]) products(placement ops.Placement) {
 	table := append(s.random(8), s.edges()...)
 	table[0], table[sparse.One], table[sparse.MinusOne] = s.integer(0), s.integer(1), s.integer(-1)
 	for _, lengths := range [][]int{
 		{},
 		{0},
 		{1, 0, 2},
-		{tiles.LongRow, tiles.LongRow + 1, 3, 20 * tiles.LongRow},
+		{tiles.LongRow, tiles.LongRow + 1, 3, 20 * tiles.LongRow, 0, 2 * tiles.LongRow},
 		fill(5000, func(int) int { return s.rng.IntN(9) }),
 	} {
 		values := s.random(300)
@@ -90,16 +98,16 @@ func (s *suite[F]) sparse() {
 			}
 			m.Starts = append(m.Starts, uint32(len(m.Terms)))
 		}
-		s.expectProduct(want, m, values)
-		s.expectProduct(sums, m.Transpose(), weights)
+		s.expectProduct(placement, want, m, values)
+		s.expectProduct(placement, sums, m.Transpose(), weights)
 	}
 }
 
-func (s *suite[F]) expectProduct(want []F, m *sparse.Matrix[F], values []F) {
-	loaded, err := s.field.NewMatrix(m)
+func (s *suite[F]) expectProduct(placement ops.Placement, want []F, m *sparse.Matrix[F], values []F) {
+	loaded, err := s.field.NewMatrix(m, placement)
 	s.NoError(err)
 	z := s.upload(s.random(len(want)))
-	s.NoError(loaded.Apply(z, s.upload(values)))
+	s.NoError(loaded.Apply(s.t.Context(), z, s.upload(values)))
 	s.expect(want, z, "matrix product")
 }
 
@@ -138,8 +146,8 @@ func (s *suite[F]) shapes() {
 	s.ErrorContains(s.field.Copy(ops.OneRow(four), ops.OneRow(three)), "of 4 elements, found 1 of 3")
 	s.ErrorContains(s.field.BitReverse(ops.Rows[F]{Vector: three, Count: 2, Size: 2, Stride: 2}), "at least 4 elements, found 3")
 
-	m, err := s.field.NewMatrix(&sparse.Matrix[F]{Columns: 4, Starts: make([]uint32, 5)})
+	m, err := s.field.NewMatrix(&sparse.Matrix[F]{Columns: 4, Starts: make([]uint32, 5)}, ops.Resident)
 	s.NoError(err)
-	s.ErrorContains(m.Apply(three, four), "at least 4 elements, found 3")
-	s.ErrorContains(m.Apply(four, three), "at least 4 elements, found 3")
+	s.ErrorContains(m.Apply(s.t.Context(), three, four), "at least 4 elements, found 3")
+	s.ErrorContains(m.Apply(s.t.Context(), four, three), "at least 4 elements, found 3")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/msmplan"
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
@@ -38,6 +39,9 @@ func runGroup[F, P comparable](on *suite[F], points *curve.Group[F, P]) {
 	s.selections()
 	s.decoding()
 	s.anyOrder(OutsidePoints(points))
+	if s.large || s.points.Name == curve.BN254.G1.Name || s.points.Name == curve.BN254.G2.Name {
+		s.chunks()
+	}
 }
 
 func (s groupSuite[F, P]) times(logarithms []F) []P {
@@ -99,7 +103,7 @@ func (s groupSuite[F, P]) msm(n int, degeneratePoints bool) {
 			s.NoError(err)
 			for kind, scalars := range scalars {
 				s.NoError(v.Upload(scalars))
-				got, err := bases.MSM(v)
+				got, err := bases.MSM(s.t.Context(), v)
 				s.NoError(err)
 				s.Equal(want[kind], got, "%d %s points, %s scalars, %d bytes for tables", n, pointKind, kind, budget)
 			}
@@ -127,7 +131,7 @@ func (s groupSuite[F, P]) anyOrder(outside []P) {
 	for _, budget := range []int{0, math.MaxInt} {
 		_, err := bases.Precompute(s.t.Context(), budget)
 		s.NoError(err)
-		got, err := bases.MSM(s.upload(scalars))
+		got, err := bases.MSM(s.t.Context(), s.upload(scalars))
 		s.NoError(err)
 		s.Equal(want, got, "points outside the subgroup, %d bytes for tables", budget)
 	}
@@ -145,7 +149,7 @@ func (s groupSuite[F, P]) selections() {
 		scalars := s.random(100)
 		v := s.upload(scalars)
 		callers.Go(func() {
-			got, err := bases.MSM(v)
+			got, err := bases.MSM(s.t.Context(), v)
 			assert.NoError(s.t, err)
 			assert.Equal(s.t, s.sum(logarithms, scalars, selection), got)
 		})
@@ -160,9 +164,32 @@ func (s groupSuite[F, P]) selections() {
 	s.Equal([]P{points[39], points[0], points[39]}, selected)
 
 	short := s.upload(s.random(99))
-	_, err = bases.MSM(short)
+	_, err = bases.MSM(s.t.Context(), short)
 	s.ErrorContains(err, "at least 100 elements, found 99")
 	s.ErrorContains(s.group.Multiples(selected, short, ops.Selection{0, 99, 0}), "at least 100 elements, found 99")
 	_, err = s.group.NewBases(points, ops.Use{Scalars: selection[1:]})
 	s.ErrorContains(err, "selection of 40 scalars, found 39")
+}
+
+// chunks has the least workspace that its largest set accepts, and a last chunk that is not full.
+func (s groupSuite[F, P]) chunks() {
+	sizes := s.sizes([]int{0, 1, 779}, 100_003)
+	shape := msmplan.Group{CoordinateBytes: curve.SizeOf[P]() / 2}
+	least, whole := shape.ChunkBytes(slices.Max(sizes), msmplan.Scalars{Bits: s.host.Modulus.BitLen(), MayNegate: true})
+	s.Less(least, whole)
+	s.NoError(s.session.Settle(least))
+	for _, n := range sizes {
+		logarithms, scalars := s.random(n), s.random(n+7)
+		points, v := s.times(logarithms), s.upload(scalars)
+		for _, placement := range []ops.Placement{ops.Chunked, ops.Streamed} {
+			for _, selection := range []ops.Selection{nil, fill(n, func(i int) uint32 { return uint32(n + 6 - i) })} {
+				bases, err := s.group.NewBases(points, ops.Use{Scalars: selection, Placement: placement})
+				s.NoError(err)
+				got, err := bases.MSM(s.t.Context(), v)
+				s.NoError(err)
+				s.Equal(s.sum(logarithms, scalars, selection), got, "%d points, placement %d", n, placement)
+				s.NoError(bases.Free())
+			}
+		}
+	}
 }

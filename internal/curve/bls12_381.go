@@ -11,7 +11,8 @@ import (
 
 // BLS12381 has G2 over Fp[u] with u² = -1.
 var BLS12381 = newCurve[cs.UnsatisfiedConstraintError](
-	ecc.BLS12_381, -1, points.Generators, newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
+	ecc.BLS12_381, -1, points.Generators, points.PairingCheck,
+	newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
 	newField[fr.Vector]("bls12_381_fr", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
 		newFourier(fft.Generator, fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF)),
 )

@@ -11,7 +11,8 @@ import (
 
 // BN254 is the curve of Ethereum's pairing precompile. G2 lies over Fp[u] with u² = -1.
 var BN254 = newCurve[cs.UnsatisfiedConstraintError](
-	ecc.BN254, -1, points.Generators, newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
+	ecc.BN254, -1, points.Generators, points.PairingCheck,
+	newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
 	newField[fr.Vector]("bn254_fr", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
 		newFourier(fft.Generator, fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF)),
 )

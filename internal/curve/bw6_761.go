@@ -11,7 +11,8 @@ import (
 
 // BW6761 has both groups over Fp, and scalars of 377 bits.
 var BW6761 = newCurve[cs.UnsatisfiedConstraintError](
-	ecc.BW6_761, 0, points.Generators, newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
+	ecc.BW6_761, 0, points.Generators, points.PairingCheck,
+	newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
 	newField[fr.Vector]("bw6_761_fr", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
 		newFourier(fft.Generator, fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF)),
 )

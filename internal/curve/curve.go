@@ -71,6 +71,8 @@ type Curve[F, G1, G2 comparable] struct {
 	G2 *Group[F, G2]
 	// NewHashToField returns the hasher that gnark uses where the caller names none.
 	NewHashToField func(tag []byte) hash.Hash
+	// PairsToOne reports whether the product of the pairings of p[i] and q[i] is 1.
+	PairsToOne func(p []G1, q []G2) (bool, error)
 
 	Systems[F]
 }
@@ -81,8 +83,8 @@ func newCurve[
 	E ~Unsatisfied, F, G1, G2, J1, J2 comparable, PE errorPointer[E],
 	P1 affine[F, G1, J1], P2 affine[F, G2, J2], PJ1 jacobian[G1, J1], PJ2 jacobian[G2, J2],
 ](
-	id ecc.ID, nonResidue int, generators func() (J1, J2, G1, G2), unmarshal unmarshaler,
-	newHash func([]byte) hash.Hash, scalars *Field[F],
+	id ecc.ID, nonResidue int, generators func() (J1, J2, G1, G2), pairsToOne func([]G1, []G2) (bool, error),
+	unmarshal unmarshaler, newHash func([]byte) hash.Hash, scalars *Field[F],
 ) *Curve[F, G1, G2] {
 	_, _, g1, g2 := generators()
 	base := FieldInfo{Name: id.String() + "_fp", Modulus: id.BaseField()}
@@ -96,6 +98,7 @@ func newCurve[
 		G1:             newGroup[J1, F, G1, P1, PJ1](first, base, scalars, g1, unmarshal),
 		G2:             newGroup[J2, F, G2, P2, PJ2](second, base, scalars, g2, unmarshal),
 		NewHashToField: newHash,
+		PairsToOne:     pairsToOne,
 		Systems:        newSystems[E, F, PE](id, scalars),
 	}
 	c.Info = Info{

@@ -160,13 +160,23 @@ func (c *Curve[F, G1, G2]) NewVerifyingKey(k *VerifyingKey[G1, G2]) (groth16.Ver
 	return key, key.(interface{ Precompute() error }).Precompute()
 }
 
+// VerifyingKey views a key, if it is on this curve.
+func (c *Curve[F, G1, G2]) VerifyingKey(key groth16.VerifyingKey) (k VerifyingKey[G1, G2], ok bool) {
+	if reflect.TypeOf(key) != reflect.TypeOf(groth16.NewVerifyingKey(c.ID)) {
+		return k, false
+	}
+	vk := open(key)
+	open(&k.G1).assign(vk.member("G1"))
+	second := vk.member("G2")
+	k.G2.Beta, k.G2.Delta, k.G2.Gamma = get[G2](second, "Beta"), get[G2](second, "Delta"), get[G2](second, "Gamma")
+	k.Commitments, k.Hashed = get[[]CommitmentCheck[G2]](vk, "CommitmentKeys"), get[[][]int](vk, "PublicAndCommitmentCommitted")
+	return k, true
+}
+
 // AreAPair reports whether a verifying key is on this curve, and has pk's α, β and δ.
 func (c *Curve[F, G1, G2]) AreAPair(pk *ProvingKey[F, G1, G2], key groth16.VerifyingKey) bool {
-	if reflect.TypeOf(key) != reflect.TypeOf(groth16.NewVerifyingKey(c.ID)) {
-		return false
-	}
-	first, second := open(key).member("G1"), open(key).member("G2")
-	return get[G1](first, "Alpha") == pk.G1.Alpha && get[G2](second, "Beta") == pk.G2.Beta && get[G2](second, "Delta") == pk.G2.Delta
+	vk, ok := c.VerifyingKey(key)
+	return ok && vk.G1.Alpha == pk.G1.Alpha && vk.G2.Beta == pk.G2.Beta && vk.G2.Delta == pk.G2.Delta
 }
 
 // NewProof returns p as gnark's type.

@@ -72,7 +72,7 @@ func SplitKey(data []byte) (*Key, error) {
 		return nil, fmt.Errorf("its domain has %d points, and G1.Z has %d", size, z)
 	}
 	k.Curve, k.Domain, k.Rest, k.Encoding = c.curve, int(size), c.rest, k.lists["G1.Alpha"].encoding
-	k.A, k.B, k.K = k.lists["G1.A"].count, k.lists["G2.B"].count, k.lists["G1.K"].count
+	k.A, k.B, k.K, k.Z = k.lists["G1.A"].count, k.lists["G2.B"].count, k.lists["G1.K"].count, k.lists["G1.Z"].count
 	if dump {
 		k.Encoding = curve.InMemory
 	}
@@ -139,7 +139,10 @@ func DecodeKey[F, G1, G2 comparable](
 		basis, knowledge := provingkey.CommitmentNames(i)
 		pk.Commitments = append(pk.Commitments, curve.CommitmentKey[G1]{Basis: room(basis), BasisExpSigma: room(knowledge)})
 	}
-	d := &provingkey.Decoder{Check: check}
+	d, err := provingkey.NewDecoder(on.FreeMemory, check)
+	if err != nil {
+		return nil, err
+	}
 	first, second := provingkey.Lists(pk)
 	for _, l := range first {
 		provingkey.Add(d, on.G1, l.Name, l.Points, k.lists[l.Name].bytes, k.lists[l.Name].encoding)

@@ -83,10 +83,18 @@ func summary(s *circuit.Summary) []Fact {
 
 func sizes(s provingkey.Shape) []Fact {
 	name := "device_mib"
-	if s.MatrixBytes == 0 {
+	if s.Coefficients == 0 {
 		name = "device_mib_without_matrices"
 	}
-	return []Fact{{"domain", s.Domain}, {"points_a", s.A}, {"points_b", s.B}, {"points_k", s.K}, {name, (s.DeviceBytes() + 1<<20 - 1) >> 20}}
+	mebibytes := func(bytes int) int { return (bytes + 1<<20 - 1) >> 20 }
+	return []Fact{
+		{"domain", s.Domain},
+		{"points_a", s.A},
+		{"points_b", s.B},
+		{"points_k", s.K},
+		{name, mebibytes(s.DeviceBytes())},
+		{"least_device_mib", mebibytes(s.LeastDeviceBytes())},
+	}
 }
 
 func keyFile(data []byte) ([]Fact, error) {

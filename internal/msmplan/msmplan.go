@@ -77,13 +77,6 @@ func (g Group) BestWithin(budget int, present Plan, leastPairs int) Plan {
 	return best
 }
 
-// Bytes is a plan's memory, with as many carries as any card would have.
-func (g Group) Bytes(p Plan) int {
-	carries := min(p.Entries()/tiles.MinSegment, MaxSegments) * (tiles.MergeWidth + 1) / tiles.MergeWidth
-	return (p.Tables*p.Points+p.Sums())*2*g.CoordinateBytes + 2*p.Entries()*EntryBytes +
-		(p.Buckets()+carries)*(g.XYZZBytes()+WordBytes)
-}
-
 // New returns the plan of a width with at most so many tables.
 func New(points int, scalars Scalars, width, tables int) Plan {
 	p := Plan{Scalars: scalars, Points: points, Width: width, Windows: ceilDiv(scalars.signedBits(), width), BucketBits: width - 1}

@@ -1,6 +1,7 @@
 // Package ops is the contract between Groth16 and its back ends. Operations work on vectors and
 // base sets that stay on their device, and return when they are done: to overlap operations, call
 // them from several goroutines. A vector that one of them writes is not for others to use meanwhile.
+// A cancelled context stops an operation between chunks, if it has any.
 package ops
 
 import (
@@ -29,10 +30,10 @@ type Field[F comparable] interface {
 	// NewVector returns n zeros.
 	NewVector(n int) (Vector[F], error)
 	// NewUploadBuffer returns host memory for n elements of any value, from which Upload is fastest.
-	// It must not be used after the session is closed.
+	// Any card can read it. It must not be used after the session is closed.
 	NewUploadBuffer(n int) ([]F, error)
 	// NewMatrix loads m, which must stay unchanged.
-	NewMatrix(m *sparse.Matrix[F]) (Matrix[F], error)
+	NewMatrix(m *sparse.Matrix[F], placement Placement) (Matrix[F], error)
 	// NewDomain prepares transforms on the n-th roots of unity.
 	NewDomain(n int) (Domain[F], error)
 
@@ -56,7 +57,7 @@ type Field[F comparable] interface {
 // Matrix is a sparse matrix on a device.
 type Matrix[F comparable] interface {
 	// Apply sets z to M·v, followed by zeros. Elements of v beyond the last column are ignored.
-	Apply(z, v Vector[F]) error
+	Apply(ctx context.Context, z, v Vector[F]) error
 }
 
 // Selection lists the elements of a vector that an operation reads. Nil reads a prefix, in order.
@@ -71,11 +72,27 @@ const (
 	Urgent Priority = true
 )
 
+// Placement says how much of a card's memory a matrix or a set of points holds. The CPU ignores it.
+type Placement int
+
+const (
+	// Resident holds the data, and an MSM's scratch too.
+	Resident Placement = iota
+	// Chunked holds the data, and works through it in the session's workspace.
+	Chunked
+	// Streamed leaves the data on the host, and uploads each chunk when its turn comes.
+	Streamed
+)
+
+// Slots is the number of chunks that a workspace holds at once.
+const Slots = 2
+
 // Use says how a set of points will be used.
 type Use struct {
 	// The i-th point takes the i-th selected scalar.
-	Scalars  Selection
-	Priority Priority
+	Scalars   Selection
+	Priority  Priority
+	Placement Placement
 	// AnyOrder admits points outside the subgroup, so that a scalar k cannot be replaced by k - r.
 	AnyOrder bool
 }
@@ -93,7 +110,7 @@ type Group[F, P comparable] interface {
 
 // Bases is a fixed set of points on a device.
 type Bases[F, P comparable] interface {
-	MSM(scalars Vector[F]) (P, error)
+	MSM(ctx context.Context, scalars Vector[F]) (P, error)
 	// Precompute speeds up later MSMs with tables, and MSMs may run meanwhile. It never holds more
 	// than budget bytes beyond the set's own, and returns how many it keeps. Calls must not overlap.
 	Precompute(ctx context.Context, budget int) (int, error)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/tenancy"
 )
 
 // FieldSession is one owner's use of one field on one back end.
@@ -14,6 +15,9 @@ type FieldSession[F comparable] struct {
 	Groups []any
 	// FreeMemory is what nobody uses of the device's own memory, in bytes. The CPU has none.
 	FreeMemory func() (int, error)
+	// Settle comes first in a session that belongs to a tenant of the processor's Room. Other sessions
+	// evict tenants when they run out of memory. It allocates a workspace of Slots times so many bytes.
+	Settle func(slotBytes int) error
 	// Release wipes and frees all that the session's operations allocated. None may be running.
 	Release func() error
 }
@@ -28,6 +32,16 @@ type AnySession interface{ Close() error }
 type Provider interface {
 	backend.Backend
 	Open(curve.FieldInfo) (AnySession, error)
+	// Processors lists the cards of a pool, or else the back end itself.
+	Processors() []Processor
+}
+
+// Processor is one card, or the CPU.
+type Processor interface {
+	Provider
+	// Room is nil where the processor has no memory of its own.
+	Room() *tenancy.Room
+	SetMemoryLimit(bytes int)
 }
 
 // ProviderOf refuses a back end that is not gnitro's own.

@@ -32,3 +32,8 @@ func Among(workers, n, grain int, work func(worker, begin, end int)) {
 	claim(0)
 	helpers.Wait()
 }
+
+// Clear zeroes a slice on all cores.
+func Clear[T comparable](values []T) {
+	Ranges(len(values), 1<<18, func(begin, end int) { clear(values[begin:end]) })
+}

@@ -151,15 +151,16 @@ func (f *File) Verify() error {
 	return r.err
 }
 
-// Shape is the sizes of the key and the matrices.
+// Shape is the sizes of the key and the matrices, but for the longest row.
 func (f *File) Shape() provingkey.Shape {
 	bytes := func(name string) int { return f.directory.Sections[name].Bytes }
 	s := provingkey.Shape{
 		Curve: f.Circuit.Curve, Domain: f.directory.Domain, Wires: f.Circuit.Wires,
-		A: bytes("key.a.wires") / 4, B: bytes("key.b.wires") / 4, K: bytes("key.k.wires") / 4,
+		A: bytes("key.a.wires") / 4, B: bytes("key.b.wires") / 4, K: bytes("key.k.wires") / 4, Z: f.directory.Domain - 1,
+		Rows: f.Circuit.Rows, Coefficients: bytes("coefficients") / f.Circuit.Curve.Scalar.Bytes(),
 	}
-	for _, m := range matrixNames {
-		s.MatrixBytes += bytes(m+".starts") + bytes(m+".terms") + bytes("coefficients")
+	for i, m := range matrixNames {
+		s.Terms[i] = bytes(m+".terms") / 8
 	}
 	for _, c := range f.Circuit.Commitments {
 		s.Committed = append(s.Committed, len(c.PrivateCommitted))

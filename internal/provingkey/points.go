@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"sync/atomic"
 	"unsafe"
 
@@ -16,14 +17,25 @@ import (
 
 // Points go to the back end in pieces, which bounds its memory and lets copies overlap its work.
 const (
-	pieceBytes = 16 << 20
-	inFlight   = 4
+	leastPiece, largestPiece = 4 << 10, 16 << 20
+	inFlight                 = 4
 )
 
 // Decoder reads and checks lists of points on a back end.
 type Decoder struct {
-	Check  bool
-	pieces []func() error
+	check      bool
+	pieceBytes int
+	pieces     []func() error
+}
+
+// NewDecoder takes the session's FreeMemory, and stays within that.
+func NewDecoder(freeMemory func() (int, error), check bool) (*Decoder, error) {
+	free, err := freeMemory()
+	if free == 0 { // The CPU has no bound, and a full card has keys to evict.
+		free = math.MaxInt
+	}
+	// A piece takes three times its size with its result, which the driver's rounding can double.
+	return &Decoder{check: check, pieceBytes: min(max(free/(6*inFlight), leastPiece), largestPiece)}, err
 }
 
 // Add queues a list. With nil points, it is only checked.
@@ -32,18 +44,18 @@ func Add[F, P comparable](d *Decoder, on ops.Group[F, P], name string, points []
 	if e == curve.Compressed {
 		size /= 2
 	}
-	count, each := len(encoded)/size, pieceBytes/size
+	count, each := len(encoded)/size, d.pieceBytes/size
 	for begin := 0; begin < count; begin += each {
 		end, own := min(begin+each, count), points
 		if points != nil {
 			own = points[begin:end]
 		}
 		d.pieces = append(d.pieces, func() error {
-			if e == curve.InMemory && !d.Check {
+			if e == curve.InMemory && !d.check {
 				copy(curve.Bytes(own), encoded[begin*size:end*size])
 				return nil
 			}
-			err := on.Decode(own, encoded[begin*size:end*size], e, d.Check)
+			err := on.Decode(own, encoded[begin*size:end*size], e, d.check)
 			if bad := new(curve.BadPoint); errors.As(err, &bad) {
 				bad.Index += begin
 				return fmt.Errorf("in %s, %w", name, bad)
@@ -101,7 +113,10 @@ func CommitmentNames(i int) (basis, knowledge string) {
 
 // CheckPoints requires every point of a key to be on its curve and in the subgroup.
 func CheckPoints[F, G1, G2 comparable](ctx context.Context, on *ops.Session[F, G1, G2], pk *curve.ProvingKey[F, G1, G2]) error {
-	d := &Decoder{Check: true}
+	d, err := NewDecoder(on.FreeMemory, true)
+	if err != nil {
+		return err
+	}
 	first, second := Lists(pk)
 	for _, list := range first {
 		Add(d, on.G1, list.Name, nil, curve.Bytes(list.Points), curve.InMemory)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/msmplan"
 )
 
 // Shape is the sizes that decide a prover's memory.
@@ -16,41 +15,46 @@ type Shape struct {
 	Curve         curve.Info
 	Domain, Wires int
 	// The numbers of points.
-	A, B, K   int
-	Committed []int
-	// MatrixBytes is the size of all three matrices, or 0 where the circuit is not known.
-	MatrixBytes int
+	A, B, K, Z int
+	Committed  []int
+	// The rest is 0 where the circuit is not known.
+	Rows, Coefficients, LongestRow int
+	Terms                          [3]int
 }
 
-// DeviceBytes estimates what a prover holds on a card, before any tables.
-func (s Shape) DeviceBytes() int {
-	scalar := s.Curve.Scalar
-	msm := func(group, points int) int {
-		g := msmplan.Group{CoordinateBytes: s.Curve.PointBytes(group, curve.Compressed)}
-		plan := msmplan.Best(points, msmplan.Scalars{Bits: scalar.Modulus.BitLen(), MayNegate: true}, 1)
-		return g.Bytes(plan) + points*msmplan.WordBytes
+// ShapeOf measures a key and its circuit.
+func ShapeOf[F, G1, G2 comparable](on curve.Info, k *Key[G1, G2], matrices circuit.Matrices[F]) Shape {
+	first := matrices[0]
+	s := Shape{
+		Curve: on, Domain: k.DomainSize, Wires: first.Columns, Rows: first.Rows(), Coefficients: len(first.Coefficients),
+		A: len(k.A.Points), B: len(k.B.Points), K: len(k.K.Points), Z: len(k.Z),
 	}
-	// The wires, the three vectors of the quotient, and the twiddles.
-	total := s.MatrixBytes + (s.Wires+4*s.Domain)*scalar.Bytes() + msm(0, s.A) + msm(1, s.B) + msm(0, s.K) + msm(0, s.Domain)
-	for _, points := range s.Committed {
-		total += 2*msm(0, points) + points*scalar.Bytes()
+	for _, c := range k.Commitments {
+		s.Committed = append(s.Committed, len(c.Basis.Points))
 	}
-	return total
+	for i, m := range matrices {
+		s.Terms[i], s.LongestRow = len(m.Terms), max(s.LongestRow, m.LongestRow())
+	}
+	return s
 }
 
-// ShapeFor returns the shape of any key for a circuit. It counts a point for a wire whose terms cancel.
+// ShapeFor returns the shape of any key for a circuit. It counts a point for a wire whose terms cancel,
+// and does not look for the longest row.
 func ShapeFor(summary *circuit.Summary, ccs constraint.ConstraintSystem) (Shape, error) {
 	s := Shape{
 		Curve: summary.Curve, Domain: int(ecc.NextPowerOfTwo(uint64(summary.Rows))), Wires: summary.Wires,
-		K: len(summary.PrivateWires()), MatrixBytes: 3 * (4*(summary.Rows+1) + ccs.GetNbCoefficients()*summary.Curve.Scalar.Bytes()),
+		K: len(summary.PrivateWires()), Rows: summary.Rows, Coefficients: ccs.GetNbCoefficients(),
 	}
+	s.Z = s.Domain - 1
 	for _, c := range summary.Commitments {
 		s.Committed = append(s.Committed, len(c.PrivateCommitted))
 	}
-	var terms atomic.Int64
+	var terms [3]atomic.Int64
 	used := [2][]atomic.Bool{make([]atomic.Bool, s.Wires), make([]atomic.Bool, s.Wires)}
 	err := circuit.EachRow(summary.Curve.Core(ccs), func(_, _ int, expressions [3]constraint.LinearExpression) error {
-		terms.Add(int64(len(expressions[0]) + len(expressions[1]) + len(expressions[2])))
+		for i, e := range expressions {
+			terms[i].Add(int64(len(e)))
+		}
 		for side := range used {
 			for _, t := range expressions[side] {
 				if t.CID != constraint.CoeffIdZero && !used[side][t.VID].Load() {
@@ -67,6 +71,8 @@ func ShapeFor(summary *circuit.Summary, ccs constraint.ConstraintSystem) (Shape,
 			}
 		}
 	}
-	s.MatrixBytes += 8 * int(terms.Load())
+	for i := range terms {
+		s.Terms[i] = int(terms[i].Load())
+	}
 	return s, err
 }

@@ -30,6 +30,8 @@ func (s *Solver[F]) solveWithGnark(
 	for i, blueprint := range own.Core.Blueprints {
 		if table, ok := blueprint.(*lookup); ok {
 			own.Core.Blueprints[i] = &lookup{EntriesCalldata: table.EntriesCalldata}
+		} else if rows, ok := blueprint.(*constraint.BlueprintGenericR1C); ok {
+			own.Core.Blueprints[i] = stoppable{rows, ctx}
 		}
 	}
 	if lock := sharedStateLock(original.Core.Blueprints); lock != nil {
@@ -43,6 +45,9 @@ func (s *Solver[F]) solveWithGnark(
 	}()
 	opts = append(slices.Clip(opts), gnarksolver.OverrideHint(commitmentHint, s.commitmentAsHint(commit)), s.guardHints(ctx))
 	solution, err := own.Solve(w, opts...)
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
 	if unsatisfied, ok := s.Types.Unsatisfied(err); ok && !s.reveal {
 		return s.Unsatisfied(unsatisfied.CID, nil, nil)
 	} else if err != nil {
@@ -50,7 +55,21 @@ func (s *Solver[F]) solveWithGnark(
 	}
 	solved := s.Types.Wires(solution)
 	parallel.Ranges(len(solved), 1<<16, func(begin, end int) { copy(wires[begin:end], solved[begin:end]) })
+	parallel.Clear(solved)
 	return nil
+}
+
+// stoppable gives gnark's solver, which takes no context, a row that cannot hold once it is to stop.
+type stoppable struct {
+	*constraint.BlueprintGenericR1C
+	ctx context.Context
+}
+
+func (s stoppable) DecompressR1C(row *constraint.R1C, instruction constraint.Instruction) {
+	if s.BlueprintGenericR1C.DecompressR1C(row, instruction); s.ctx.Err() != nil {
+		one := constraint.Term{CID: constraint.CoeffIdOne}
+		*row = constraint.R1C{L: constraint.LinearExpression{one}, R: constraint.LinearExpression{one}}
+	}
 }
 
 // commitmentAsHint takes the commitment's number, the wires that are hashed, then those committed to.
@@ -100,7 +119,7 @@ func sharedStateLock(blueprints []constraint.Blueprint) *sync.Mutex {
 var gnarksNativeHints = []string{countHint, decomposeHint, nBitsHint, std + "internal/logderivarg.batchDivBySubHint"}
 
 // guardHints turns a hint's panic into an error, since gnark calls hints from goroutines that nobody
-// can recover. It is also the one place where gnark's solver can notice that it is cancelled.
+// can recover.
 func (s *Solver[F]) guardHints(ctx context.Context) gnarksolver.Option {
 	return func(config *gnarksolver.Config) error {
 		for id, name := range s.Hints {

@@ -32,19 +32,40 @@ func newMachine[F comparable](r *run[F]) *machine[F] {
 	return m
 }
 
-// forget drops what points into the caller's wires.
+// forget drops what points into the caller's wires, and wipes the values that it has worked on.
 func (m *machine[F]) forget() {
-	m.arrays[inWires>>indexBits] = nil
-	clear(m.divisions[:cap(m.divisions)])
-	clear(m.hints.inputs[:cap(m.hints.inputs)])
+	var zero F
+	s := &m.hints
+	m.arrays[inWires>>indexBits], m.term, s.native.integer = nil, zero, zero
+	wipe(m.arrays[inTemporaries>>indexBits])
+	wipe(m.divisions)
+	wipe(s.inputs)
+	wipe(s.wide)
+	wipe(s.count.rows)
+	for _, t := range s.count.tallies[:cap(s.count.tallies)] {
+		wipe(t.counts)
+		wipe(t.queries)
+	}
+	for i, values := 0, s.values[:cap(s.values)]; i < len(values); i++ {
+		wipe(values[i].Bits())
+	}
 }
+
+func wipe[T comparable](s []T) { clear(s[:cap(s)]) }
 
 func (m *machine[F]) at(reference uint32) *F {
 	return &m.arrays[reference>>indexBits][reference&(1<<indexBits-1)]
 }
 
-// resize returns n elements, whatever their values, in s's memory if that is enough.
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+// resize returns n elements, whatever their values, in s's memory if that is enough. Memory that it
+// outgrows is wiped.
+func resize[T any](s []T, n int) []T {
+	grown := slices.Grow(s[:0], n)[:n]
+	if n > cap(s) {
+		clear(s[:cap(s)])
+	}
+	return grown
+}
 
 // executeGuarded is for code from a file, which nothing has checked but its checksum.
 func (m *machine[F]) executeGuarded(t *task[F]) (err error) {

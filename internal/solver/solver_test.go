@@ -123,20 +123,39 @@ func TestEveryMaskIsDrawn(t *testing.T) {
 
 func TestCancellingStopsTheSolve(t *testing.T) {
 	const rows = 100_000
-	s := compiled(t, gadget(func(api frontend.API, in variables) error {
+	ccs := gadget(func(api frontend.API, in variables) error {
 		x := must(api.NewHint(scramble, 1, in[0]))[0]
 		for range rows {
 			x = api.Mul(x, x)
 		}
 		return nil
+	}).compile(t, 1)
+	for _, useGnark := range []bool{false, true} {
+		s := compiled(t, ccs, Config{UseGnark: useGnark})
+		ctx, cancel := context.WithCancel(t.Context())
+		wires := make([]element, s.Wires)
+		err := s.Solve(ctx, wires, assign(t, 3), nil, gnarksolver.OverrideHint(gnarksolver.GetHintID(scramble),
+			func(q *big.Int, in, out []*big.Int) error { cancel(); return scramble(q, in, out) }))
+		require.ErrorIs(t, err, context.Canceled)
+		require.True(t, wires[rows/10].IsZero())
+		require.True(t, useGnark || agree(t, s, assign(t, 3), userHints))
+	}
+}
+
+func TestASolveWipesItsScratch(t *testing.T) {
+	s := compiled(t, gadget(func(api frontend.API, in variables) error {
+		sum := api.Add(in[0], must(api.NewHint(scramble, 1, api.Add(in[0], 1)))[0], 5)
+		api.AssertIsDifferent(api.Mul(sum, sum), 0)
+		return nil
 	}).compile(t, 1), Config{})
-	ctx, cancel := context.WithCancel(t.Context())
-	wires := make([]element, s.Wires)
-	err := s.Solve(ctx, wires, assign(t, 3), nil, gnarksolver.OverrideHint(gnarksolver.GetHintID(scramble),
-		func(q *big.Int, in, out []*big.Int) error { cancel(); return scramble(q, in, out) }))
-	require.ErrorIs(t, err, context.Canceled)
-	require.True(t, wires[rows/10].IsZero())
+	r := newRun(s.program)
+	s.runs.New = func() any { return r }
 	require.True(t, agree(t, s, assign(t, 3), userHints))
+	m := r.machines[0]
+	temporaries, integer := m.arrays[inTemporaries>>indexBits], m.hints.values[0].Bits()
+	require.NotEmpty(t, temporaries)
+	require.Equal(t, make([]element, len(temporaries)), temporaries)
+	require.Equal(t, []big.Word{0}, integer)
 }
 
 func TestOneTaskAtATimeIsHonoured(t *testing.T) {

@@ -4,7 +4,6 @@ package sparse
 import (
 	"slices"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/gnitro/gnitro/internal/parallel"
 )
@@ -52,11 +51,6 @@ func (m *Matrix[F]) Transpose() *Matrix[F] {
 	return &Matrix[F]{Columns: m.Rows(), Starts: starts[:m.Columns+1], Terms: terms, Coefficients: m.Coefficients}
 }
 
-// Bytes is the matrix's size, on the host or on a device.
-func (m *Matrix[F]) Bytes() int {
-	return 4*len(m.Starts) + 8*len(m.Terms) + len(m.Coefficients)*int(unsafe.Sizeof(*new(F)))
-}
-
 // InRange reports whether the rows lie in order within the terms, and every index within its array.
 func (m *Matrix[F]) InRange() bool {
 	if len(m.Starts) == 0 || !slices.IsSorted(m.Starts) || int(m.Starts[m.Rows()]) > len(m.Terms) {
@@ -72,3 +66,14 @@ func (m *Matrix[F]) InRange() bool {
 	})
 	return !bad.Load()
 }
+
+// LongestRow is the most terms that any row has.
+func (m *Matrix[F]) LongestRow() (terms int) {
+	for row := range m.Rows() {
+		terms = max(terms, int(m.Starts[row+1]-m.Starts[row]))
+	}
+	return terms
+}
+
+// BandBytes bounds the device memory of some adjacent rows, with their list of long ones and padding.
+func BandBytes(rows, terms int) int { return 4*rows + 9*terms + 1024 }

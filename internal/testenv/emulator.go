@@ -13,18 +13,36 @@ import (
 	"github.com/gnitro/gnitro/backend/cuda"
 )
 
-// Emulator is the emulated driver of kernels/emulator, loaded into this process.
+// Emulator is the emulated driver of kernels/emulator, with two devices, loaded into this process.
 type Emulator struct {
 	// Folder holds libcuda.so.1, for a child's LD_LIBRARY_PATH.
 	Folder string
-	// FailCall makes the n-th driver call from now fail, or none for 0. It returns what was left
-	// of the previous count, which is 0 if that failure happened.
-	FailCall func(n int) int
+	// FailCall makes the n-th driver call from now fail with a code, or none for 0. It returns what
+	// was left of the previous count, which is 0 if that failure happened.
+	FailCall func(n, code int) int
+	// SkipKernels makes launches do nothing, for tests that look only at the calls.
+	SkipKernels func(skip bool)
+	// SetFatal kills a device's context with a code, or with 0 revives it, as no card can.
+	SetFatal func(device, code int)
+	// SetMemory changes a device's size, or with 0 restores it.
+	SetMemory func(device, bytes int)
+	// FlipBit changes a word, counted round one of a device's allocations, if it has so many.
+	FlipBit func(device, allocation, word int) bool
+	// PeakBytes is the most that UsedBytes has been since the last call.
+	UsedBytes, PeakBytes, Launches func(device int) int
 	// LiveObjects counts allocations and streams.
 	LiveObjects func() int
 	// UnwipedFrees counts allocations that were freed with anything but zeros in them.
-	UnwipedFrees func() int
+	UnwipedFrees    func() int
+	PinnedMemoryHas func(bytes []byte, length int) bool
 }
+
+// Codes for FailCall. An IllegalAddress kills the context.
+const (
+	OutOfMemory    = 2
+	IllegalAddress = 700
+	UnknownError   = 999
+)
 
 var emulator struct {
 	sync.Mutex
@@ -48,6 +66,14 @@ func Emulate(t testing.TB) *Emulator {
 		purego.RegisterLibFunc(&e.FailCall, library, "emulator_fail_call")
 		purego.RegisterLibFunc(&e.LiveObjects, library, "emulator_live_objects")
 		purego.RegisterLibFunc(&e.UnwipedFrees, library, "emulator_unwiped_frees")
+		purego.RegisterLibFunc(&e.SetFatal, library, "emulator_set_fatal")
+		purego.RegisterLibFunc(&e.SetMemory, library, "emulator_set_memory")
+		purego.RegisterLibFunc(&e.FlipBit, library, "emulator_flip_bit")
+		purego.RegisterLibFunc(&e.UsedBytes, library, "emulator_used_bytes")
+		purego.RegisterLibFunc(&e.PeakBytes, library, "emulator_peak_bytes")
+		purego.RegisterLibFunc(&e.Launches, library, "emulator_launches")
+		purego.RegisterLibFunc(&e.PinnedMemoryHas, library, "emulator_pinned_memory_has")
+		purego.RegisterLibFunc(&e.SkipKernels, library, "emulator_skip_kernels")
 		emulator.Emulator = e
 	}
 	return emulator.Emulator

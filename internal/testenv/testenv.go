@@ -13,10 +13,13 @@ import (
 // OnCard reports whether the tests are to use a real card, as under `make test-gpu`.
 func OnCard() bool { return os.Getenv("GNITRO_TEST_GPU") != "" }
 
+// Large reports whether to try the sizes that only a card, under no sanitizer, does in good time.
+func Large() bool { return OnCard() && !testing.Short() }
+
 // NeedCard skips a test that is too large for the emulator.
 func NeedCard(t testing.TB) {
 	t.Helper()
-	if !OnCard() {
+	if !Large() {
 		t.Skip("needs a card: run make test-gpu")
 	}
 }

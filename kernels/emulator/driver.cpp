@@ -1,56 +1,48 @@
 // The entry points of libcuda.so.1 that package backend/cuda calls, for tests on machines with no
 // card. It is stricter than the real driver: work waits in its stream until that is synchronised,
-// copies are bounds-checked and take pinned memory only, and arguments must have the kernel's size.
+// copies are bounds-checked and take pinned memory only, arguments must have the kernel's size, and
+// memory, modules and streams are refused in any context but their own.
 #include <stdio.h>
 #include <stdlib.h>
 
 #include <functional>
-#include <mutex>
 #include <vector>
 
 #include "emulator/grid.hpp"
-#include "emulator/memory.hpp"
+#include "emulator/state.hpp"
 
 namespace {
 
 using namespace emulator;
 
-enum Status {
-  kSuccess = 0,
-  kInvalidValue = 1,
-  kOutOfMemory = 2,
-  kNoDevice = 100,
-  kInvalidDevice = 101,
-  kInvalidImage = 200,
-  kInvalidContext = 201,
-  kNotFound = 500,
-  kLaunchFailed = 719,
-  kUnknown = 999,
-};
-
 struct Stream {
+  Device* device;
   std::vector<std::function<Status()>> work;
 };
 
-constexpr size_t kMemory = size_t{8} << 30;
+thread_local std::vector<Device*> contexts;
 
-std::mutex lock;
-Heap device, pinned;
-long streams, calls_until_failure;
-int context;
-thread_local int context_depth;
+Device& current() { return *contexts.back(); }
+
+// Counts a call. A kernel's exception sticks, as on a card.
+Status planned(Device& device) {
+  if (calls_until_failure == 0 || --calls_until_failure > 0) return kSuccess;
+  if (planned_failure == kIllegalAddress) device.fatal = planned_failure;
+  return planned_failure;
+}
 
 template <class Body>
 Status guarded(Body body) {
   std::lock_guard<std::mutex> guard(lock);
-  if (context_depth == 0) return kInvalidContext;
-  if (calls_until_failure > 0 && --calls_until_failure == 0) return kUnknown;
-  return body();
+  if (contexts.empty()) return kInvalidContext;
+  if (const Status status = planned(current())) return status;
+  return current().fatal ? current().fatal : body();
 }
 
 template <class Work>
 Status enqueue(Stream* stream, Work work) {
-  return guarded([&] { return stream->work.push_back(work), kSuccess; });
+  return guarded(
+      [&] { return stream->device == &current() ? (stream->work.push_back(work), kSuccess) : kInvalidHandle; });
 }
 
 template <class T>
@@ -59,8 +51,9 @@ Status answer(T* result, T value) {
   return kSuccess;
 }
 
-Status allocate(Heap& heap, char** start, size_t size) {
-  return guarded([&] { return size == 0 ? kInvalidValue : (*start = heap.allocate(size)) ? kSuccess : kOutOfMemory; });
+Status allocate(Heap& heap, char** start, size_t size, size_t capacity) {
+  if (size == 0) return kInvalidValue;
+  return heap.bytes() + size <= capacity && (*start = heap.allocate(size)) ? kSuccess : kOutOfMemory;
 }
 
 Status copy(Heap& to_heap, char* to, Heap& from_heap, char* from, size_t size, Stream* stream) {
@@ -85,8 +78,10 @@ Status cuGetErrorString(Status status, const char** text) {
 }
 
 Status cuDriverGetVersion(int* version) { return answer(version, 12090); }
-Status cuDeviceGetCount(int* count) { return answer(count, 1); }
-Status cuDeviceGet(int* handle, int index) { return index == 0 ? answer(handle, 0) : kInvalidDevice; }
+Status cuDeviceGetCount(int* count) { return answer(count, kDevices); }
+Status cuDeviceGet(int* handle, int index) {
+  return unsigned(index) < kDevices ? answer(handle, index) : kInvalidDevice;
+}
 Status cuDeviceGetName(char* name, int size, int) { return snprintf(name, size, "emulated device"), kSuccess; }
 Status cuDeviceTotalMem_v2(size_t* bytes, int) { return answer(bytes, kMemory); }
 
@@ -99,16 +94,31 @@ Status cuDeviceGetAttribute(int* value, int attribute, int) {
   }
 }
 
-Status cuDevicePrimaryCtxRetain(int** handle, int) { return answer(handle, &context); }
-Status cuCtxPushCurrent_v2(int* handle) { return handle == &context ? (context_depth++, kSuccess) : kInvalidContext; }
-Status cuCtxPopCurrent_v2(int**) { return context_depth > 0 ? (context_depth--, kSuccess) : kInvalidContext; }
+Status cuDevicePrimaryCtxRetain(Device** context, int handle) { return answer(context, &devices[handle]); }
 
-Status cuModuleLoadData(int** module, const char* image) {
-  return guarded([&] { return memcmp(image, "\x50\xed\x55\xba", 4) ? kInvalidImage : answer(module, &context); });
+Status cuCtxPushCurrent_v2(Device* context) {
+  std::lock_guard<std::mutex> guard(lock);
+  const Status status = planned(*context);
+  if (!status) contexts.push_back(context);
+  return status;
 }
 
-Status cuModuleGetFunction(const Kernel** kernel, int*, const char* name) {
-  return guarded([&] { return (*kernel = find_kernel(name)) ? kSuccess : kNotFound; });
+Status cuCtxPopCurrent_v2(Device** context) {
+  std::lock_guard<std::mutex> guard(lock);
+  if (contexts.empty()) return kInvalidContext;
+  *context = &current();
+  contexts.pop_back();
+  return planned(**context);
+}
+
+Status cuModuleLoadData(Device** module, const char* image) {
+  return guarded([&] { return memcmp(image, "\x50\xed\x55\xba", 4) ? kInvalidImage : answer(module, &current()); });
+}
+
+Status cuModuleGetFunction(const Kernel** kernel, Device* module, const char* name) {
+  return guarded([&] {
+    return module != &current() ? kInvalidHandle : (*kernel = find_kernel(name)) ? kSuccess : kNotFound;
+  });
 }
 
 Status cuFuncGetAttribute(int* value, int attribute, const Kernel* kernel) {
@@ -120,14 +130,21 @@ Status cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const Kernel* ke
 }
 
 Status cuMemGetInfo_v2(size_t* free, size_t* total) {
-  return guarded([&] { return *total = kMemory, answer(free, kMemory - std::min(device.bytes(), kMemory)); });
+  return guarded(
+      [&] { return answer(free, (*total = current().memory) - std::min(current().heap.bytes(), current().memory)); });
 }
 
-Status cuMemAlloc_v2(char** start, size_t size) { return allocate(device, start, size); }
-Status cuMemHostAlloc(char** start, size_t size, unsigned) { return allocate(pinned, start, size); }
+Status cuMemAlloc_v2(char** start, size_t size) {
+  return guarded([&] { return allocate(current().heap, start, size, current().memory); });
+}
+
+// The devices share one heap of pinned memory, so it must be asked for as portable.
+Status cuMemHostAlloc(char** start, size_t size, unsigned flags) {
+  return guarded([&] { return flags == 1 ? allocate(pinned, start, size, kMemory) : kInvalidValue; });
+}
 
 Status cuMemFree_v2(char* start) {
-  return guarded([&] { return device.free(start) ? kSuccess : kInvalidValue; });
+  return guarded([&] { return current().heap.free(start) ? kSuccess : kInvalidValue; });
 }
 
 Status cuMemFreeHost(char* start) {
@@ -135,7 +152,7 @@ Status cuMemFreeHost(char* start) {
 }
 
 Status cuStreamCreateWithPriority(Stream** stream, unsigned, int) {
-  return guarded([&] { return streams++, answer(stream, new Stream); });
+  return guarded([&] { return streams++, answer(stream, new Stream{&current(), {}}); });
 }
 
 Status cuStreamDestroy_v2(Stream* stream) {
@@ -154,45 +171,28 @@ Status cuStreamSynchronize(Stream* stream) {
 }
 
 Status cuMemcpyHtoDAsync_v2(char* to, char* from, size_t size, Stream* stream) {
-  return copy(device, to, pinned, from, size, stream);
+  return copy(stream->device->heap, to, pinned, from, size, stream);
 }
 
 Status cuMemcpyDtoHAsync_v2(char* to, char* from, size_t size, Stream* stream) {
-  return copy(pinned, to, device, from, size, stream);
+  return copy(pinned, to, stream->device->heap, from, size, stream);
 }
 
 Status cuMemsetD8Async(char* to, unsigned char byte, size_t size, Stream* stream) {
-  return enqueue(stream, [=] { return device.holds(to, size) ? (memset(to, byte, size), kSuccess) : kInvalidValue; });
+  return enqueue(stream,
+                 [=] { return current().heap.holds(to, size) ? (memset(to, byte, size), kSuccess) : kInvalidValue; });
 }
 
 // extra is {1, arguments, 2, &size, 0}.
 Status cuLaunchKernel(const Kernel* kernel, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned,
                       unsigned, Stream* stream, void**, char** extra) {
   const size_t size = *reinterpret_cast<size_t*>(extra[3]);
-  if (blocks == 0 || int(threads) != kernel->threads || size != kernel->argument_bytes) return kInvalidValue;
+  if (int(blocks) <= 0 || int(threads) != kernel->threads || size != kernel->argument_bytes) return kInvalidValue;
   return enqueue(stream, [=, arguments = std::vector<char>(extra[1], extra[1] + size)] {
-    return run_grid(*kernel, arguments.data(), blocks, threads) ? kSuccess : kLaunchFailed;
+    if (current().launches++, skip_kernels) return kSuccess;
+    const Outcome outcome = run_grid(*kernel, arguments.data(), blocks, threads);
+    return current().fatal = outcome == kDone ? kSuccess : outcome == kFault ? kIllegalAddress : kLaunchFailed;
   });
-}
-
-// Makes the n-th call from now that needs a context fail, or none for 0. Returns what was left of
-// the previous count.
-long emulator_fail_call(long n) {
-  std::lock_guard<std::mutex> guard(lock);
-  std::swap(n, calls_until_failure);
-  return n;
-}
-
-// Counts the allocations and streams that exist.
-long emulator_live_objects() {
-  std::lock_guard<std::mutex> guard(lock);
-  return device.live() + pinned.live() + streams;
-}
-
-// Counts the allocations that were freed with anything but zeros in them.
-long emulator_unwiped_frees() {
-  std::lock_guard<std::mutex> guard(lock);
-  return device.unwiped_frees + pinned.unwiped_frees;
 }
 }
 #pragma GCC visibility pop

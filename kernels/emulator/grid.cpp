@@ -4,7 +4,9 @@
 
 #include "emulator/grid.hpp"
 
+#include <pthread.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -113,12 +115,36 @@ bool run_block(uint32_t threads, bool downwards) {
       resume(fiber);
       progress = true;
     }
-    if (!progress) {
-      for (Fiber& fiber : fibers) fiber.started = false;
-      return false;
-    }
+    if (!progress) return false;
   }
   return true;
+}
+
+sigjmp_buf escape;
+volatile pthread_t runner;  // The thread that is in a kernel, or 0.
+struct sigaction earlier;
+
+// A kernel's bad access fails its launch. All others are for the Go runtime.
+void on_fault(int signal, siginfo_t* info, void* context) {
+  if (runner == pthread_self()) siglongjmp(escape, 1);
+  earlier.sa_sigaction(signal, info, context);
+}
+
+__attribute__((constructor)) void catch_faults() {
+  sigaction(SIGSEGV, nullptr, &earlier);
+  struct sigaction own = earlier;
+  own.sa_sigaction = on_fault;
+  sigaction(SIGSEGV, &own, nullptr);
+}
+
+Outcome run_blocks(uint32_t blocks, uint32_t threads) {
+  static bool downwards;
+  const bool reversed = downwards;
+  for (uint32_t b = 0; b < blocks; b++) {
+    blockIdx.x = reversed ? blocks - 1 - b : b;
+    if (!run_block(threads, downwards = !downwards)) return kDeadlock;
+  }
+  return kDone;
 }
 
 }  // namespace
@@ -130,17 +156,18 @@ const Kernel* find_kernel(const char* name) {
   return found == kernels().end() ? nullptr : &found->second;
 }
 
-bool run_grid(const Kernel& k, const void* a, uint32_t blocks, uint32_t threads) {
-  static bool downwards;
+Outcome run_grid(const Kernel& k, const void* a, uint32_t blocks, uint32_t threads) {
   kernel = &k;
   arguments = a;
   blockDim.x = threads;
-  const bool reversed = downwards;
-  for (uint32_t b = 0; b < blocks; b++) {
-    blockIdx.x = reversed ? blocks - 1 - b : b;
-    if (!run_block(threads, downwards = !downwards)) return false;
+  runner = pthread_self();
+  volatile Outcome outcome = kFault;
+  if (!sigsetjmp(escape, 1)) outcome = run_blocks(blocks, threads);
+  runner = 0;
+  if (outcome != kDone) {
+    for (Fiber& fiber : fibers) fiber.started = false;
   }
-  return true;
+  return outcome;
 }
 
 void wait_for_block() { wait(block); }

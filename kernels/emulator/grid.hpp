@@ -22,8 +22,9 @@ bool add_kernel(const char* name) {
   return true;
 }
 
-// Returns false where a block deadlocks.
-bool run_grid(const Kernel& kernel, const void* arguments, uint32_t blocks, uint32_t threads);
+enum Outcome { kDone, kDeadlock, kFault };
+
+Outcome run_grid(const Kernel& kernel, const void* arguments, uint32_t blocks, uint32_t threads);
 
 struct Index {
   uint32_t x;

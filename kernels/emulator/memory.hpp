@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace emulator {
 
@@ -16,10 +17,21 @@ class Heap {
 
   long live() const { return sizes_.size(); }
 
-  size_t bytes() const {
-    size_t sum = 0;
-    for (const auto& [start, size] : sizes_) sum += size;
-    return sum;
+  size_t bytes() const { return bytes_; }
+
+  // Returns the most that was allocated since the last call.
+  size_t take_peak() { return std::exchange(peak_, bytes_); }
+
+  // Flips the lowest bit of a 32-bit word, counted round the n-th allocation by address, if there is one.
+  bool flip_bit(size_t n, size_t word) {
+    if (n >= sizes_.size()) return false;
+    const auto& [start, size] = *std::next(sizes_.begin(), n);
+    start[word % ((size + 3) / 4) * 4] ^= 1;
+    return true;
+  }
+
+  bool contains(const char* bytes, size_t count) const {
+    return std::any_of(sizes_.begin(), sizes_.end(), [&](auto a) { return memmem(a.first, a.second, bytes, count); });
   }
 
   char* allocate(size_t size) {
@@ -30,6 +42,7 @@ class Heap {
     mprotect(end, page_, PROT_NONE);
     char* start = end - round_up(size, 16);
     sizes_[start] = size;
+    peak_ = std::max(peak_, bytes_ += size);
     return start;
   }
 
@@ -37,9 +50,10 @@ class Heap {
     const auto found = sizes_.find(start);
     if (found == sizes_.end()) return false;
     const size_t size = found->second, pages = round_up(size, page_);
-    unwiped_frees += std::any_of(start, start + size, [](char byte) { return byte != 0; });
+    unwiped_frees += start[0] != 0 || memcmp(start, start + 1, size - 1) != 0;
     munmap(start + round_up(size, 16) - pages, pages + page_);
     sizes_.erase(found);
+    bytes_ -= size;
     return true;
   }
 
@@ -55,6 +69,7 @@ class Heap {
 
   const size_t page_ = sysconf(_SC_PAGESIZE);
   std::map<char*, size_t> sizes_;
+  size_t bytes_ = 0, peak_ = 0;
 };
 
 }  // namespace emulator

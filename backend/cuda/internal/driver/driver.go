@@ -8,20 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/ebitengine/purego"
-	"golang.org/x/sys/unix"
 )
-
-// Error is a failed driver call.
-type Error struct {
-	Call string
-	Code int // A CUresult.
-}
-
-func (e *Error) Error() string {
-	text := new(byte)
-	_, _, _ = purego.SyscallN(getErrorString.address, uintptr(e.Code), uintptr(unsafe.Pointer(&text)))
-	return fmt.Sprintf("%s: %s (CUDA error %d)", e.Call, unix.BytePtrToString(text), e.Code)
-}
 
 type function struct {
 	name    string

@@ -36,10 +36,11 @@ func (p Pointer) Free() error { return memFree.call(uintptr(p)) }
 // holds Go memory beyond a call.
 type Pinned []byte
 
-// AllocatePinned returns uninitialised pinned memory of a positive size.
+// AllocatePinned returns uninitialised pinned memory of a positive size, which all contexts know.
 func AllocatePinned(bytes int) (Pinned, error) {
+	const portable = 1
 	var start *byte
-	if err := memHostAlloc.call(uintptr(unsafe.Pointer(&start)), uintptr(bytes), 0); err != nil {
+	if err := memHostAlloc.call(uintptr(unsafe.Pointer(&start)), uintptr(bytes), portable); err != nil {
 		return nil, err
 	}
 	return unsafe.Slice(start, bytes), nil

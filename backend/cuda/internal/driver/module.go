@@ -43,6 +43,9 @@ func (m Module) Kernel(name string) (k Kernel, err error) {
 		return k, err
 	}
 	err = occupancy.call(uintptr(unsafe.Pointer(&k.Blocks)), k.handle, uintptr(k.Threads), 0)
+	if err == nil && k.Blocks == 0 {
+		err = fmt.Errorf("kernel %s does not fit a multiprocessor of this card", name)
+	}
 	return k, err
 }
 

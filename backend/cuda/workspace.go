@@ -1,0 +1,80 @@
+package cuda
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/ops"
+)
+
+// workspace is the scratch that a session's chunked operations share. While the card computes in one
+// slot, the next chunk is uploaded to another.
+type workspace struct {
+	slotBytes int
+	slots     chan driver.Pointer
+}
+
+func (s *session) settle(slotBytes int) error {
+	s.isTenant = true
+	if slotBytes == 0 {
+		return nil
+	}
+	s.workspace = workspace{slotBytes, make(chan driver.Pointer, ops.Slots)}
+	return s.run(ops.Normal, func(q *queue) {
+		for range ops.Slots {
+			s.workspace.slots <- q.allocate(slotBytes)
+		}
+	})
+}
+
+// slot is what is left of one while a chunk has it.
+type slot struct {
+	*queue
+	next, end driver.Pointer
+}
+
+// carve is allocate within the slot.
+func (s *slot) carve(bytes int) driver.Pointer {
+	const alignment = 256
+	p := s.next
+	if s.next = p.Add(ceilDiv(bytes, alignment) * alignment); p.Add(bytes) > s.end && s.err == nil {
+		s.err = errors.New("a chunk overflows its workspace")
+	}
+	if bytes == 0 {
+		return 0
+	}
+	return p
+}
+
+// bring is store within a slot.
+func bring[T comparable](s *slot, values []T) driver.Pointer {
+	p := s.carve(len(curve.Bytes(values)))
+	s.spread((*queue).upload, p, curve.Bytes(values))
+	return p
+}
+
+// eachChunk runs work in a slot for each of count chunks, and stops at a failure.
+func (s *session) eachChunk(ctx context.Context, priority ops.Priority, count int, work func(i int, in *slot)) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(ops.Slots)
+	for i := range count {
+		group.Go(func() error {
+			start := <-s.workspace.slots
+			defer func() { s.workspace.slots <- start }()
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return s.run(priority, func(q *queue) { work(i, &slot{q, start, start.Add(s.workspace.slotBytes)}) })
+		})
+	}
+	return group.Wait()
+}
+
+func (w workspace) tooSmall(what string) error {
+	return fmt.Errorf("a workspace of %d bytes cannot hold %s", w.slotBytes, what)
+}

@@ -1,0 +1,58 @@
+package prover
+
+import (
+	"math"
+
+	"github.com/consensys/gnark/backend/groth16"
+
+	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/backend/auto"
+	"github.com/gnitro/gnitro/internal/solver"
+)
+
+// Option configures New and Open.
+type Option func(*config)
+
+type config struct {
+	backend      backend.Backend
+	solver       solver.Config
+	deviceMemory int
+	tableMemory  int // Negative for the default.
+	selfCheck    bool
+	vk           groth16.VerifyingKey
+}
+
+func newConfig(opts []Option) config {
+	c := config{deviceMemory: math.MaxInt, tableMemory: -1}
+	for _, apply := range opts {
+		apply(&c)
+	}
+	if c.backend == nil {
+		c.backend = auto.Choose().Backend
+	}
+	return c
+}
+
+// WithBackend runs the prover on b. The default is auto.Choose's.
+func WithBackend(b backend.Backend) Option { return func(c *config) { c.backend = b } }
+
+// WithVerifyingKey has the prover check each proof against vk, and return ErrInvalidProof in place of
+// one that fails. That catches a faulty card, and the key of another circuit of the same shape.
+func WithVerifyingKey(vk groth16.VerifyingKey) Option {
+	return func(c *config) { c.selfCheck, c.vk = true, vk }
+}
+
+// WithGnarkSolver selects gnark's solver outright, and compiles nothing.
+func WithGnarkSolver() Option { return func(c *config) { c.solver.UseGnark = true } }
+
+// WithValuesInErrors shows wire values, which are secret, in the error for an unsatisfied constraint.
+func WithValuesInErrors() Option { return func(c *config) { c.solver.Reveal = true } }
+
+// WithDeviceMemory bounds what the prover holds on each card, tables included. The default is what is
+// free. With too little for the whole key, parts of it are streamed from the host for each proof, and
+// with too little even for that, loading fails with a *MemoryError. The CPU ignores it.
+func WithDeviceMemory(bytes int) Option { return func(c *config) { c.deviceMemory = max(bytes, 0) } }
+
+// WithTableMemory bounds the device memory for tables of the key's multiples, which speed up MSMs
+// on a card. With 0 there are none. The default is half of what is free when they are built.
+func WithTableMemory(bytes int) Option { return func(c *config) { c.tableMemory = max(bytes, 0) } }
