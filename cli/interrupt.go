@@ -10,35 +10,22 @@ import (
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 )
 
-// lastRites is how long an interrupted command has to wipe and free what it holds. Steps that cannot
-// be interrupted end with the process.
-const lastRites = 100 * time.Millisecond
-
-// Main runs the command with the process's arguments, and exits. Ctrl-C or SIGTERM ends it promptly,
+// Main runs the command with the process's arguments, and exits. Ctrl-C or SIGTERM ends it at once,
 // and leaves no partial file.
 func Main() {
-	signals, exit := make(chan os.Signal, 1), make(chan int, 1)
+	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
 		if !signal.Ignored(s) {
 			signal.Notify(signals, s)
 		}
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	go func() { exit <- Run(ctx, os.Args[1:], os.Stdout, os.Stderr) }()
+	go func() { os.Exit(Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr)) }()
 
-	select {
-	case code := <-exit:
-		os.Exit(code)
-	case s := <-signals:
-		signal.Stop(signals)
-		cancel()
-		select {
-		case <-exit:
-		case <-time.After(lastRites):
-		}
-		gnarkfile.Abandon()
-		dieOf(s)
-	}
+	// Ending the process frees the card sooner than waiting for its kernels would.
+	s := <-signals
+	signal.Stop(signals)
+	gnarkfile.Abandon()
+	dieOf(s)
 }
 
 // dieOf lets a shell see the signal, so that Ctrl-C also ends the script that ran the command.

@@ -99,9 +99,12 @@ func (c *card) freeMemory() (int, error) {
 	return max(bytes, 0), err
 }
 
-// usableMemory leaves the driver some for kernels' code and stacks, which it allocates on first launch.
-// It is negative where the limit has been lowered beneath what is held.
-func (c *card) usableMemory() (int, error) { return c.freeBeyond(256 << 20) }
+// usableMemory leaves the driver some for kernels' code and stacks, which it allocates on first launch:
+// BW6-761's take 2.5 MiB a multiprocessor beyond the default. It is negative where the limit has been
+// lowered beneath what is held.
+func (c *card) usableMemory() (int, error) {
+return c.freeBeyond(int(c.properties.Multiprocessors) * 3 << 20)
+}
 
 func (c *card) freeBeyond(headroom int) (bytes int, err error) {
 	err = c.context.Do(func() (err error) {

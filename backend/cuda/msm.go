@@ -44,6 +44,7 @@ func newMSM(q *queue, g groupShape, p msmplan.Plan, table driver.Pointer, source
 	m.partition = newPartition(allocate, p)
 	m.buckets, m.bitSums = allocate(p.Buckets()*g.XYZZBytes()), allocate(len(m.result))
 	m.sums, m.leastPairs = allocate(p.Sums()*2*g.CoordinateBytes), g.leastPairs(q)
+	q.fill(m.sums, 0, p.Sums()*2*g.CoordinateBytes) // A round loads a sum's place before it knows that it has no use for it.
 	m.segments = min(waves*q.resident(g.kernel("_accumulate"))/g.Lanes, ceilDiv(p.Entries(), tiles.MinSegment), msmplan.MaxSegments)
 	for i, slots := range []int{m.segments, ceilDiv(m.segments, tiles.MergeWidth)} {
 		m.carries[i] = carries{allocate(slots * g.XYZZBytes()), allocate(slots * msmplan.WordBytes)}

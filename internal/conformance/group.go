@@ -28,9 +28,9 @@ func runGroup[F, P comparable](on *suite[F], points *curve.Group[F, P]) {
 	// What depends on sizes is the same code for every group, so the cheapest tries them for all.
 	degenerate, distinct := []int{9}, []int(nil)
 	if s.large || s.points.Name == curve.BN254.G1.Name {
-		degenerate, distinct = []int{0, 1, 2, 3, 33, 257}, []int{9001}
+		degenerate, distinct = []int{0, 1, 33}, []int{9001}
 	}
-	for _, n := range s.sizes(degenerate, 100_003) {
+	for _, n := range s.sizes(degenerate, 2, 3, 257, 100_003) {
 		s.msm(n, true)
 	}
 	for _, n := range s.sizes(distinct, 1<<21+5) {

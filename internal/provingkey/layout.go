@@ -77,7 +77,6 @@ func (s Shape) LeastDeviceBytes() int {
 	return min(s.DeviceBytes(), s.fixedBytes()+ops.Slots*s.leastSlot())
 }
 
-// leastSlot also keeps a matrix from being cut into thousands of bands.
 func (s Shape) leastSlot() int {
 	least := sparse.BandBytes(1, s.LongestRow)
 	for _, set := range s.sets() {
@@ -87,8 +86,8 @@ func (s Shape) leastSlot() int {
 }
 
 // Within gives up as little as a budget demands: first each set's own scratch, for a workspace that
-// all share, and then the data itself. Small chunks cost more time than uploads do, which overlap
-// the work, so the workspace gets at least half of what the vectors leave.
+// all share, and then the data itself. Chunks of under a quarter of a set cost more time than
+// uploads do, so until then the workspace gets all that the vectors leave.
 func (s Shape) Within(budget int) Layout {
 	sets := s.sets()
 	l := Layout{Sets: make([]ops.Placement, len(sets)), Bytes: s.DeviceBytes()}
@@ -100,7 +99,7 @@ func (s Shape) Within(budget int) Layout {
 		data, wholeSlot = data+set.data, max(wholeSlot, msmplan.Footprint(set.wholeSlot))
 	}
 	rest := budget - s.fixedBytes()
-	l.SlotBytes = max(min(msmplan.Fitting(max(rest-data, rest/2)/ops.Slots), wholeSlot), s.leastSlot())
+	l.SlotBytes = max(min(msmplan.Fitting(max((rest-data)/ops.Slots, min(rest/ops.Slots, wholeSlot/4))), wholeSlot), s.leastSlot())
 	l.Bytes = s.fixedBytes() + ops.Slots*l.SlotBytes
 
 	place := func(bytes int) ops.Placement {
