@@ -2,11 +2,11 @@ package poly_test
 
 import (
 	"fmt"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
-	"github.com/consensys/gnark-crypto/utils"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/backend"
@@ -75,6 +75,14 @@ func (f fieldTest[F]) random(count, size int) [][]F {
 	return rows
 }
 
+func bitReverse[F comparable](row []F) {
+	for i := range row {
+		if j := int(bits.Reverse(uint(i)) >> (bits.LeadingZeros(uint(len(row))) + 1)); i < j {
+			row[i], row[j] = row[j], row[i]
+		}
+	}
+}
+
 // values returns a polynomial's values at n points, in natural order, from gnark-crypto.
 func (f fieldTest[F]) values(coefficients []F, n int, shift *F) []F {
 	row := append(slices.Clone(coefficients), make([]F, n-len(coefficients))...)
@@ -82,7 +90,7 @@ func (f fieldTest[F]) values(coefficients []F, n int, shift *F) []F {
 		shift = &f.One
 	}
 	f.NewFFT(uint64(n), *shift)(row, curve.FFTMode{OnCoset: true})
-	utils.BitReverse(row)
+	bitReverse(row)
 	return row
 }
 
@@ -96,7 +104,7 @@ func (f fieldTest[F]) allValues(rows [][]F, n int, shift *F) (values [][]F) {
 func inOrder[F comparable](rows [][]F, order poly.Order) (ordered [][]F) {
 	for _, row := range rows {
 		if ordered = append(ordered, slices.Clone(row)); order == poly.BitReversed {
-			utils.BitReverse(ordered[len(ordered)-1])
+			bitReverse(ordered[len(ordered)-1])
 		}
 	}
 	return ordered

@@ -103,7 +103,7 @@ func (c *card) freeMemory() (int, error) {
 // BW6-761's take 2.5 MiB a multiprocessor beyond the default. It is negative where the limit has been
 // lowered beneath what is held.
 func (c *card) usableMemory() (int, error) {
-return c.freeBeyond(int(c.properties.Multiprocessors) * 3 << 20)
+	return c.freeBeyond(int(c.properties.Multiprocessors) * 3 << 20)
 }
 
 func (c *card) freeBeyond(headroom int) (bytes int, err error) {

@@ -63,6 +63,10 @@ func New[F comparable](system *circuit.System[F], config Config) (s *Solver[F], 
 	if err != nil {
 		return nil, err
 	}
+	if hasOldGKR(original.Core) {
+		s.WhyGnark = errors.New("it has a GKR circuit")
+		return s, nil
+	}
 	// Planning indexes arrays with every number that the system holds, so a bad one panics there.
 	defer func() {
 		switch cause := recover().(type) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/consensys/gnark/constraint"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 )
 
@@ -31,6 +32,13 @@ var LinkedGnark = sync.OnceValue(func() string {
 	version, _, _ := strings.Cut(rest, "/")
 	return version
 })
+
+// hasOldGKR sees the GKR circuit that gnark kept beside the instructions up to v0.14. Only gnark's
+// solver has its hints.
+func hasOldGKR(core *constraint.System) bool {
+	info := reflect.ValueOf(core).Elem().FieldByName("GkrInfo")
+	return info.IsValid() && info.FieldByName("Circuit").Len() > 0
+}
 
 const gnarkPath = "github.com/consensys/gnark"
 

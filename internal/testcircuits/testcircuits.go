@@ -5,14 +5,11 @@ import (
 	"math/big"
 	"testing"
 
-	"github.com/consensys/gnark"
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
 	"github.com/consensys/gnark/frontend"
 	"github.com/consensys/gnark/frontend/cs/r1cs"
-	"github.com/consensys/gnark/std/gkrapi"
-	"github.com/consensys/gnark/std/gkrapi/gkr"
 	_ "github.com/consensys/gnark/std/hash/all" // GKR looks its hash up by name.
 	"github.com/consensys/gnark/std/lookup/logderivlookup"
 	"github.com/consensys/gnark/std/rangecheck"
@@ -77,10 +74,10 @@ func AssignOn(t testing.TB, id ecc.ID, x, y frontend.Variable) (full, public wit
 // Satisfy is Assign with the y that goes with x.
 func Satisfy(t testing.TB, x int) (full, public witness.Witness) { return Assign(t, x, x*x*x+x+5) }
 
-// EachCurve runs a subtest for each of gnark's curves.
+// EachCurve runs a subtest for each of gnark's curves. v0.14 has three more, which gnitro refuses.
 func EachCurve(t *testing.T, test func(*testing.T, ecc.ID)) {
 	t.Helper()
-	for _, id := range gnark.Curves() {
+	for _, id := range []ecc.ID{ecc.BN254, ecc.BLS12_377, ecc.BLS12_381, ecc.BW6_761} {
 		t.Run(id.String(), func(t *testing.T) { test(t, id) })
 	}
 }
@@ -137,28 +134,6 @@ func longRows(api frontend.API, x, y frontend.Variable) error {
 	}
 	api.AssertIsDifferent(api.Add(1, 0, powers...), 0)
 	return Cubic(api, x, y)
-}
-
-// GKR cubes x in a GKR circuit, whose blueprint keeps state.
-func GKR(api frontend.API, x, y frontend.Variable) error {
-	inner, err := gkrapi.New(api)
-	if err != nil {
-		return err
-	}
-	in := inner.NewInput()
-	out := inner.Mul(inner.Mul(in, in), in)
-	compiled, err := inner.Compile("MIMC")
-	if err != nil {
-		return err
-	}
-	for range 2 {
-		results, err := compiled.AddInstance(map[gkr.Variable]frontend.Variable{in: x})
-		if err != nil {
-			return err
-		}
-		api.AssertIsEqual(y, api.Add(results[out], x, 5))
-	}
-	return nil
 }
 
 // Cube is a user's hint, which nothing registers.
