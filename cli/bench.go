@@ -27,7 +27,9 @@ const ownField = "scalars"
 func benchCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "bench", Short: "Time proofs, solving, MSMs or NTTs, with every result checked", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return usagef("choose a benchmark: proof, solve, msm or ntt") },
+		RunE: func(*cobra.Command, []string) error {
+			return usagef("choose a benchmark: proof, circom, solve, msm or ntt")
+		},
 	}
 	flags := command.PersistentFlags()
 	backends := addBackendFlags(flags)
@@ -55,7 +57,7 @@ func benchCommand() *cobra.Command {
 			switch sub.Name() {
 			case "solve":
 				config.Backend = cpu.New()
-			case "proof": // It times proofs both with and without the budget.
+			case "proof", "circom": // It times proofs both with and without the budget.
 				config.DeviceMemory = int(*backends.memory)
 				config.Backend, err = backends.openUnlimited(c)
 			default:
@@ -72,10 +74,13 @@ func benchCommand() *cobra.Command {
 
 	proof := add("proof WORKLOAD...", "Time whole proofs of "+strings.Join(workloads.Names, ", "),
 		onWorkload(bench.Config.Proof))
-	proof.Flags().IntVar(&config.Clients, "clients", 0, "also count proofs a second with this many concurrent callers")
 	proof.Flags().BoolVar(&config.GnarkOnce, "gnark-once", false, "also time one proof by gnark, with no warm-up")
-	proof.Flags().BoolVar(&config.Cancel, "cancel", false, "also cancel proofs, and report the longest wait")
-	proof.Flags().StringVar(&config.Save, "save", "", "new `folder` to write the circuit, keys and witness to")
+	circom := add("circom WORKLOAD...", "Time proofs from a .zkey and a .wtns that are made of a merkle workload", onWorkload(bench.Config.Circom))
+	for _, sub := range []*cobra.Command{proof, circom} {
+		sub.Flags().IntVar(&config.Clients, "clients", 0, "also count proofs a second with this many concurrent callers")
+		sub.Flags().BoolVar(&config.Cancel, "cancel", false, "also cancel proofs, and report the longest wait")
+		sub.Flags().StringVar(&config.Save, "save", "", "new `folder` to write the circuit, keys and witness to")
+	}
 
 	add("solve WORKLOAD...", "Time our solver and gnark's on the same workloads", onWorkload(bench.Config.Solve))
 

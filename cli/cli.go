@@ -34,6 +34,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := proveCommand()
 	root.AddCommand(verifyCommand(), setupCommand(), prepareCommand(), inspectCommand(), solidityCommand(),
 		crosscheckCommand(), devicesCommand(), benchCommand())
+	root.AddCommand(snarkjsCommands()...)
 	root.PersistentFlags().Bool(jsonFlag, false, "print the result as JSON")
 	root.SetArgs(append([]string{}, args...)) // Nil would stand for the process's.
 	root.SetOut(stdout)

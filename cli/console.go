@@ -21,7 +21,7 @@ const jsonFlag = "json"
 type console struct {
 	ctx            context.Context
 	stdout, stderr io.Writer
-	json           bool
+	json, quiet    bool
 	limited        backend.Backend // Has the limit of --device-memory until the command ends.
 
 	mutex    sync.Mutex
@@ -42,7 +42,7 @@ func newConsole(command *cobra.Command) *console {
 
 // result prints a line, unless the result is wanted as JSON.
 func (c *console) result(format string, args ...any) {
-	if !c.json {
+	if !c.json && !c.quiet {
 		fmt.Fprintf(c.stdout, format+"\n", args...)
 	}
 }

@@ -22,7 +22,7 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 		Args: cobra.NoArgs,
 	}
 	j.addFlags(command)
-	command.Flags().Var(&j.vkPath, "vk", "verifying key (required unless the prepared file has one)")
+	command.Flags().Var(&j.vkPath, "vk", "verifying key (required unless the key's file has one)")
 	device, memory := addDeviceFlag(command.Flags()), addMemoryFlag(command.Flags())
 
 	command.RunE = action(func(c *console, _ []string) error {

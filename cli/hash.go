@@ -22,6 +22,9 @@ func addHashFlag(flags *pflag.FlagSet, allowed ...string) hashFlag {
 
 // hasher is nil for gnark's default.
 func (f hashFlag) hasher() hash.Hash {
+	if f.name == nil { // The command has no such flag.
+		return nil
+	}
 	switch *f.name {
 	case "keccak256":
 		return sha3.NewLegacyKeccak256()

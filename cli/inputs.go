@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/internal/prepared"
@@ -17,56 +18,85 @@ import (
 	"github.com/gnitro/gnitro/setup"
 )
 
-// inputs is a circuit and its keys, in gnark's files or in a prepared one.
+// inputs is a circuit and its keys: in gnark's files, in circom's, or in a prepared one.
 type inputs struct {
 	circuitPath, keyPath, vkPath path
 	skipChecks                   bool
+	// assumeZkey takes any key that is not prepared for a .zkey.
+	assumeZkey bool
 
+	kind     keyKind
 	summary  circuit.Summary
-	prepared *prepared.File // Or else the next two.
+	prepared *prepared.File
+	zkey     *circomfile.Key
 	circuit  constraint.ConstraintSystem
 	key      groth16.ProvingKey
 	vk       groth16.VerifyingKey // May be nil.
 }
 
+type keyKind int
+
+const (
+	gnarkKey keyKind = iota
+	preparedKey
+	circomKey
+)
+
 func (in *inputs) addSkipFlag(command *cobra.Command) {
 	command.Flags().BoolVar(&in.skipChecks, "skip-key-check", false, "do not check the key's points: only for a key that you trust")
 }
 
-// checkKind makes sure that --circuit is given just where the key is not a prepared file.
+// checkKind makes sure that --circuit is given just where the key needs it. With a circom key it is optional.
 func (in *inputs) checkKind() error {
-	switch is := prepared.Is(string(in.keyPath)); {
-	case is && in.circuitPath != "":
-		return usagef("%s is a prepared file, which holds its circuit: leave out --circuit", in.keyPath)
-	case !is && in.circuitPath == "":
+	switch {
+	case prepared.Is(string(in.keyPath)):
+		if in.kind = preparedKey; in.circuitPath != "" && circomfile.KindAt(string(in.circuitPath)) == "" {
+			return usagef("%s is a prepared file, which holds its circuit: leave out --circuit", in.keyPath)
+		}
+	case in.assumeZkey || circomfile.KindAt(string(in.keyPath)) != "":
+		in.kind = circomKey
+	case in.circuitPath == "":
 		if _, err := prepared.Open(string(in.keyPath)); err != nil && !errors.Is(err, prepared.ErrOtherKind) {
 			return err
 		}
-		return usagef("%s is not a file from 'prove prepare', so --circuit is required", in.keyPath)
+		return usagef("%s is no .zkey and no file from 'prove prepare', so --circuit is required", in.keyPath)
 	}
 	return nil
 }
 
 func (in *inputs) readCircuit(context.Context) (err error) {
-	if in.circuitPath == "" {
+	switch in.kind {
+	case preparedKey:
 		if in.prepared, err = prepared.Open(string(in.keyPath)); err == nil {
 			in.summary = in.prepared.Circuit
 		}
-		return err
+	case circomKey:
+		if in.zkey, err = circomfile.OpenKey(string(in.keyPath)); err == nil {
+			in.summary = in.zkey.Circuit
+		}
+	default:
+		var c gnarkfile.Circuit
+		c, err = gnarkfile.ReadCircuit(string(in.circuitPath))
+		in.circuit, in.summary = c.System, c.Summary
 	}
-	c, err := gnarkfile.ReadCircuit(string(in.circuitPath))
-	in.circuit, in.summary = c.System, c.Summary
 	return err
 }
 
+// close ignores errors, since nothing was written.
 func (in *inputs) close() {
 	if in.prepared != nil {
-		_ = in.prepared.Close() // Nothing was written to it.
+		_ = in.prepared.Close()
+	}
+	if in.zkey != nil {
+		_ = in.zkey.Close()
 	}
 }
 
-// readVerifyingKey takes --vk, or else the prepared file's key if there is one.
+// readVerifyingKey takes --vk, or else the key within a .zkey or a prepared file.
 func (in *inputs) readVerifyingKey() (err error) {
+	if in.vkPath == "" && in.zkey != nil {
+		in.vkPath = in.keyPath
+	}
 	if in.vkPath == "" {
 		if in.prepared == nil {
 			return nil
@@ -89,25 +119,6 @@ func (in *inputs) readVerifyingKey() (err error) {
 	}
 	in.vk = vk.VerifyingKey
 	return nil
-}
-
-// readVerifyingKey also takes the key out of a prepared file.
-func readVerifyingKey(from path) (vk gnarkfile.VerifyingKey, err error) {
-	if !prepared.Is(string(from)) {
-		return gnarkfile.ReadVerifyingKey(string(from))
-	}
-	file, err := prepared.Open(string(from))
-	if err != nil {
-		return vk, err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	vk.Curve, vk.Public, vk.Commitments = file.Circuit.Curve, file.Circuit.Public-1, len(file.Circuit.Commitments)
-	if vk.VerifyingKey, err = file.VerifyingKey(); err != nil {
-		return vk, fmt.Errorf("%s: %w", from, err)
-	} else if vk.VerifyingKey == nil {
-		return vk, fmt.Errorf("%s was prepared with no verifying key", from)
-	}
-	return vk, nil
 }
 
 // readKey compares sizes with the circuit's before it spends time on the points.
@@ -135,7 +146,7 @@ func (in *inputs) readKey(ctx context.Context, b backend.Backend, check bool) er
 
 // blame names both files, for an error from putting them together.
 func (in *inputs) blame(err error) error {
-	if err == nil || in.prepared != nil {
+	if err == nil || in.kind != gnarkKey {
 		return err
 	}
 	return fmt.Errorf("%s with %s: %w", in.keyPath, in.circuitPath, err)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/prover"
 )
@@ -24,13 +25,17 @@ type job struct {
 }
 
 func (j *job) addFlags(command *cobra.Command) {
-	command.Flags().Var(&j.circuitPath, "circuit", "gnark constraint system (required unless the key is prepared)")
-	requirePath(command, &j.keyPath, "key", "proving key: compressed, raw, dump or prepared")
-	requirePath(command, &j.witnessPath, "witness", "full witness: binary or JSON")
+	command.Flags().Var(&j.circuitPath, "circuit", "gnark's constraint system, which its key needs, or circom's .r1cs for better errors")
+	requirePath(command, &j.keyPath, "key", "proving key: gnark's in any encoding, a .zkey, or a prepared file")
+	requirePath(command, &j.witnessPath, "witness", "full witness: gnark's binary, a .wtns, or JSON")
 	j.addSkipFlag(command)
 	j.solver = addChoice(command.Flags(), "solver", "auto compiles the circuit where it can", "auto", "gnark")
-	j.showValues = command.Flags().Bool("show-values", false, "show secret wire values when a constraint is not satisfied")
+	j.showValues = addShowValuesFlag(command)
 	j.hash = addHashFlag(command.Flags(), "gnark", "keccak256", "sha256")
+}
+
+func addShowValuesFlag(command *cobra.Command) *bool {
+	return command.Flags().Bool("show-values", false, "show secret wire values when a constraint is not satisfied")
 }
 
 func (j *job) paths() []path { return []path{j.circuitPath, j.keyPath, j.witnessPath, j.vkPath} }
@@ -44,7 +49,11 @@ func (j *job) readSmall(c *console) error {
 		return err
 	}
 	if err := c.run(step{"read witness", func(context.Context) (err error) {
-		j.witness, err = gnarkfile.ReadFullWitness(string(j.witnessPath), &j.summary)
+		read := gnarkfile.ReadFullWitness
+		if j.summary.Circom {
+			read = circomfile.ReadWitness
+		}
+		j.witness, err = read(string(j.witnessPath), &j.summary)
 		return err
 	}}); err != nil {
 		return err
@@ -53,13 +62,23 @@ func (j *job) readSmall(c *console) error {
 }
 
 func (j *job) readLarge(c *console, b backend.Backend) error {
-	if j.prepared == nil {
+	switch {
+	case j.kind == gnarkKey:
 		return c.run(step{"read key", func(ctx context.Context) error { return j.readKey(ctx, b, !j.skipChecks) }})
+	case j.kind == circomKey && j.skipChecks:
+		return nil
+	case j.kind == circomKey:
+		return c.run(step{"check key", func(ctx context.Context) error {
+			if err := j.zkey.CheckPoints(ctx, b); err != nil {
+				return fmt.Errorf("%s: %w", j.keyPath, err)
+			}
+			return nil
+		}})
 	}
 	if !j.prepared.Checked() && !j.skipChecks {
 		c.report("warning", fmt.Sprintf("%s was prepared with --skip-key-check, so its points are unchecked", j.keyPath))
 	}
-	if stale := j.prepared.Solver().Stale(); stale != nil {
+	if stale := j.prepared.Solver().Stale(); stale != nil && !j.summary.Circom {
 		c.report("warning", fmt.Sprintf("compiling the solver of %s again, since %v: prepare it again to start faster", j.keyPath, stale))
 	}
 	return nil
@@ -74,8 +93,11 @@ func (j *job) newProver(c *console, b backend.Backend) (p *prover.Prover, err er
 	if *j.showValues {
 		opts = append(opts, prover.WithValuesInErrors())
 	}
+	if j.kind != gnarkKey && j.circuitPath != "" {
+		opts = append(opts, prover.WithR1CS(string(j.circuitPath)))
+	}
 	if err := c.run(step{"load", func(context.Context) (err error) {
-		if j.prepared != nil {
+		if j.kind != gnarkKey {
 			p, err = prover.Open(string(j.keyPath), opts...)
 		} else {
 			p, err = prover.New(j.circuit, j.key, opts...)
@@ -83,6 +105,9 @@ func (j *job) newProver(c *console, b backend.Backend) (p *prover.Prover, err er
 		return j.blame(err)
 	}}); err != nil {
 		return nil, err
+	}
+	if j.summary.Circom {
+		return p, nil
 	}
 	solver := "compiled"
 	if why := p.WhyGnarkSolver(); why != nil {

@@ -3,6 +3,8 @@ package prover
 import (
 	"context"
 	"sync"
+
+	"github.com/gnitro/gnitro/internal/parallel"
 )
 
 // buffers lends the memory that secrets are written to and uploaded from. A buffer is made only when
@@ -65,6 +67,6 @@ func (b buffers[F]) add(ctx context.Context) ([]F, error) {
 
 // giveBack wipes the buffer.
 func (b buffers[F]) giveBack(buffer []F) {
-	clear(buffer)
+	parallel.Clear(buffer)
 	b.idle <- buffer
 }

@@ -85,7 +85,7 @@ func cached(circuit, key *byte, in inputs) (cacheID, *cacheEntry) {
 		cache.Lock()
 		e := cache.entries[id]
 		if e == nil {
-			e = &cacheEntry{inputs: in, load: sync.OnceValues(func() (*Prover, error) { return newProver(in.load, nil, nil) })}
+			e = &cacheEntry{inputs: in, load: sync.OnceValues(func() (*Prover, error) { return newProver(newConfig(nil), in.load, nil) })}
 			for _, owner := range []*byte{circuit, key} {
 				e.cleanups = append(e.cleanups, runtime.AddCleanup(owner, func(e *cacheEntry) { go evict(id, e) }, e))
 			}

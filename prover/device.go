@@ -82,7 +82,7 @@ func (d *device[F, G1, G2]) load(ctx context.Context, f *curve.Field[F], matrice
 	if d.quotient, err = newQuotient(ctx, f, s.Field, matrices, l.Matrices, k.DomainSize); err != nil {
 		return err
 	}
-	d.z = addSet(t, l, s.G1, k.Z, ops.Use{})
+	d.z = addSet(t, l, s.G1, k.Z, ops.Use{Scalars: d.quotient.order})
 	d.b = addSet(t, l, s.G2, k.B.Points, ops.Use{Scalars: k.B.Wires})
 	d.a = addSet(t, l, s.G1, k.A.Points, ops.Use{Scalars: k.A.Wires})
 	d.k = addSet(t, l, s.G1, k.K.Points, ops.Use{Scalars: k.K.Wires})

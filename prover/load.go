@@ -11,6 +11,7 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/constraint"
 
+	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/prepared"
@@ -22,6 +23,7 @@ import (
 type loader interface {
 	inputs(constraint.ConstraintSystem, groth16.ProvingKey) (inputs, error)
 	loadPrepared(*prepared.File, config) (engine, error)
+	loadZkey(*circomfile.Key, config) (engine, error)
 }
 
 type typed[F, G1, G2 comparable] struct{ *curve.Curve[F, G1, G2] }
@@ -53,6 +55,9 @@ func load[F, G1, G2 comparable](
 	newSolver func() (*solver.Solver[F], error), newMatrices func() (circuit.Matrices[F], error),
 ) (_ engine, err error) {
 	p := &protocol[F, G1, G2]{Curve: on, fleet: &fleet[F, G1, G2]{curve: on, config: c, key: k, newMatrices: newMatrices}}
+	if c.r1csPath != nil && !s.Circom {
+		return nil, errors.New("a .r1cs file from circom goes with a circom key, and this one is gnark's")
+	}
 	if c.selfCheck {
 		if p.verifier, err = newVerifier(on, c.vk, k, s); err != nil {
 			return nil, err

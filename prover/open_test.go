@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/consensys/gnark"
 	"github.com/consensys/gnark-crypto/ecc"
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/constraint/solver"
@@ -58,7 +59,9 @@ func TestPreparedProverIsTheSameProver(t *testing.T) {
 		}
 	}
 	for name, statement := range testcircuits.All {
-		t.Run(name, func(t *testing.T) { test(t, ecc.BN254, statement) })
+		if name != "gkr" || gnark.Version.Minor != 15 { // That version cannot solve GKR from its own files.
+			t.Run(name, func(t *testing.T) { test(t, ecc.BN254, statement) })
+		}
 	}
 	testcircuits.EachCurve(t, func(t *testing.T, id ecc.ID) { test(t, id, testcircuits.OneCommitment) })
 }

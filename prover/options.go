@@ -7,6 +7,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/auto"
+	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/solver"
 )
 
@@ -20,6 +21,8 @@ type config struct {
 	tableMemory  int // Negative for the default.
 	selfCheck    bool
 	vk           groth16.VerifyingKey
+	r1csPath     *string
+	r1cs         *circomfile.Circuit // Open maps it.
 }
 
 func newConfig(opts []Option) config {
@@ -41,6 +44,10 @@ func WithBackend(b backend.Backend) Option { return func(c *config) { c.backend 
 func WithVerifyingKey(vk groth16.VerifyingKey) Option {
 	return func(c *config) { c.selfCheck, c.vk = true, vk }
 }
+
+// WithR1CS gives Open the .r1cs file of a circom key, so that an error can name the first constraint
+// that a witness breaks. It is mapped like the key, and read only then.
+func WithR1CS(path string) Option { return func(c *config) { c.r1csPath = &path } }
 
 // WithGnarkSolver selects gnark's solver outright, and compiles nothing.
 func WithGnarkSolver() Option { return func(c *config) { c.solver.UseGnark = true } }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/backend/groth16"
@@ -39,6 +40,8 @@ type protocol[F, G1, G2 comparable] struct {
 	committed []buffers[F]
 	// background is the work that cancelled calls have left behind.
 	background sync.WaitGroup
+	// refusals counts the circom proofs that have failed since the last that passed.
+	refusals atomic.Uint64
 }
 
 func (p *protocol[F, G1, G2]) whyGnarkSolver() error { return p.solver.WhyGnark }
@@ -96,6 +99,9 @@ func (p *protocol[F, G1, G2]) proveSolved(
 	for _, wire := range p.solver.VerifierWires() {
 		public = append(public, wires[wire])
 	}
+	if p.solver.Circom { // Its wires may yet have to explain a refusal.
+		release = func() {}
+	}
 	var s *sums[G1, G2]
 	err := p.fleet.inTurn(ctx, func(d *device[F, G1, G2]) (err error) {
 		s, err = d.sums(ctx, wires, release, log)
@@ -119,18 +125,23 @@ func (p *protocol[F, G1, G2]) proveSolved(
 		return nil, err
 	}
 	if p.verifier != nil && log == nil { // A cross-check verifies once it has compared.
-		if err := stages.Run(ctx, "self-check", func() error { return p.selfCheck(proof, public, fold) }); err != nil {
+		if err := stages.Run(ctx, "self-check", func() error { return p.selfCheck(proof, wires, public, fold) }); err != nil {
 			return nil, err
 		}
 	}
 	return p.NewProof(proof), nil
 }
 
-func (p *protocol[F, G1, G2]) selfCheck(proof *curve.Proof[G1, G2], public []F, fold F) error {
+func (p *protocol[F, G1, G2]) selfCheck(proof *curve.Proof[G1, G2], wires, public []F, fold F) error {
 	if ok, err := p.verifier.accepts(proof, public, fold); ok || err != nil {
+		p.refusals.Store(0)
 		return err
 	}
-	return fmt.Errorf("%w: the verifying key refuses it, so the keys are another circuit's, or memory was corrupted", ErrInvalidProof)
+	err := fmt.Errorf("%w: the verifying key refuses it, so the keys are another circuit's, or memory was corrupted", ErrInvalidProof)
+	if p.solver.Circom {
+		return p.explainRefusal(wires, err)
+	}
+	return err
 }
 
 // blind completes a proof. Its unblinded form is a function of the witness, and never leaves this function.

@@ -1,4 +1,5 @@
-// Package prover makes Groth16 proofs from gnark's circuits, keys and witnesses. gnark verifies them.
+// Package prover makes Groth16 proofs from gnark's circuits, keys and witnesses, or from circom's.
+// gnark verifies them.
 //
 // Prove replaces groth16.Prove. New gives control over the back end and over when its memory is freed.
 // Neither modifies its inputs, and the circuit and key must stay unchanged while they are in use.
@@ -55,12 +56,11 @@ func New(ccs constraint.ConstraintSystem, pk groth16.ProvingKey, opts ...Option)
 	if err != nil {
 		return nil, err
 	}
-	return newProver(in.load, nil, opts)
+	return newProver(newConfig(opts), in.load, nil)
 }
 
 // newProver calls release, unless it is nil, after closing the engine.
-func newProver(load func(config) (engine, error), release func() error, opts []Option) (*Prover, error) {
-	c := newConfig(opts)
+func newProver(c config, load func(config) (engine, error), release func() error) (*Prover, error) {
 	e, err := load(c)
 	if err != nil {
 		return nil, err

@@ -5,7 +5,6 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 	"io"
 
@@ -18,10 +17,10 @@ import (
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
-	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/keygen"
 )
 
-// Option configures Setup, ReadKey, DecodeKey and Prepare.
+// Option configures any function of the package.
 type Option func(*config)
 
 type config struct {
@@ -80,18 +79,13 @@ func (c typed[F, G1, G2]) setup(ccs constraint.ConstraintSystem, b backend.Backe
 	if err != nil {
 		return nil, nil, err
 	}
-	session, err := ops.Open(b, c.Curve)
+	pk, vk, err := keygen.Gnark(b, c.Curve, system)
 	if err != nil {
 		return nil, nil, err
 	}
-	g := &generator[F, G1, G2]{Session: session, host: c.Fr, system: system}
-	// Keys whose secrets may still be on the device are not handed out.
-	if err := cmp.Or(g.generate(), session.Close()); err != nil {
-		return nil, nil, err
-	}
-	vk, err := c.NewVerifyingKey(&g.vk)
+	verifying, err := c.NewVerifyingKey(vk)
 	if err != nil {
 		return nil, nil, err
 	}
-	return c.NewProvingKey(&g.pk), vk, nil
+	return c.NewProvingKey(pk), verifying, nil
 }

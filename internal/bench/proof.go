@@ -29,15 +29,10 @@ func (c Config) Proof(ctx context.Context, name string, workload workloads.Compi
 	if err := j.prepare(); err != nil {
 		return r, err
 	}
-	if err := j.timeOurs(ctx); err != nil {
+	j.open = func(opts ...prover.Option) (*prover.Prover, error) { return prover.New(j.System, j.pk, opts...) }
+	j.prove = func(ctx context.Context, p *prover.Prover) (groth16.Proof, error) { return p.Prove(ctx, j.Witness) }
+	if err := j.timeBudgets(ctx); err != nil {
 		return r, err
-	}
-	if c.DeviceMemory > 0 {
-		within, budgeted := *j, c.result(fmt.Sprintf("proof %s within %d MiB", name, c.DeviceMemory>>20))
-		within.Result, r.Budgeted = &budgeted, &budgeted
-		if err := within.timeOurs(ctx, prover.WithDeviceMemory(c.DeviceMemory)); err != nil {
-			return r, err
-		}
 	}
 	j.Config.Runs = cmp.Or(c.PeerRuns, c.Runs)
 	if r.GnarkMS, err = j.timeGnark(ctx); err != nil {
@@ -72,9 +67,11 @@ type job struct {
 	pk     groth16.ProvingKey
 	vk     groth16.VerifyingKey
 	public witness.Witness
+	open   func(...prover.Option) (*prover.Prover, error)
+	prove  func(context.Context, *prover.Prover) (groth16.Proof, error)
 }
 
-func (j *job) prepare() (err error) {
+func (j *job) start() (err error) {
 	if j.Save != "" {
 		if existing, _ := os.ReadDir(j.Save); len(existing) > 0 {
 			return fmt.Errorf("%s is not empty, and its files might be replaced", j.Save)
@@ -84,7 +81,12 @@ func (j *job) prepare() (err error) {
 		}
 	}
 	j.Constraints = j.System.GetNbConstraints()
-	if j.public, err = j.Witness.Public(); err != nil {
+	j.public, err = j.Witness.Public()
+	return err
+}
+
+func (j *job) prepare() (err error) {
+	if err := j.start(); err != nil {
 		return err
 	}
 	j.SetupMS, err = timed(func() (err error) {
@@ -127,6 +129,17 @@ func (j *job) timeGnark(ctx context.Context) (float64, error) {
 	return 0, nil
 }
 
+// timeBudgets times our proofs, and again within the budget if there is one.
+func (j *job) timeBudgets(ctx context.Context) error {
+	name := fmt.Sprintf("%s within %d MiB", j.Benchmark, j.DeviceMemory>>20)
+	if err := j.timeOurs(ctx); err != nil || j.DeviceMemory == 0 {
+		return err
+	}
+	within, budgeted := *j, j.result(name)
+	within.Result, j.Budgeted = &budgeted, &budgeted
+	return within.timeOurs(ctx, prover.WithDeviceMemory(j.DeviceMemory))
+}
+
 func (j *job) timeOurs(ctx context.Context, opts ...prover.Option) (err error) {
 	opts = append(opts, prover.WithBackend(j.Config.Backend))
 	if j.NoTables {
@@ -140,12 +153,12 @@ func (j *job) timeOurs(ctx context.Context, opts ...prover.Option) (err error) {
 	defer func() { err = cmp.Or(err, meter.close()) }()
 
 	var p *prover.Prover
-	if j.LoadMS, err = timed(func() (err error) { p, err = prover.New(j.System, j.pk, opts...); return err }); err != nil {
+	if j.LoadMS, err = timed(func() (err error) { p, err = j.open(opts...); return err }); err != nil {
 		return err
 	}
 	defer p.Close()
 	var first groth16.Proof
-	if j.FirstMS, err = timed(func() (err error) { first, err = p.Prove(ctx, j.Witness); return err }); err != nil {
+	if j.FirstMS, err = timed(func() (err error) { first, err = j.prove(ctx, p); return err }); err != nil {
 		return err
 	}
 	j.DeviceMiB = meter.takenMiB()
@@ -158,7 +171,7 @@ func (j *job) timeOurs(ctx context.Context, opts ...prover.Option) (err error) {
 	var watch stopwatch
 	if j.MS, err = j.time(ctx, func() (groth16.Proof, error) {
 		defer watch.lap()
-		return p.Prove(stages.Observe(ctx, watch.observe), j.Witness)
+		return j.prove(stages.Observe(ctx, watch.observe), p)
 	}); err != nil {
 		return err
 	}
@@ -175,12 +188,12 @@ func (j *job) timeCancelling(ctx context.Context, p *prover.Prover) error {
 	for i := 0; j.Cancel && i < j.Config.Runs; i++ {
 		deadline := time.Now().Add(time.Duration(j.MS * float64(time.Millisecond) * float64(2*i+1) / float64(2*j.Config.Runs)))
 		short, cancel := context.WithDeadline(ctx, deadline)
-		_, err := p.Prove(short, j.Witness)
+		_, err := j.prove(short, p)
 		j.CancelMS = max(j.CancelMS, milliseconds(time.Since(deadline)))
 		if cancel(); err != nil && !errors.Is(err, context.DeadlineExceeded) {
 			return err
 		}
-		proof, err := p.Prove(ctx, j.Witness)
+		proof, err := j.prove(ctx, p)
 		if err != nil {
 			return err
 		}
@@ -202,7 +215,7 @@ func (j *job) countProofs(ctx context.Context, p *prover.Prover) error {
 			var clients errgroup.Group
 			clients.SetLimit(j.Clients)
 			for i := range proofs {
-				clients.Go(func() (err error) { proofs[i], err = p.Prove(ctx, j.Witness); return err })
+				clients.Go(func() (err error) { proofs[i], err = j.prove(ctx, p); return err })
 			}
 			return clients.Wait()
 		})

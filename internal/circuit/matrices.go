@@ -12,7 +12,8 @@ import (
 	"github.com/gnitro/gnitro/internal/sparse"
 )
 
-// Matrices are A, B and C: wires w satisfy the system where A·w ∘ B·w = C·w.
+// Matrices are A, B and C: wires w satisfy the system where A·w ∘ B·w = C·w. A circom key
+// has no C, which is then nil.
 type Matrices[F comparable] [3]*sparse.Matrix[F]
 
 // Matrices builds the system's matrices. Every index in them is in range.

@@ -16,6 +16,8 @@ import (
 // Summary is what is known of a constraint system without its instructions.
 type Summary struct {
 	Curve curve.Info
+	// Circom marks a circuit that has no solver, since its witness holds every wire.
+	Circom bool
 	// Gnark is the version that compiled it, as that version names itself.
 	Gnark string
 	// Wire 0 is the constant 1, and counts as public. The public and secret inputs follow it.

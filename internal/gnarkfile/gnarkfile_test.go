@@ -55,7 +55,11 @@ func samples(t testing.TB) map[string]sample {
 	summary, err := circuit.Summarize(ccs)
 	require.NoError(t, err)
 	readVK := func(path string) (io.WriterTo, error) { return gnarkfile.ReadVerifyingKey(path) }
-	readProof := func(path string) (io.WriterTo, error) { return gnarkfile.ReadProof(path, summary.Curve) }
+	readProof := func(path string) (io.WriterTo, error) {
+		data, err := os.ReadFile(path)
+		require.NoError(t, err)
+		return gnarkfile.Decode(path, "proof", data, func(data []byte) (gnarkfile.Proof, error) { return gnarkfile.DecodeProof(data, summary.Curve) })
+	}
 	all := map[string]sample{
 		"circuit":   {encode(t, ccs), ccs, func(path string) (io.WriterTo, error) { return r1cs.Read(path) }},
 		"witness":   {encode(t, full), full, func(path string) (io.WriterTo, error) { return gnarkfile.ReadFullWitness(path, &summary) }},

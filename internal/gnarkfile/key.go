@@ -20,15 +20,17 @@ import (
 // KeyFormats are gnark's three ways to write a proving key.
 var KeyFormats = map[string]func(groth16.ProvingKey) io.WriterTo{
 	"compressed": func(pk groth16.ProvingKey) io.WriterTo { return pk },
-	"raw":        func(pk groth16.ProvingKey) io.WriterTo { return writerFunc(pk.WriteRawTo) },
+	"raw":        func(pk groth16.ProvingKey) io.WriterTo { return WriterFunc(pk.WriteRawTo) },
 	"dump": func(pk groth16.ProvingKey) io.WriterTo {
-		return writerFunc(func(w io.Writer) (int64, error) { return 0, pk.WriteDump(w) })
+		return WriterFunc(func(w io.Writer) (int64, error) { return 0, pk.WriteDump(w) })
 	},
 }
 
-type writerFunc func(io.Writer) (int64, error)
+// WriterFunc is a file's content.
+type WriterFunc func(io.Writer) (int64, error)
 
-func (f writerFunc) WriteTo(w io.Writer) (int64, error) { return f(w) }
+// WriteTo calls f.
+func (f WriterFunc) WriteTo(w io.Writer) (int64, error) { return f(w) }
 
 // Key is a proving key whose lengths fit its file, and whose points have yet to be decoded.
 type Key struct {

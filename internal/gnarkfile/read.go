@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 )
 
 // read hands a file's content to decode.
@@ -14,8 +15,16 @@ func read[T any](path, kind string, decode func([]byte) (T, error)) (result T, e
 	if err != nil {
 		return result, fmt.Errorf("read the %s: %w", kind, err)
 	}
+	return Decode(path, kind, data, decode)
+}
+
+// Decode hands the content of a file to decode, and names the file in any error.
+func Decode[T any](path, kind string, data []byte, decode func([]byte) (T, error)) (result T, err error) {
 	if err = errEmpty; len(data) > 0 {
 		result, err = decode(data)
+	}
+	if start := string(data[:min(len(data), 4)]); err != nil && slices.Contains([]string{"r1cs", "zkey", "wtns"}, start) {
+		err = fmt.Errorf("it is circom's .%s file", start)
 	}
 	return result, Name(path, kind, err)
 }

@@ -18,12 +18,7 @@ type Proof struct {
 	Commitments int
 }
 
-// ReadProof reads a compressed or a raw proof.
-func ReadProof(path string, on curve.Info) (Proof, error) {
-	return read(path, "proof", func(data []byte) (Proof, error) { return DecodeProof(data, on) })
-}
-
-// DecodeProof checks the points.
+// DecodeProof reads a compressed or a raw proof, and checks its points.
 func DecodeProof(data []byte, on curve.Info) (p Proof, err error) {
 	defer recoverDamage(&err)
 	c := cursor{rest: data, curve: on}
@@ -59,7 +54,7 @@ func ReadVerifyingKey(path string) (VerifyingKey, error) {
 func DecodeVerifyingKey(data []byte) (VerifyingKey, error) {
 	var failures []error
 	for _, on := range curve.All {
-		vk, err := decodeVerifyingKey(data, on)
+		vk, err := DecodeVerifyingKeyOn(data, on)
 		if err == nil || errors.Is(err, ErrTooOld) {
 			return vk, err
 		}
@@ -68,9 +63,9 @@ func DecodeVerifyingKey(data []byte) (VerifyingKey, error) {
 	return VerifyingKey{}, fmt.Errorf("it is no key of a supported curve: %w", errors.Join(failures...))
 }
 
-// decodeVerifyingKey also knows the layout of v0.9 and v0.10, where the list of hashed inputs is
+// DecodeVerifyingKeyOn also knows the layout of v0.9 and v0.10, where the list of hashed inputs is
 // followed by one commitment key, with no count, even where none is used.
-func decodeVerifyingKey(data []byte, on curve.Info) (vk VerifyingKey, err error) {
+func DecodeVerifyingKeyOn(data []byte, on curve.Info) (vk VerifyingKey, err error) {
 	defer recoverDamage(&err)
 	c := cursor{rest: data, curve: on}
 	for _, group := range []int{g1, g1, g2, g2, g1, g2} {

@@ -44,19 +44,17 @@ func DecodeFullWitness(data []byte, of *circuit.Summary) (w witness.Witness, err
 	return w, nil
 }
 
-// ReadPublicWitness reads a public witness, or the public part of a full one, in binary form.
-func ReadPublicWitness(path string, on curve.Info) (witness.Witness, error) {
-	return read(path, "witness", func(data []byte) (witness.Witness, error) {
-		h, err := SplitWitness(data)
-		if err != nil {
-			return nil, err
-		}
-		w, err := h.decode(data, on)
-		if err != nil {
-			return nil, err
-		}
-		return w.Public()
-	})
+// DecodePublicWitness reads a public witness, or the public part of a full one, in binary form.
+func DecodePublicWitness(data []byte, on curve.Info) (witness.Witness, error) {
+	h, err := SplitWitness(data)
+	if err != nil {
+		return nil, err
+	}
+	w, err := h.decode(data, on)
+	if err != nil {
+		return nil, err
+	}
+	return w.Public()
 }
 
 // WitnessHeader is the counts in a binary witness, and the size of all its values.

@@ -18,7 +18,7 @@ func TestAbandonRemovesAHalfWrittenFile(t *testing.T) {
 		return len(entries)
 	}
 	interrupted := errors.New("interrupted")
-	require.ErrorIs(t, Write(Output{filepath.Join(folder, "key"), writerFunc(func(io.Writer) (int64, error) {
+	require.ErrorIs(t, Write(Output{filepath.Join(folder, "key"), WriterFunc(func(io.Writer) (int64, error) {
 		require.Equal(t, 1, count())
 		Abandon()
 		defer unfinished.Unlock() // The process would end here.

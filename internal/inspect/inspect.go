@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
@@ -27,6 +28,9 @@ func File(path string) ([]Fact, error) {
 	if prepared.Is(path) {
 		return preparedFile(path)
 	}
+	if circomfile.KindAt(path) == circomfile.KeyKind {
+		return zkeyFile(path)
+	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -34,7 +38,7 @@ func File(path string) ([]Fact, error) {
 	if len(data) == 0 {
 		return nil, fmt.Errorf("%s is empty", path)
 	}
-	for _, try := range []func([]byte) ([]Fact, error){circuitFile, keyFile, witnessFile, verifyingKeyFile, proofFile} {
+	for _, try := range []func([]byte) ([]Fact, error){circomFile, snarkjsFile, circuitFile, keyFile, witnessFile, verifyingKeyFile, proofFile} {
 		if facts, err := try(data); err != nil {
 			return nil, fmt.Errorf("%s is %w", path, err)
 		} else if facts != nil {
@@ -116,7 +120,7 @@ func keyFile(data []byte) ([]Fact, error) {
 }
 
 func witnessFile(data []byte) ([]Fact, error) {
-	if jsonwitness.Is(data) {
+	if jsonwitness.Is(data) || jsonwitness.IsArray(data) {
 		values := 0
 		if err := jsonwitness.Walk(data, func(string, string) error { values++; return nil }); err != nil {
 			return nil, fmt.Errorf("no witness: %w", err)
@@ -183,6 +187,11 @@ func preparedFile(path string) (facts []Fact, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	head := []Fact{{"kind", "prepared file"}, {"format_version", file.Version()}}
+	if file.Circuit.Circom {
+		return slices.Concat(head, []Fact{{"system", "circom"}}, circomSummary(&file.Circuit), sizes(file.Shape()),
+			[]Fact{{"key_checked", file.Checked()}, {"r1cs", file.R1CS() != nil}, {"bytes", file.Bytes}}), nil
+	}
 	solver := "compiled"
 	if stamp := file.Solver(); stamp.Stale() != nil {
 		solver = "to be compiled at each start: " + stamp.Stale().Error()
@@ -190,7 +199,7 @@ func preparedFile(path string) (facts []Fact, err error) {
 		solver = "gnark's, because " + stamp.Declined
 	}
 	return slices.Concat(
-		[]Fact{{"kind", "prepared file"}, {"format_version", prepared.Version}}, summary(&file.Circuit), sizes(file.Shape()),
+		head, summary(&file.Circuit), sizes(file.Shape()),
 		[]Fact{{"key_checked", file.Checked()}, {"verifying_key", vk != nil}, {"solver", solver}, {"bytes", file.Bytes}},
 	), nil
 }

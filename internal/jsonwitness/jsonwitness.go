@@ -29,7 +29,14 @@ const (
 func trim(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\ufeff")) }
 
 // Is reports whether data starts as a JSON witness does. A binary one never does.
-func Is(data []byte) bool { return bytes.HasPrefix(bytes.TrimLeft(trim(data), " \t\r\n"), []byte("{")) }
+func Is(data []byte) bool { return startsWith(data, "{") }
+
+// IsArray is Is for a list of values.
+func IsArray(data []byte) bool { return startsWith(data, "[") }
+
+func startsWith(data []byte, bracket string) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(trim(data), " \t\r\n"), []byte(bracket))
+}
 
 // ToBinary returns gnark's binary witness for the inputs with the given names, public ones first.
 func ToBinary(data []byte, field curve.FieldInfo, names []string, public int) ([]byte, error) {
@@ -53,7 +60,7 @@ func ToBinary(data []byte, field curve.FieldInfo, names []string, public int) ([
 		case given[i]:
 			return fmt.Errorf("input %q is given twice", name)
 		}
-		value, err := parse(text, field.Modulus)
+		value, err := ParseInteger(text, field.Modulus)
 		if err != nil {
 			return fmt.Errorf("input %q %w", name, err)
 		}
@@ -81,8 +88,8 @@ func missing(names []string, given []bool, public int) error {
 	return err
 }
 
-// parse takes decimal or 0x digits, with a sign or none.
-func parse(text string, modulus *big.Int) (*big.Int, error) {
+// ParseInteger takes decimal or 0x digits, with a sign or none. Its error is a predicate.
+func ParseInteger(text string, modulus *big.Int) (*big.Int, error) {
 	digits, negative := strings.CutPrefix(text, "-")
 	base := 10
 	if hex, isHex := strings.CutPrefix(strings.ToLower(digits), "0x"); isHex {
@@ -113,7 +120,7 @@ func Walk(data []byte, visit func(name, text string) error) error {
 		return err
 	}
 	if _, err := w.Token(); !errors.Is(err, io.EOF) {
-		return fmt.Errorf("more follows the JSON object, at byte %d", w.InputOffset())
+		return fmt.Errorf("more follows the JSON value, at byte %d", w.InputOffset())
 	}
 	return nil
 }

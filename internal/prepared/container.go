@@ -17,8 +17,15 @@ import (
 	"github.com/gnitro/gnitro/internal/parallel"
 )
 
-// Version is the format that this program writes.
-const Version = 1
+// newestVersion added circom's keys. gnark's are still written as version 1, for older programs to read.
+const newestVersion = 2
+
+func (d *directory) version() uint32 {
+	if d.System == circomSystem {
+		return 2
+	}
+	return 1
+}
 
 const (
 	magic       = "\x89gnitro\n"
@@ -65,7 +72,7 @@ func (d *draft) WriteTo(w io.Writer) (written int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	head := binary.LittleEndian.AppendUint32([]byte(magic), Version)
+	head := binary.LittleEndian.AppendUint32([]byte(magic), d.directory.version())
 	head = binary.LittleEndian.AppendUint32(head, crc32.Checksum(text, castagnoli))
 	head = binary.LittleEndian.AppendUint64(head, uint64(len(text)))
 	put := func(data []byte) {
@@ -94,8 +101,9 @@ func split(data []byte) (d directory, body []byte, err error) {
 	if len(data) < headerBytes {
 		return d, nil, errCutShort
 	}
-	if version := binary.LittleEndian.Uint32(data[8:]); version != Version {
-		return d, nil, fmt.Errorf("its format is version %d, and this program reads version %d: upgrade gnitro", version, Version)
+	version := binary.LittleEndian.Uint32(data[8:])
+	if version > newestVersion {
+		return d, nil, fmt.Errorf("its format is version %d, and this program reads up to version %d: upgrade gnitro", version, newestVersion)
 	}
 	length := binary.LittleEndian.Uint64(data[16:])
 	if length > uint64(len(data)) || align(headerBytes+int(length)) > len(data) {
@@ -107,6 +115,9 @@ func split(data []byte) (d directory, body []byte, err error) {
 	}
 	if err := json.Unmarshal(text, &d); err != nil {
 		return d, nil, fmt.Errorf("its directory is damaged: %w", err)
+	}
+	if version != d.version() {
+		return d, nil, fmt.Errorf("its header is damaged: it says version %d", version)
 	}
 	total := 0
 	for _, s := range d.Sections {

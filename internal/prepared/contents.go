@@ -18,7 +18,7 @@ import (
 	"github.com/gnitro/gnitro/internal/sparse"
 )
 
-// Contents is all that a proof needs.
+// Contents is all that a proof needs. A circom key has no System and no Solver.
 type Contents[F, G1, G2 comparable] struct {
 	System   *circuit.System[F]
 	Matrices circuit.Matrices[F]
@@ -39,23 +39,9 @@ func (c *Contents[F, G1, G2]) Encode(vk groth16.VerifyingKey, checked bool) (io.
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{
-		directory{
-			Curve: s.Curve.ID.String(), Gnark: s.Gnark, Rows: s.Rows, Wires: s.Wires, Public: s.Public - 1, Secret: s.Secret,
-			Hints: s.Hints, HasLogs: s.HasLogs, Domain: k.DomainSize, Checked: checked, Solver: c.Solver.Stamp,
-		},
-		map[string][]byte{
-			"coefficients": curve.Bytes(s.Coefficients),
-			"key.g1":       curve.Bytes([]G1{k.Alpha}), "key.g2": curve.Bytes([]G2{k.Beta, k.Delta}), "key.z": curve.Bytes(k.Z),
-			"solver.words": curve.Bytes(c.Solver.Words), "solver.constants": curve.Bytes(c.Solver.Constants),
-		},
-	}
-	putPoints(d, "key.a", k.A)
-	putPoints(d, "key.b", k.B)
-	putPoints(d, "key.k", k.K)
-	for i, m := range c.Matrices {
-		d.sections[matrixNames[i]+".starts"], d.sections[matrixNames[i]+".terms"] = curve.Bytes(m.Starts), curve.Bytes(m.Terms)
-	}
+	d := newDraft(&s.Summary, k, c.Matrices)
+	d.directory.Checked, d.directory.Solver = checked, c.Solver.Stamp
+	d.sections["solver.words"], d.sections["solver.constants"] = curve.Bytes(c.Solver.Words), curve.Bytes(c.Solver.Constants)
 	for i, own := range k.Commitments {
 		info := s.Commitments[i]
 		d.directory.Commitments = append(d.directory.Commitments, commitment{info.CommitmentIndex, info.PublicAndCommitmentCommitted, info.NbPublicCommitted})
@@ -69,6 +55,29 @@ func (c *Contents[F, G1, G2]) Encode(vk groth16.VerifyingKey, checked bool) (io.
 		err = cmp.Or(err, d.put("vk", vk))
 	}
 	return d, err
+}
+
+// newDraft has what gnark's and circom's files share.
+func newDraft[F, G1, G2 comparable](s *circuit.Summary, k *provingkey.Key[G1, G2], matrices circuit.Matrices[F]) *draft {
+	d := &draft{
+		directory{
+			Curve: s.Curve.ID.String(), Gnark: s.Gnark, Rows: s.Rows, Wires: s.Wires, Public: s.Public - 1, Secret: s.Secret,
+			Hints: s.Hints, HasLogs: s.HasLogs, Domain: k.DomainSize,
+		},
+		map[string][]byte{
+			"coefficients": curve.Bytes(matrices[0].Coefficients),
+			"key.g1":       curve.Bytes([]G1{k.Alpha}), "key.g2": curve.Bytes([]G2{k.Beta, k.Delta}), "key.z": curve.Bytes(k.Z),
+		},
+	}
+	putPoints(d, "key.a", k.A)
+	putPoints(d, "key.b", k.B)
+	putPoints(d, "key.k", k.K)
+	for i, m := range matrices {
+		if m != nil {
+			d.sections[matrixNames[i]+".starts"], d.sections[matrixNames[i]+".terms"] = curve.Bytes(m.Starts), curve.Bytes(m.Terms)
+		}
+	}
+	return d
 }
 
 func (d *draft) put(name string, object io.WriterTo) error {
@@ -109,21 +118,27 @@ func Load[F, G1, G2 comparable](f *File) (c Contents[F, G1, G2], err error) {
 			Knowledge: viewPoints[G1](r, commitmentSection(i, "knowledge"), commitmentSection(i, "wires")),
 		})
 	}
-	fits := len(first) == 1 && len(second) == 2 && len(c.Key.Z) == c.Key.DomainSize-1 && c.Key.DomainSize >= f.Circuit.Rows
-	for i, name := range matrixNames {
+	names, zPoints := matrixNames[:], c.Key.DomainSize-1
+	if f.Circuit.Circom {
+		names, zPoints = names[:2], c.Key.DomainSize
+	}
+	fits := len(first) == 1 && len(second) == 2 && len(c.Key.Z) == zPoints && c.Key.DomainSize >= f.Circuit.Rows
+	for i, name := range names {
 		m := &sparse.Matrix[F]{
 			Columns: f.Circuit.Wires, Coefficients: coefficients,
 			Starts: view[uint32](r, name+".starts"), Terms: view[sparse.Term](r, name+".terms"),
 		}
 		c.Matrices[i], fits = m, fits && m.Rows() == f.Circuit.Rows && m.InRange()
 	}
-	if c.Solver.Stamp = f.Solver(); c.Solver.Stale() == nil {
+	if c.Solver.Stamp = f.Solver(); !f.Circuit.Circom && c.Solver.Stale() == nil {
 		c.Solver.Words, c.Solver.Constants = view[uint32](r, "solver.words"), view[F](r, "solver.constants")
 	}
 	if _, err := ops.Log2(c.Key.DomainSize); r.err != nil || !fits || err != nil || c.Key.CheckLengths() != nil {
 		return c, cmp.Or(r.err, errInconsistent)
 	}
 	c.Key.Alpha, c.Key.Beta, c.Key.Delta = first[0], second[0], second[1]
-	c.System, err = circuit.OpenLater(f.Circuit, coefficients, f.Original)
+	if !f.Circuit.Circom {
+		c.System, err = circuit.OpenLater(f.Circuit, coefficients, f.Original)
+	}
 	return c, err
 }

@@ -23,6 +23,7 @@ import (
 
 // directory is the JSON at the start of a file.
 type directory struct {
+	System      string                        `json:"system,omitempty"` // Empty for gnark.
 	Curve       string                        `json:"curve"`
 	Gnark       string                        `json:"gnark"`
 	Rows        int                           `json:"constraints"`
@@ -113,7 +114,7 @@ func Parse(data []byte) (f *File, err error) {
 		return nil, fmt.Errorf("its curve %.40q is not supported", d.Curve)
 	}
 	f.Circuit = circuit.Summary{
-		Curve: curve.All[i], Gnark: d.Gnark, Rows: d.Rows, Wires: d.Wires, Public: d.Public + 1, Secret: d.Secret,
+		Circom: d.System == circomSystem, Curve: curve.All[i], Gnark: d.Gnark, Rows: d.Rows, Wires: d.Wires, Public: d.Public + 1, Secret: d.Secret,
 		Hints: d.Hints, HasLogs: d.HasLogs, Names: f.names,
 	}
 	for i, c := range d.Commitments {
@@ -126,6 +127,11 @@ func Parse(data []byte) (f *File, err error) {
 	if err := cmp.Or(r.err, f.Circuit.CheckDamage()); err != nil {
 		return nil, err
 	}
+	if f.Circuit.Circom {
+		if err := f.checkCircom(); err != nil {
+			return nil, err
+		}
+	}
 	// A wire is an input with a name, or has a point, or is a challenge.
 	if d.Wires > len(data) {
 		return nil, fmt.Errorf("it claims %d wires in %d bytes", d.Wires, len(data))
@@ -135,6 +141,9 @@ func Parse(data []byte) (f *File, err error) {
 
 // Close unmaps the file.
 func (f *File) Close() error { return f.unmap() }
+
+// Version is that of the format.
+func (f *File) Version() int { return int(f.directory.version()) }
 
 // Checked reports whether the key's points were checked when the file was made.
 func (f *File) Checked() bool { return f.directory.Checked }
@@ -156,7 +165,7 @@ func (f *File) Shape() provingkey.Shape {
 	bytes := func(name string) int { return f.directory.Sections[name].Bytes }
 	s := provingkey.Shape{
 		Curve: f.Circuit.Curve, Domain: f.directory.Domain, Wires: f.Circuit.Wires,
-		A: bytes("key.a.wires") / 4, B: bytes("key.b.wires") / 4, K: bytes("key.k.wires") / 4, Z: f.directory.Domain - 1,
+		A: bytes("key.a.wires") / 4, B: bytes("key.b.wires") / 4, K: bytes("key.k.wires") / 4, Z: bytes("key.z") / f.Circuit.Curve.PointBytes(0, curve.InMemory),
 		Rows: f.Circuit.Rows, Coefficients: bytes("coefficients") / f.Circuit.Curve.Scalar.Bytes(),
 	}
 	for i, m := range matrixNames {

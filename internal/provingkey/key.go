@@ -19,7 +19,7 @@ type Key[G1, G2 comparable] struct {
 	Beta, Delta G2
 	A, K        WirePoints[G1]
 	B           WirePoints[G2]
-	Z           []G1 // In bit-reversed order.
+	Z           []G1 // gnark's are in bit-reversed order. circom's are its H, one for each point of a coset.
 	Commitments []Commitment[G1]
 }
 

@@ -33,7 +33,9 @@ func ShapeOf[F, G1, G2 comparable](on curve.Info, k *Key[G1, G2], matrices circu
 		s.Committed = append(s.Committed, len(c.Basis.Points))
 	}
 	for i, m := range matrices {
-		s.Terms[i], s.LongestRow = len(m.Terms), max(s.LongestRow, m.LongestRow())
+		if m != nil {
+			s.Terms[i], s.LongestRow = len(m.Terms), max(s.LongestRow, m.LongestRow())
+		}
 	}
 	return s
 }

@@ -19,6 +19,7 @@ import (
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/parallel"
 )
 
@@ -42,6 +43,7 @@ type Solver[F comparable] struct {
 
 	reveal  bool
 	program *program[F]
+	check   func(wires []F) error // Replaces the system's, unless it is nil.
 	runs    sync.Pool
 }
 
@@ -79,6 +81,12 @@ func New[F comparable](system *circuit.System[F], config Config) (s *Solver[F], 
 	}()
 	s.program = newPlan(system, original.Core).emit()
 	return s, nil
+}
+
+// Given returns the solver of a circuit whose wires are all inputs, and whose rows only check knows.
+func Given[F comparable](summary circuit.Summary, f *curve.Field[F], check func(wires []F) error) *Solver[F] {
+	system := &circuit.System[F]{Summary: summary, Field: f}
+	return &Solver[F]{System: system, program: &program[F]{System: system}, check: check}
 }
 
 // Solve writes the value of every wire. Rows that define no wire may be left unchecked: the caller
@@ -123,7 +131,12 @@ func (s *Solver[F]) Solve(
 }
 
 // Check returns gnark's error for the constraint that its solver would name, or nil if all hold.
-func (s *Solver[F]) Check(wires []F) error { return s.System.Check(wires, circuit.Whole, s.reveal) }
+func (s *Solver[F]) Check(wires []F) error {
+	if s.check != nil {
+		return s.check(wires)
+	}
+	return s.System.Check(wires, circuit.Whole, s.reveal)
+}
 
 // CommitTo asks commit for the challenge of a commitment whose wires are known.
 func (s *Solver[F]) CommitTo(index int, wires []F, commit Commit[F]) (F, error) {

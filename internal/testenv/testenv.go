@@ -66,3 +66,19 @@ func EVM(t testing.TB) func(contract string, calldata ...string) string {
 		return string(output)
 	}
 }
+
+// CircomTools returns a function that runs circom2 or snarkjs in the working directory, and the folder
+// of the tests' circuits and of circomlib. It skips the test where they are missing.
+func CircomTools(t testing.TB) (run func(tool string, args ...string) string, folder string) {
+	t.Helper()
+	folder = filepath.Join(Root(t), "test", "circom")
+	_, errModules := os.Stat(filepath.Join(folder, "node_modules"))
+	if _, err := exec.LookPath("node"); err != nil || errModules != nil {
+		t.Skip("needs Node, snarkjs and circom: run npm ci --prefix test/circom")
+	}
+	return func(tool string, args ...string) string {
+		output, err := exec.Command(filepath.Join(folder, "node_modules", ".bin", tool), args...).CombinedOutput()
+		require.NoError(t, err, "%s %v: %s", tool, args, output)
+		return string(output)
+	}, folder
+}

@@ -1,12 +1,15 @@
-package setup
+// Package keygen makes Groth16 keys on a back end, in gnark's form or in circom's.
+package keygen
 
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"github.com/consensys/gnark-crypto/ecc"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
@@ -17,34 +20,57 @@ type generator[F, G1, G2 comparable] struct {
 	*ops.Session[F, G1, G2]
 	host   *curve.Field[F]
 	system *circuit.System[F]
+	err    error
+}
 
-	pk  curve.ProvingKey[F, G1, G2]
-	vk  curve.VerifyingKey[G1, G2]
-	err error
+// Gnark makes gnark's two keys.
+func Gnark[F, G1, G2 comparable](
+	b backend.Backend, on *curve.Curve[F, G1, G2], system *circuit.System[F],
+) (pk *curve.ProvingKey[F, G1, G2], vk *curve.VerifyingKey[G1, G2], err error) {
+	pk, vk = &curve.ProvingKey[F, G1, G2]{}, &curve.VerifyingKey[G1, G2]{}
+	return pk, vk, run(b, on, system, func(g *generator[F, G1, G2]) error { return g.generate(pk, vk) })
+}
+
+// run fails if secrets may still be on the device.
+func run[F, G1, G2 comparable](
+	b backend.Backend, on *curve.Curve[F, G1, G2], system *circuit.System[F], generate func(*generator[F, G1, G2]) error,
+) error {
+	session, err := ops.Open(b, on)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(generate(&generator[F, G1, G2]{Session: session, host: on.Fr, system: system}), session.Close())
 }
 
 // generate follows Groth's paper: with uᵢ, vᵢ and wᵢ the polynomials of wire i's columns, the keys
 // hold uᵢ(τ), vᵢ(τ), kᵢ = β·uᵢ(τ) + α·vᵢ(τ) + wᵢ(τ) over δ or γ, and τⁱ·(τⁿ - 1)/δ.
-func (g *generator[F, G1, G2]) generate() error {
+func (g *generator[F, G1, G2]) generate(pk *curve.ProvingKey[F, G1, G2], vk *curve.VerifyingKey[G1, G2]) error {
+	matrices, err := g.system.Matrices()
+	if err != nil {
+		return err
+	}
 	s := newSecrets(g.host, 32+4*len(g.system.Commitments))
 	defer s.wipe()
 	tau, alpha, beta, gamma, delta := s.random(), s.random(), s.random(), s.random(), s.random()
-	one, pk, vk := &g.host.One, &g.pk, &g.vk
 
 	pk.DomainSize = ecc.NextPowerOfTwo(uint64(g.system.Rows))
 	n := int(pk.DomainSize)
-	u, v, w := g.columns(g.lagrange(s, tau, n))
-	k := g.combine(w, one, w, beta, u)
-	k = g.combine(k, one, k, alpha, v)
+	var masks sync.WaitGroup
+	masks.Go(func() {
+		pk.InfinityA, pk.InfinityB = g.system.EmptyColumns(matrices[0]), g.system.EmptyColumns(matrices[1])
+	})
+	u, v, w := g.columns(matrices, nil, g.lagrange(s, tau, n))
+	k := g.weigh(u, v, w, alpha, beta)
+	masks.Wait()
 
 	pk.G1.A = multiples(&g.err, g.G1, u, circuit.Unmarked(pk.InfinityA))
 	pk.G1.B = multiples(&g.err, g.G1, v, circuit.Unmarked(pk.InfinityB))
 	pk.G2.B = multiples(&g.err, g.G2, v, circuit.Unmarked(pk.InfinityB))
-	z := g.powers(n, s.mul(s.sub(s.power(tau, n), one), s.inverse(delta)), tau)
+	z := g.powers(n, s.mul(s.sub(s.power(tau, n), &g.host.One), s.inverse(delta)), tau)
 	pk.G1.Z = multiples(&g.err, g.G1, z, circuit.First(n-1))
 
 	// u has served, and takes the multiples of k.
-	scaled := func(x *F) ops.Vector[F] { return g.combine(u, x, k, new(F), k) }
+	scaled := func(x *F) ops.Vector[F] { return g.scale(u, x, k) }
 	pk.G1.K = multiples(&g.err, g.G1, scaled(s.inverse(delta)), g.system.PrivateWires())
 	overGamma := s.inverse(gamma)
 	vk.G1.K = multiples(&g.err, g.G1, scaled(overGamma), g.system.VerifierWires())
@@ -86,28 +112,38 @@ func (g *generator[F, G1, G2]) lagrange(s *secrets[F], tau *F, n int) ops.Vector
 	return g.combine(values, overN, values, overN, g.powers(n, s.sub(one, tauN), one))
 }
 
-// columns weighs each wire's columns of A, B and C by the Lagrange basis, and sets the infinity masks.
-func (g *generator[F, G1, G2]) columns(lagrange ops.Vector[F]) (u, v, w ops.Vector[F]) {
+// columns weighs each wire's columns of A, B and C by the Lagrange basis. place, unless it is nil, says
+// which member of that a row takes.
+func (g *generator[F, G1, G2]) columns(matrices circuit.Matrices[F], place func(row int) int, lagrange ops.Vector[F]) (u, v, w ops.Vector[F]) {
 	results := [3]ops.Vector[F]{g.vector(g.system.Wires), g.vector(g.system.Wires), g.vector(g.system.Wires)}
 	g.do(func() error {
-		matrices, err := g.system.Matrices()
-		if err != nil {
-			return err
-		}
 		var group errgroup.Group
 		for i, m := range matrices {
 			group.Go(func() error {
-				transposed, err := g.Field.NewMatrix(m.Transpose(), ops.Resident)
+				m := m.Transpose()
+				for j := 0; place != nil && j < len(m.Terms); j++ {
+					m.Columns, m.Terms[j].Column = lagrange.Len(), uint32(place(int(m.Terms[j].Column)))
+				}
+				transposed, err := g.Field.NewMatrix(m, ops.Resident)
 				if err != nil {
 					return err
 				}
 				return transposed.Apply(context.Background(), results[i], lagrange)
 			})
 		}
-		g.pk.InfinityA, g.pk.InfinityB = g.system.EmptyColumns(matrices[0]), g.system.EmptyColumns(matrices[1])
 		return group.Wait()
 	})
 	return results[0], results[1], results[2]
+}
+
+// weigh returns β·u + α·v + w, in w's memory.
+func (g *generator[F, G1, G2]) weigh(u, v, w ops.Vector[F], alpha, beta *F) ops.Vector[F] {
+	one := &g.host.One
+	return g.combine(w, one, g.combine(w, one, w, beta, u), alpha, v)
+}
+
+func (g *generator[F, G1, G2]) scale(z ops.Vector[F], x *F, a ops.Vector[F]) ops.Vector[F] {
+	return g.combine(z, x, a, new(F), a)
 }
 
 func (g *generator[F, G1, G2]) do(step func() error) {

@@ -1,4 +1,4 @@
-package setup
+package keygen
 
 import (
 	"github.com/gnitro/gnitro/internal/curve"

@@ -1,0 +1,107 @@
+// Package circom converts between snarkjs's JSON files and gnark's types, on BN254 and BLS12-381.
+//
+// The prover itself is package prover's: prover.Open takes a .zkey, and its ParseWitness a .wtns file
+// or a JSON array. setup.PrepareCircom writes a file that starts faster.
+package circom
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/consensys/gnark-crypto/ecc"
+	"github.com/consensys/gnark/backend/groth16"
+	"github.com/consensys/gnark/backend/witness"
+
+	"github.com/gnitro/gnitro/internal/circomfile"
+	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/prover"
+)
+
+// Prove turns a .wtns file or a JSON array into the contents of proof.json and public.json. The proof
+// has been checked against the key.
+func Prove(ctx context.Context, p *prover.Prover, wtns []byte) (proof, public []byte, err error) {
+	w, err := p.ParseWitness(wtns)
+	if err != nil {
+		return nil, nil, err
+	}
+	made, err := p.Prove(ctx, w)
+	if err != nil {
+		return nil, nil, err
+	}
+	if proof, err = MarshalProof(made); err != nil {
+		return nil, nil, err
+	}
+	public, err = MarshalPublic(w)
+	return proof, public, err
+}
+
+// Verify returns nil for a valid proof. It takes the contents of verification_key.json, public.json
+// and proof.json, and runs gnark's verifier.
+func Verify(verifyingKey, public, proof []byte) error {
+	vk, err := UnmarshalVerifyingKey(verifyingKey)
+	if err != nil {
+		return err
+	}
+	inputs, err := UnmarshalPublic(public, vk.CurveID())
+	if err != nil {
+		return err
+	}
+	decoded, err := UnmarshalProof(proof, vk.CurveID())
+	if err != nil {
+		return err
+	}
+	return groth16.Verify(decoded, vk, inputs)
+}
+
+// MarshalProof returns a proof.json. A gnark circuit's proof serves too, if it has no commitments.
+func MarshalProof(proof groth16.Proof) ([]byte, error) {
+	if circuit.IsNil(proof) {
+		return nil, errors.New("the proof is nil")
+	}
+	return circomfile.EncodeProof(proof)
+}
+
+// MarshalPublic returns the public.json of a full or a public witness.
+func MarshalPublic(w witness.Witness) ([]byte, error) {
+	if circuit.IsNil(w) {
+		return nil, errors.New("the witness is nil")
+	}
+	return circomfile.EncodePublic(w)
+}
+
+// UnmarshalVerifyingKey reads a verification_key.json, and checks its points.
+func UnmarshalVerifyingKey(data []byte) (groth16.VerifyingKey, error) {
+	vk, err := circomfile.DecodeVerifyingKey(data)
+	if err != nil {
+		return nil, fmt.Errorf("read the verifying key: %w", err)
+	}
+	return vk.VerifyingKey, nil
+}
+
+// UnmarshalProof reads a proof.json, and checks its points.
+func UnmarshalProof(data []byte, id ecc.ID) (groth16.Proof, error) {
+	on, err := curve.ByID(id)
+	if err != nil {
+		return nil, err
+	}
+	proof, err := circomfile.DecodeProof(data, on)
+	if err != nil {
+		return nil, fmt.Errorf("read the proof: %w", err)
+	}
+	return proof.Proof, nil
+}
+
+// UnmarshalPublic reads a public.json.
+func UnmarshalPublic(data []byte, id ecc.ID) (witness.Witness, error) {
+	on, err := curve.ByID(id)
+	if err != nil {
+		return nil, err
+	}
+	public, err := circomfile.DecodePublic(data, on)
+	if err != nil {
+		return nil, fmt.Errorf("read the public inputs: %w", err)
+	}
+	return public, nil
+}
