@@ -94,7 +94,7 @@ func exchange(t *testing.T, tool func(string, ...string) string, zkey, wtns stri
 	succeed(t, "groth16 verify")
 	theirs := load(t, "public.json")
 	succeed(t, "groth16 prove", zkey, wtns)
-	require.Equal(t, string(theirs), string(load(t, "public.json")))
+	require.JSONEq(t, string(theirs), string(load(t, "public.json")))
 	require.Contains(t, tool("snarkjs", "groth16", "verify"), "OK!")
 }
 
