@@ -22,18 +22,14 @@ import (
 // Prove turns a .wtns file or a JSON array into the contents of proof.json and public.json. The proof
 // has been checked against the key.
 func Prove(ctx context.Context, p *prover.Prover, wtns []byte) (proof, public []byte, err error) {
-	w, err := p.ParseWitness(wtns)
-	if err != nil {
-		return nil, nil, err
-	}
-	made, err := p.Prove(ctx, w)
+	made, inputs, err := p.ProveBytes(ctx, wtns)
 	if err != nil {
 		return nil, nil, err
 	}
 	if proof, err = MarshalProof(made); err != nil {
 		return nil, nil, err
 	}
-	public, err = MarshalPublic(w)
+	public, err = MarshalPublic(inputs)
 	return proof, public, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/constraint"
@@ -21,7 +22,14 @@ type commitments[F, G1, G2 comparable] struct {
 	ctx    context.Context
 	config gnarkbackend.ProverConfig
 	points []G1
+	// failure is kept since the solver may put a constraint's error in its place.
+	failure atomic.Pointer[commitError]
 }
+
+// commitError is a back end's failure in the middle of solving.
+type commitError struct{ error }
+
+func (e commitError) Unwrap() error { return e.error }
 
 func (p *protocol[F, G1, G2]) newCommitments(ctx context.Context, opts []gnarkbackend.ProverOption) (*commitments[F, G1, G2], error) {
 	config, err := gnarkbackend.NewProverConfig(opts...)
@@ -31,13 +39,15 @@ func (p *protocol[F, G1, G2]) newCommitments(ctx context.Context, opts []gnarkba
 	if config.HashToFieldFn == nil {
 		config.HashToFieldFn = p.NewHashToField([]byte(constraint.CommitmentDst))
 	}
-	return &commitments[F, G1, G2]{p, ctx, config, make([]G1, len(p.solver.Commitments))}, nil
+	return &commitments[F, G1, G2]{protocol: p, ctx: ctx, config: config, points: make([]G1, len(p.solver.Commitments))}, nil
 }
 
 // commit is the solver's Commit: it makes a commitment, and hashes it to its challenge.
 func (c *commitments[F, G1, G2]) commit(i int, hashed []F, committed func([]F)) (challenge F, err error) {
 	if c.points[i], err = c.commitOnDevice(i, committed); err != nil {
-		return challenge, fmt.Errorf("commitment %d: %w", i, err)
+		failure := commitError{fmt.Errorf("commitment %d: %w", i, err)}
+		c.failure.CompareAndSwap(nil, &failure)
+		return challenge, failure
 	}
 	message := c.G1.Marshal(c.points[i])
 	for j := range hashed {

@@ -17,7 +17,7 @@ import (
 
 // device is a circuit and key on one processor, with the vectors of one proof at a time.
 type device[F, G1, G2 comparable] struct {
-	tables
+	tables  tables
 	session *ops.Session[F, G1, G2]
 	layout  provingkey.Layout
 
@@ -103,6 +103,10 @@ func (d *device[F, G1, G2]) load(ctx context.Context, f *curve.Field[F], matrice
 }
 
 func (d *device[F, G1, G2]) Bytes() int { return d.layout.Bytes + int(d.tables.bytes.Load()) }
+
+func (d *device[F, G1, G2]) HasTables() bool { return d.tables.exist() }
+
+func (d *device[F, G1, G2]) DropTables() error { return d.tables.drop() }
 
 func (d *device[F, G1, G2]) Close() error {
 	d.tables.stop()

@@ -23,6 +23,7 @@ import (
 type engine interface {
 	// prove takes a nil transcript everywhere but in a cross-check.
 	prove(context.Context, witness.Witness, []gnarkbackend.ProverOption, *transcript) (groth16.Proof, error)
+	proveBytes(context.Context, []byte, []gnarkbackend.ProverOption) (groth16.Proof, witness.Witness, error)
 	precompute(context.Context) error
 	whyGnarkSolver() error
 	summary() *circuit.Summary

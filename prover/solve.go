@@ -74,6 +74,9 @@ func (p *protocol[F, G1, G2]) solve(
 		options = append(slices.Clip(options), gnarksolver.OverrideHint(id, log.coins.maskHint))
 	}
 	if err := stages.Run(ctx, stages.Solve, func() error { return p.solver.Solve(ctx, wires, w, c.commit, options...) }); err != nil {
+		if failure := c.failure.Load(); failure != nil && ctx.Err() == nil {
+			return nil, *failure
+		}
 		return nil, err
 	}
 	record(log, stageCommitments, c.points...)

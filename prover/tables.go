@@ -96,7 +96,7 @@ func (b *building) wait(ctx context.Context) error {
 	}
 }
 
-func (t *tables) HasTables() bool {
+func (t *tables) exist() bool {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if t.building == nil {
@@ -123,7 +123,7 @@ func (t *tables) stop() []tabledSet {
 	return b.tabled
 }
 
-func (t *tables) DropTables() error {
+func (t *tables) drop() error {
 	for _, set := range t.stop() {
 		if err := set.reload(); err != nil {
 			return err

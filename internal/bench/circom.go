@@ -59,11 +59,8 @@ func (c Config) Circom(ctx context.Context, name string, workload workloads.Comp
 		return p, err
 	}
 	j.prove = func(ctx context.Context, p *prover.Prover) (groth16.Proof, error) {
-		w, err := p.ParseWitness(wtns)
-		if err != nil {
-			return nil, err
-		}
-		return p.Prove(ctx, w)
+		proof, _, err := p.ProveBytes(ctx, wtns)
+		return proof, err
 	}
 	return r, j.timeBudgets(ctx)
 }

@@ -79,7 +79,21 @@ func ReadWitness(path string, of *circuit.Summary) (witness.Witness, error) {
 }
 
 // DecodeWitness takes a .wtns file or a JSON array. The result has every wire but the constant one.
-func DecodeWitness(data []byte, of *circuit.Summary) (w witness.Witness, err error) {
+func DecodeWitness(data []byte, of *circuit.Summary) (witness.Witness, error) {
+	return decode(data, of, func(v Values) (witness.Witness, error) { return v.witness(1, of.Public-1) })
+}
+
+// DecodeWires is DecodeWitness into memory of the caller's. It returns the public witness.
+func DecodeWires[F comparable](wires []F, f *curve.Field[F], data []byte, of *circuit.Summary) (witness.Witness, error) {
+	return decode(data, of, func(v Values) (witness.Witness, error) {
+		if err := convert(f, wires, v, 0); err != nil {
+			return nil, err
+		}
+		return Values{v.Curve, v.data[:of.Public*scalarBytes]}.witness(1, of.Public-1)
+	})
+}
+
+func decode(data []byte, of *circuit.Summary, use func(Values) (witness.Witness, error)) (w witness.Witness, err error) {
 	defer func() {
 		if err != nil {
 			w, err = nil, fmt.Errorf("%w: %w", witness.ErrInvalidWitness, err)
@@ -105,7 +119,7 @@ func DecodeWitness(data []byte, of *circuit.Summary) (w witness.Witness, err err
 	case !bytes.Equal(v.data[:scalarBytes], append([]byte{1}, make([]byte, scalarBytes-1)...)):
 		return nil, errors.New("its first value is not the constant 1")
 	}
-	return v.witness(1, of.Public-1)
+	return use(v)
 }
 
 // witness takes the values from first on.
@@ -129,6 +143,10 @@ func fill[F comparable](f *curve.Field[F], w witness.Witness, v Values, first in
 	if len(elements) != v.Len()-first {
 		return fmt.Errorf("this version of gnark made a witness of %d values in place of %d", len(elements), v.Len()-first)
 	}
+	return convert(f, elements, v, first)
+}
+
+func convert[F comparable](f *curve.Field[F], elements []F, v Values, first int) error {
 	var unreduced atomic.Int64
 	n := newNumbers(f)
 	parallel.Ranges(len(elements), 1<<14, func(begin, end int) {

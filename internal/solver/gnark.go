@@ -122,14 +122,16 @@ var gnarksNativeHints = []string{countHint, decomposeHint, nBitsHint, std + "int
 // can recover.
 func (s *Solver[F]) guardHints(ctx context.Context) gnarksolver.Option {
 	return func(config *gnarksolver.Config) error {
+		var missing []string
 		for id, name := range s.Hints {
-			hint, ok := config.HintFunctions[id]
-			if ok && !slices.Contains(gnarksNativeHints, gnarksolver.GetHintName(hint)) {
+			if hint, ok := config.HintFunctions[id]; !ok {
+				missing = append(missing, name)
+			} else if !slices.Contains(gnarksNativeHints, gnarksolver.GetHintName(hint)) {
 				config.HintFunctions[id] = func(modulus *big.Int, inputs, outputs []*big.Int) error {
 					return callGuarded(ctx, name, hint, modulus, inputs, outputs)
 				}
 			}
 		}
-		return nil
+		return missingHints(missing)
 	}
 }

@@ -16,6 +16,9 @@ import (
 // use and each solve: calls are never merged, folded or cached.
 const MaskHint = "github.com/consensys/gnark/internal/hints.Randomize"
 
+// ErrMissingHints is wrapped by the error for hints that nothing has registered.
+var ErrMissingHints = errors.New("solver missing hint(s)")
+
 var commitmentHint = gnarksolver.GetHintID(cs.Bsb22CommitmentComputePlaceholder)
 
 // hintUse is a hint that the system calls. Which function answers is known only when solving.
@@ -48,10 +51,14 @@ func (r *run[F]) bindHints(functions map[gnarksolver.HintID]gnarksolver.Hint) er
 		}
 		r.bound[i] = boundHint[F]{use, function, testedGnark() && gnarksolver.GetHintName(function) == use.name}
 	}
-	if missing != nil {
-		return fmt.Errorf("solver missing hint(s): %v: register them, and import gnitro's package stdhints for gnark's own", missing)
+	return missingHints(missing)
+}
+
+func missingHints(names []string) error {
+	if names == nil {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%w: %v: register them, and import gnitro's package stdhints for gnark's own", ErrMissingHints, names)
 }
 
 // hintScratch is a machine's memory for calling hints.

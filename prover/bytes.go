@@ -1,0 +1,92 @@
+package prover
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	gnarkbackend "github.com/consensys/gnark/backend"
+	"github.com/consensys/gnark/backend/groth16"
+	"github.com/consensys/gnark/backend/witness"
+
+	"github.com/gnitro/gnitro/internal/circomfile"
+	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/solver"
+	"github.com/gnitro/gnitro/internal/stages"
+)
+
+// ProveBytes is ParseWitness and Prove in one, for witnesses from others. It also returns the public
+// witness. It is faster on a .wtns file, which it decodes straight into the upload buffer.
+//
+// Every error that data is to blame for wraps witness.ErrInvalidWitness, and is safe to show: a hint's
+// own message, which may quote its inputs, is kept only with WithValuesInErrors.
+func (p *Prover) ProveBytes(
+	ctx context.Context, data []byte, opts ...gnarkbackend.ProverOption,
+) (proof groth16.Proof, public witness.Witness, err error) {
+	e := p.enter()
+	if e == nil {
+		return nil, nil, ErrClosed
+	}
+	defer p.leave()
+	return e.proveBytes(ctx, data, opts)
+}
+
+func (p *protocol[F, G1, G2]) proveBytes(
+	ctx context.Context, data []byte, opts []gnarkbackend.ProverOption,
+) (proof groth16.Proof, public witness.Witness, err error) {
+	proof, err = p.proveWith(ctx, nil, func(wires []F) (commitments []G1, err error) {
+		if p.solver.Circom {
+			return nil, stages.Run(ctx, stages.Solve, func() (err error) {
+				public, err = circomfile.DecodeWires(wires, p.Fr, data, p.summary())
+				return err
+			})
+		}
+		w, err := gnarkfile.DecodeFullWitness(data, p.summary())
+		if err != nil {
+			return nil, blameWitness(err)
+		}
+		inputs, _ := p.Fr.Values(w.Vector())
+		defer parallel.Clear(inputs)
+		if public, err = w.Public(); err != nil {
+			return nil, err
+		}
+		commitments, err = p.solve(ctx, wires, w, opts, nil)
+		return commitments, p.blameHint(ctx, err)
+	})
+	if _, unsatisfied := p.Unsatisfied(err); unsatisfied {
+		err = blameWitness(err)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return proof, public, nil
+}
+
+func blameWitness(err error) error {
+	if errors.Is(err, witness.ErrInvalidWitness) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", witness.ErrInvalidWitness, err)
+}
+
+// blameHint takes a failed solve for a hint's refusal of the witness, unless it has another cause.
+func (p *protocol[F, G1, G2]) blameHint(ctx context.Context, err error) error {
+	_, unsatisfied := p.Unsatisfied(err)
+	switch {
+	case err == nil || unsatisfied || errors.As(err, new(commitError)) || errors.Is(err, solver.ErrMissingHints):
+		return err
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case p.fleet.config.solver.Reveal:
+		return blameWitness(err)
+	}
+	culprit := "a hint"
+	for _, name := range p.solver.Hints {
+		if strings.HasPrefix(err.Error(), "hint "+name+":") || strings.HasPrefix(err.Error(), "hint "+name+" ") {
+			culprit = "hint " + name
+		}
+	}
+	return blameWitness(fmt.Errorf("%s fails on it, with a message that is hidden", culprit))
+}
