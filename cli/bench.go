@@ -28,7 +28,7 @@ func benchCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "bench", Short: "Time proofs, solving, MSMs or NTTs, with every result checked", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return usagef("choose a benchmark: proof, circom, solve, msm or ntt")
+			return usagef("choose a benchmark: proof, circom, service, solve, msm or ntt")
 		},
 	}
 	flags := command.PersistentFlags()
@@ -81,6 +81,10 @@ func benchCommand() *cobra.Command {
 		sub.Flags().BoolVar(&config.Cancel, "cancel", false, "also cancel proofs, and report the longest wait")
 		sub.Flags().StringVar(&config.Save, "save", "", "new `folder` to write the circuit, keys and witness to")
 	}
+
+	config.Serve = serveForBench
+	add("service WORKLOAD...", "Time proofs over HTTP beside the library's", onWorkload(bench.Config.Service)).
+		Flags().IntVar(&config.Clients, "clients", 0, "also count proofs a second with this many concurrent clients")
 
 	add("solve WORKLOAD...", "Time our solver and gnark's on the same workloads", onWorkload(bench.Config.Solve))
 
@@ -196,7 +200,9 @@ func printResult(c *console, r bench.Result) {
 	if r.HeapMiB > 0 {
 		c.result("  device %d MiB, %d with tables; heap %d MiB, process peak %d", r.DeviceMiB, r.DeviceWithTablesMiB, r.HeapMiB, r.PeakHostMiB)
 	}
-	if r.Budgeted != nil {
-		printResult(c, *r.Budgeted)
+	for _, other := range []*bench.Result{r.Budgeted, r.Library} {
+		if other != nil {
+			printResult(c, *other)
+		}
 	}
 }

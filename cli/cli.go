@@ -33,7 +33,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	logger.Disable()
 	root := proveCommand()
 	root.AddCommand(verifyCommand(), setupCommand(), prepareCommand(), inspectCommand(), solidityCommand(),
-		crosscheckCommand(), devicesCommand(), benchCommand())
+		crosscheckCommand(), devicesCommand(), benchCommand(), serveCommand(), workerCommand())
 	root.AddCommand(snarkjsCommands()...)
 	root.PersistentFlags().Bool(jsonFlag, false, "print the result as JSON")
 	root.SetArgs(append([]string{}, args...)) // Nil would stand for the process's.
@@ -66,8 +66,8 @@ func action(body func(*console, []string) error) func(*cobra.Command, []string) 
 	return func(command *cobra.Command, args []string) error {
 		c := newConsole(command)
 		err := body(c, args)
-		if c.limited != nil {
-			err = cmp.Or(err, auto.SetMemoryLimit(c.limited, 0))
+		for _, b := range c.limited {
+			err = cmp.Or(err, auto.SetMemoryLimit(b, 0))
 		}
 		err = cmp.Or(err, c.finish(err))
 		if err == nil || errors.As(err, new(usageError)) {

@@ -22,7 +22,7 @@ type console struct {
 	ctx            context.Context
 	stdout, stderr io.Writer
 	json, quiet    bool
-	limited        backend.Backend // Has the limit of --device-memory until the command ends.
+	limited        []backend.Backend // They have the limit of --device-memory until the command ends.
 
 	mutex    sync.Mutex
 	object   map[string]any // Nil where the command prints its own JSON.

@@ -91,7 +91,7 @@ func (c *console) limitMemory(b backend.Backend, memory size) error {
 	if memory == 0 {
 		return nil
 	}
-	c.limited = b
+	c.limited = append(c.limited, b)
 	return auto.SetMemoryLimit(b, int(memory))
 }
 

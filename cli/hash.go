@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"crypto/sha256"
 	"hash"
 
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/spf13/pflag"
-	"golang.org/x/crypto/sha3"
+
+	"github.com/gnitro/gnitro/internal/fieldhash"
 )
 
 // hashFlag is --hash-to-field.
@@ -25,13 +25,7 @@ func (f hashFlag) hasher() hash.Hash {
 	if f.name == nil { // The command has no such flag.
 		return nil
 	}
-	switch *f.name {
-	case "keccak256":
-		return sha3.NewLegacyKeccak256()
-	case "sha256":
-		return sha256.New()
-	}
-	return nil
+	return fieldhash.New(*f.name)
 }
 
 func (f hashFlag) forProver() gnarkbackend.ProverOption {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // Main runs the command with the process's arguments, and exits. Ctrl-C or SIGTERM ends it at once,
-// and leaves no partial file.
+// and leaves no partial file. A server or a worker first finishes its jobs, unless it gets a second.
 func Main() {
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
@@ -19,13 +20,29 @@ func Main() {
 			signal.Notify(signals, s)
 		}
 	}
-	go func() { os.Exit(Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr)) }()
+	var drains atomic.Bool
+	ctx, drain := context.WithCancel(context.WithValue(context.Background(), drainsKey{}, &drains))
+	defer drain()
+	go func() { os.Exit(Run(ctx, os.Args[1:], os.Stdout, os.Stderr)) }()
 
-	// Ending the process frees the card sooner than waiting for its kernels would.
 	s := <-signals
+	if drains.Load() {
+		drain()
+		s = <-signals
+	}
+	// Ending the process frees the card sooner than waiting for its kernels would.
 	signal.Stop(signals)
 	gnarkfile.Abandon()
 	dieOf(s)
+}
+
+type drainsKey struct{}
+
+// drainOnSignal has Main cancel ctx at the first signal, and not end the process.
+func drainOnSignal(ctx context.Context) {
+	if drains, ok := ctx.Value(drainsKey{}).(*atomic.Bool); ok {
+		drains.Store(true)
+	}
 }
 
 // dieOf lets a shell see the signal, so that Ctrl-C also ends the script that ran the command.

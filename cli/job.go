@@ -9,6 +9,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circomfile"
+	"github.com/gnitro/gnitro/internal/fieldhash"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/prover"
 )
@@ -31,7 +32,7 @@ func (j *job) addFlags(command *cobra.Command) {
 	j.addSkipFlag(command)
 	j.solver = addChoice(command.Flags(), "solver", "auto compiles the circuit where it can", "auto", "gnark")
 	j.showValues = addShowValuesFlag(command)
-	j.hash = addHashFlag(command.Flags(), "gnark", "keccak256", "sha256")
+	j.hash = addHashFlag(command.Flags(), fieldhash.Names...)
 }
 
 func addShowValuesFlag(command *cobra.Command) *bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/internal/circomfile"
+	"github.com/gnitro/gnitro/internal/fieldhash"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/internal/jsonwitness"
 	"github.com/gnitro/gnitro/internal/prepared"
@@ -27,7 +28,7 @@ func verifyCommand() *cobra.Command {
 	requirePath(command, &v.vkPath, "vk", "verifying key: gnark's or snarkjs's, or a .zkey or a prepared file with one")
 	requirePath(command, &v.proofPath, "proof", "proof: compressed, raw or snarkjs's")
 	requirePath(command, &v.publicPath, "public", "public inputs: gnark's binary witness, or a JSON array")
-	v.hash = addHashFlag(command.Flags(), "gnark", "keccak256", "sha256")
+	v.hash = addHashFlag(command.Flags(), fieldhash.Names...)
 	command.RunE = action(func(c *console, _ []string) error { return v.run(c, "the proof is valid") })
 	return command
 }

@@ -32,6 +32,21 @@ func Choose() Choice {
 	return Choice{Backend: cpu.New(), WhyCPU: err}
 }
 
+// ChooseAll is Choose with a back end for each card that opens.
+func ChooseAll() (all []backend.Backend, whyCPU error) {
+	cards, err := Cards()
+	for _, card := range cards {
+		var b backend.Backend
+		if b, err = CUDA(card.Index); err == nil {
+			all = append(all, b)
+		}
+	}
+	if len(all) == 0 {
+		return []backend.Backend{cpu.New()}, err
+	}
+	return all, nil
+}
+
 // Cards lists one card or more, or says why there is none.
 func Cards() ([]backend.Card, error) { return cards() }
 

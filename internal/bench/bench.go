@@ -39,6 +39,8 @@ type Config struct {
 	Clients int
 	// Save, if not empty, is a folder in which a proof benchmark leaves its files.
 	Save string
+	// Serve is for the service's benchmark.
+	Serve Server
 }
 
 // Result is one benchmark's medians, in milliseconds.
@@ -77,6 +79,8 @@ type Result struct {
 	CancelMS float64 `json:"cancel_ms,omitempty"`
 	// Budgeted is the same proofs within a budget of device memory.
 	Budgeted *Result `json:"budgeted,omitempty"`
+	// Library is what the service is compared with.
+	Library *Result `json:"library,omitempty"`
 
 	// SolverCompileMS is for solving, and is timed once.
 	SolverCompileMS float64 `json:"solver_compile_ms,omitempty"`

@@ -214,3 +214,10 @@ func (f *File) VerifyingKey() (groth16.VerifyingKey, error) {
 	}
 	return vk.VerifyingKey, nil
 }
+
+// SetupPoints returns the bytes of α, β and δ, which tell one setup from another.
+func (f *File) SetupPoints() ([]byte, error) {
+	r := &reader{File: f}
+	points := slices.Concat(view[byte](r, "key.g1"), view[byte](r, "key.g2"))
+	return points, r.err
+}

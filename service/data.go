@@ -1,0 +1,46 @@
+package service
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/gnitro/gnitro/service/internal/jobs"
+)
+
+// lockData makes the folder, and keeps other servers out, since two JetStreams would destroy each other's files.
+func lockData(folder string) (unlock func(), err error) {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, fmt.Errorf("make the data folder: %w", err)
+	}
+	lock := flock.New(filepath.Join(folder, "lock"))
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("lock the data folder: %w", err)
+	} else if !locked {
+		return nil, fmt.Errorf("another server is using %s", folder)
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+// ownSecret reads the one in a locked data folder, and the first time makes it.
+func ownSecret(folder string) (*jobs.Secret, error) {
+	path := filepath.Join(folder, "secret")
+	if secret, err := jobs.ReadSecret(path); !errors.Is(err, fs.ErrNotExist) {
+		return secret, err
+	}
+	draft, err := os.CreateTemp(folder, "secret")
+	if err == nil {
+		_, err = draft.Write(jobs.NewSecretText())
+		if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
+			err = os.Rename(draft.Name(), path)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("write the secret: %w", err)
+	}
+	return jobs.ReadSecret(path)
+}

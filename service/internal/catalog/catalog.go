@@ -1,0 +1,173 @@
+// Package catalog finds the circuits in a folder.
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/consensys/gnark/backend/groth16"
+
+	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/internal/circomfile"
+	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/prepared"
+	"github.com/gnitro/gnitro/prover"
+)
+
+// Circuit is a mapped file.
+type Circuit struct {
+	circuit.Summary
+	Name, Path string
+	// Queue comes from the name and the key, so a worker with another key never sees the circuit's jobs.
+	Queue string
+	// SelfChecked holds where the file has a verifying key.
+	SelfChecked bool
+
+	zkey  *circomfile.Key
+	close func() error
+}
+
+// Catalog is in order of name.
+type Catalog []*Circuit
+
+var validName = regexp.MustCompile(`^[A-Za-z0-9_-][A-Za-z0-9._-]*$`)
+
+// Read takes every NAME.gnitro and NAME.zkey but hidden ones, and fails on any that it cannot read.
+func Read(folder string) (all Catalog, err error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, fmt.Errorf("read the folder of circuits: %w", err)
+	}
+	for _, entry := range entries {
+		if kind := filepath.Ext(entry.Name()); kind == ".gnitro" || kind == ".zkey" {
+			if err := all.add(filepath.Join(folder, entry.Name())); err != nil {
+				return nil, errors.Join(err, all.Close())
+			}
+		}
+	}
+	if len(all) == 0 {
+		return nil, fmt.Errorf("%s has no NAME.gnitro and no NAME.zkey: 'prove prepare' makes the first from gnark's files", folder)
+	}
+	slices.SortFunc(all, func(a, b *Circuit) int { return strings.Compare(a.Name, b.Name) })
+	return all, nil
+}
+
+func (all *Catalog) add(path string) error {
+	file := filepath.Base(path)
+	c := &Circuit{Name: strings.TrimSuffix(file, filepath.Ext(file)), Path: path}
+	if strings.HasPrefix(file, ".") {
+		return nil
+	} else if !validName.MatchString(c.Name) {
+		return fmt.Errorf("%s: a circuit's name may have only ASCII letters, digits, dots, hyphens and underscores", path)
+	}
+	if err := c.open(); err != nil {
+		return err
+	}
+	// NAME.gnitro comes before NAME.zkey, and is kept since it loads faster.
+	switch other := all.Find(c.Name); {
+	case other == nil:
+		*all = append(*all, c)
+		return nil
+	case other.Queue != c.Queue:
+		return errors.Join(fmt.Errorf("%s and %s have one name and different keys: remove or rename one", other.Path, path), c.close())
+	}
+	return c.close()
+}
+
+func (c *Circuit) open() (err error) {
+	digest := sha256.New()
+	var vk groth16.VerifyingKey
+	if filepath.Ext(c.Path) == ".zkey" {
+		if c.zkey, err = circomfile.OpenKey(c.Path); err != nil {
+			return err
+		}
+		var own gnarkfile.VerifyingKey
+		own, err = c.zkey.VerifyingKey()
+		c.Summary, c.close, vk = c.zkey.Circuit, c.zkey.Close, own.VerifyingKey
+	} else {
+		var file *prepared.File
+		if file, err = prepared.Open(c.Path); err != nil {
+			return err
+		}
+		c.Summary, c.close = file.Circuit, file.Close
+		if vk, err = file.VerifyingKey(); err == nil && !c.Circom {
+			var points []byte
+			points, err = file.SetupPoints()
+			digest.Write(points)
+		}
+	}
+	if err == nil && c.Circom {
+		_, err = vk.WriteRawTo(digest)
+	}
+	if err != nil {
+		return errors.Join(fmt.Errorf("%s: %w", c.Path, err), c.close())
+	}
+	fmt.Fprintf(digest, "%s %d %d", c.Name, c.Wires, c.Public)
+	c.Queue, c.SelfChecked = fmt.Sprintf("%.12x", digest.Sum(nil)), vk != nil
+	return nil
+}
+
+// Find returns nil for an unknown name.
+func (all Catalog) Find(name string) *Circuit {
+	if i := slices.IndexFunc(all, func(c *Circuit) bool { return c.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// Close unmaps the files.
+func (all Catalog) Close() (err error) {
+	for _, c := range all {
+		err = cmp.Or(err, c.close())
+	}
+	return err
+}
+
+// CheckWitness finds all that can be found wrong with one before solving.
+func (c *Circuit) CheckWitness(data []byte) (err error) {
+	if c.Circom {
+		_, err = circomfile.DecodeWitness(data, &c.Summary)
+	} else {
+		_, err = gnarkfile.DecodeFullWitness(data, &c.Summary)
+	}
+	return err
+}
+
+// ResultBytes bounds the size of a proof with its public witness.
+func (c *Circuit) ResultBytes() int {
+	return c.Public*c.Curve.Scalar.Bytes() + (len(c.Commitments)+8)*96
+}
+
+// CheckPoints is for a .zkey. A prepared file had its own checked when it was made.
+func (c *Circuit) CheckPoints(ctx context.Context, b backend.Backend) error {
+	if c.zkey == nil {
+		return nil
+	}
+	if err := c.zkey.CheckPoints(ctx, b); err != nil {
+		return fmt.Errorf("%s: %w", c.Path, err)
+	}
+	return nil
+}
+
+// Load also takes a circom key's NAME.r1cs, if that lies beside it.
+func (c *Circuit) Load(b backend.Backend) (*prover.Prover, error) {
+	if missing := c.MissingHints(); len(missing) > 0 {
+		return nil, fmt.Errorf("%s calls hints that this program lacks: %s. Build one that registers them, as examples/hints does",
+			c.Path, strings.Join(missing, ", "))
+	}
+	opts := []prover.Option{prover.WithBackend(b)}
+	r1cs := filepath.Join(filepath.Dir(c.Path), c.Name+".r1cs")
+	if _, err := os.Stat(r1cs); err == nil && c.Circom {
+		opts = append(opts, prover.WithR1CS(r1cs))
+	}
+	return prover.Open(c.Path, opts...)
+}

@@ -1,0 +1,93 @@
+package jobs
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Status only ever goes from Queued to Running and back, or from either to Done or Failed.
+type Status string
+
+// The statuses.
+const (
+	Queued  Status = "queued"
+	Running Status = "running"
+	Done    Status = "done"
+	Failed  Status = "failed"
+)
+
+// Job is a record. It holds nothing secret.
+type Job struct {
+	ID string `json:"id"`
+	Request
+	// Secret is the id of the one that the witness is encrypted with.
+	Secret       string `json:"secret"`
+	WitnessBytes int    `json:"witness_bytes"`
+
+	Status   Status `json:"status"`
+	Attempts int    `json:"attempts"`
+	// Holder is random, and tells the latest attempt from the others.
+	Holder string `json:"holder,omitempty"`
+
+	Created  time.Time `json:"created"`
+	Accepted time.Time `json:"accepted"`
+	Started  time.Time `json:"started,omitzero"`
+	Ended    time.Time `json:"ended,omitzero"`
+
+	Result  *Result  `json:"result,omitempty"`
+	Failure *Failure `json:"failure,omitempty"`
+
+	revision uint64
+}
+
+// Request is what is asked for, and within which limits.
+type Request struct {
+	Circuit     string `json:"circuit"`
+	Queue       string `json:"queue"`
+	HashToField string `json:"hash_to_field"`
+	MaxAttempts int    `json:"max_attempts"`
+	// TTL is how long the job may take, and how long its record is kept afterwards.
+	TTL time.Duration `json:"ttl_ns"`
+}
+
+// Result has the proof and the public witness in gnark's binary form.
+type Result struct {
+	Proof   []byte          `json:"proof"`
+	Public  []byte          `json:"public"`
+	Snarkjs json.RawMessage `json:"snarkjs,omitempty"`
+	Solving time.Duration   `json:"solving_ns"`
+	Proving time.Duration   `json:"proving_ns"`
+}
+
+// Failure is why a job has no proof.
+type Failure struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// The codes of failures.
+const (
+	InvalidWitness = "invalid_witness"
+	GaveUp         = "gave_up"
+	Expired        = "expired"
+)
+
+// HasEnded holds for good.
+func (j *Job) HasEnded() bool { return j.Status == Done || j.Status == Failed }
+
+// Deadline is when the job expires, unless it has ended.
+func (j *Job) Deadline() time.Time { return j.Created.Add(j.TTL) }
+
+// KeptUntil is when the record goes.
+func (j *Job) KeptUntil() time.Time {
+	if j.HasEnded() {
+		return j.Ended.Add(j.TTL)
+	}
+	return j.Deadline().Add(j.TTL)
+}
+
+func (j *Job) succeed(r *Result) { j.Status, j.Result, j.Ended = Done, r, time.Now().UTC() }
+
+func (j *Job) fail(code, message string) {
+	j.Status, j.Failure, j.Ended = Failed, &Failure{code, message}, time.Now().UTC()
+}
