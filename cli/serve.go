@@ -61,7 +61,7 @@ func (f *serviceFlags) complete(c *console, command *cobra.Command) error {
 	if c.json {
 		f.config.Log = slog.New(slog.NewJSONHandler(c.stderr, nil))
 	}
-	c.stderr, c.object = io.Discard, nil
+	c.stderr, c.json = io.Discard, false
 	f.config.Ready = func(string) { drainOnSignal(c.ctx) }
 
 	f.config.Token = strings.TrimSpace(os.Getenv(tokenVariable))

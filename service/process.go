@@ -103,7 +103,7 @@ func (p *process) loadWorkers(ctx context.Context) error {
 	return nil
 }
 
-// run stops the workers last, since the requests under way wait for them.
+// run stops the workers last where there is a grace, since the requests under way wait for them.
 func (p *process) run(ctx context.Context, handler http.Handler, grace time.Duration) error {
 	var url string
 	if p.listener != nil {
@@ -132,6 +132,9 @@ func (p *process) run(ctx context.Context, handler http.Handler, grace time.Dura
 	defer losePatience()
 	defer context.AfterFunc(ctx, func() {
 		p.Log.Info("stopping once the jobs in hand are done")
+		if grace == 0 {
+			stopWorking()
+		}
 		stop()
 		time.AfterFunc(grace, losePatience)
 	})()

@@ -157,6 +157,16 @@ func TestCircuitThatNeedsItsOwnGnark(t *testing.T) {
 	require.Equal(t, "accepted\n", call(filepath.Join(folder, "Verifier.sol"), filepath.Join(folder, "calldata")))
 }
 
+func TestOnlyTheServiceAndTheCommandImportNATS(t *testing.T) {
+	var importers []string
+	for line := range strings.Lines(goTool(t, "list", "-tags", "cuda", "-f", "{{.ImportPath}} {{.Deps}}", "./...")) {
+		if name, deps, _ := strings.Cut(line, " "); strings.Contains(deps, "nats-io") && !strings.Contains(name, "/service") {
+			importers = append(importers, strings.TrimPrefix(name, "github.com/gnitro/gnitro/"))
+		}
+	}
+	require.Equal(t, []string{"cli", "cmd/prove", "examples/hints"}, importers)
+}
+
 func TestOnlyTheTagLinksGPUCode(t *testing.T) {
 	untagged, tagged := goTool(t, "list", "-deps", "./cmd/prove"), goTool(t, "list", "-deps", "-tags", "cuda", "./cmd/prove")
 	for _, name := range []string{"gnitro/backend/cuda", "gnitro/kernels", "purego"} {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/VictoriaMetrics/metrics"
@@ -30,15 +29,14 @@ type Server struct {
 	MaxQueue, Attempts int
 	JobTTL             time.Duration
 
-	// uploads counts, by circuit, the jobs that have a place in the queue and are not in it yet.
-	uploads map[string]*atomic.Int64
+	uploads map[string]*uploads
 }
 
 // Handler may be called once.
 func (s *Server) Handler() http.Handler {
-	s.uploads = map[string]*atomic.Int64{}
+	s.uploads = map[string]*uploads{}
 	for _, c := range s.Circuits {
-		s.uploads[c.Name] = new(atomic.Int64)
+		s.uploads[c.Name] = &uploads{}
 	}
 	s.Metrics.RegisterMetricsWriter(s.writeDepths)
 	mux := Monitor(s.Store, s.Metrics)

@@ -3,12 +3,14 @@ package api
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gnitro/gnitro/internal/fieldhash"
@@ -31,15 +33,10 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, precheck bool) (
 	case r.ContentLength > s.MaxBody:
 		return nil, tooLarge(s.MaxBody)
 	}
-	uploads := int(s.uploads[c.Name].Add(1))
-	defer s.uploads[c.Name].Add(-1)
-	waiting, taken, err := s.Store.Depth(r.Context(), c.Queue)
-	if err != nil {
+	if err := s.admit(r.Context(), c); err != nil {
 		return nil, err
 	}
-	if uploads+waiting+taken > s.MaxQueue {
-		return nil, &problem{http.StatusTooManyRequests, "queue_full", fmt.Sprintf("%s has reached its limit of %d unfinished jobs", c.Name, s.MaxQueue)}
-	}
+	defer s.uploads[c.Name].ended.Add(1)
 
 	var witness io.Reader = &upload{http.MaxBytesReader(w, r.Body, s.MaxBody), http.NewResponseController(w), false}
 	if precheck {
@@ -58,6 +55,26 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, precheck bool) (
 	s.Metrics.GetOrCreateCounter(fmt.Sprintf(`gnitro_jobs_accepted_total{circuit=%q}`, c.Name)).Inc()
 	w.Header().Set("Location", "/v1/jobs/"+job.ID)
 	return job, nil
+}
+
+// uploads counts a circuit's. Those begun and not ended have a place in the queue, and may not be in it yet.
+type uploads struct{ begun, ended atomic.Int64 }
+
+// admit counts an upload that ends meanwhile twice, and so never too few.
+func (s *Server) admit(ctx context.Context, c *catalog.Circuit) error {
+	u := s.uploads[c.Name]
+	ended := u.ended.Load()
+	waiting, taken, err := s.Store.Depth(ctx, c.Queue)
+	for err == nil {
+		begun := u.begun.Load()
+		if waiting+taken+int(begun-ended) >= s.MaxQueue {
+			return &problem{http.StatusTooManyRequests, "queue_full", fmt.Sprintf("%s has reached its limit of %d unfinished jobs", c.Name, s.MaxQueue)}
+		}
+		if u.begun.CompareAndSwap(begun, begun+1) {
+			break
+		}
+	}
+	return err
 }
 
 func tooLarge(limit int64) error {
