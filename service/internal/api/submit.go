@@ -23,7 +23,7 @@ const silence = 30 * time.Second
 
 // submit applies the limits before it reads the body. With precheck, a short witness that is
 // malformed is refused at once, and not by a worker.
-func (s *Server) submit(w http.ResponseWriter, r *http.Request, precheck bool) (*jobs.Job, error) {
+func (s *Server) submit(w http.ResponseWriter, r *http.Request, precheck bool) (job *jobs.Job, err error) {
 	c, hash := s.Circuits.Find(r.PathValue("name")), cmp.Or(r.URL.Query().Get("hash_to_field"), fieldhash.Names[0])
 	switch {
 	case c == nil:
@@ -47,8 +47,7 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, precheck bool) (
 		}
 	}
 	request := jobs.Request{Circuit: c.Name, Queue: c.Queue, HashToField: hash, MaxAttempts: s.Attempts, TTL: s.JobTTL}
-	job, err := s.Store.Submit(r.Context(), request, s.Secret, witness)
-	if err != nil {
+	if job, err = s.Store.Submit(r.Context(), request, s.Secret, witness); err != nil {
 		return nil, err
 	}
 	s.Log.Info("accepted", "circuit", c.Name, "job", job.ID)
