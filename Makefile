@@ -3,7 +3,7 @@ NVCC ?= nvcc
 GOLANGCI_LINT ?= golangci-lint
 CLANG_FORMAT ?= clang-format
 
-.PHONY: build demo test fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
+.PHONY: build demo test test-old-gnark cross fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
 
 # GNARK=v0.14.0 builds against that version, for circuits whose hints have changed since.
 build:
@@ -26,6 +26,18 @@ test:
 	CGO_ENABLED=1 $(GO) test -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover ./poly ./internal/solver
 	$(GO) test -run 'Crosscheck|ProofFiles' ./cli
 	cd bench && $(GO) test ./...
+
+LIBRARY = ./prover ./setup ./r1cs ./poly ./circom ./backend/cpu
+
+test-old-gnark:
+	scripts/with-gnark v0.14.0 test -tags cuda,oldgnark,gnark14 -short $(LIBRARY)
+	scripts/with-gnark v0.15.0 test -tags cuda,oldgnark -short $(LIBRARY)
+
+# Nothing here is run, so it is not optimised either, which halves the time.
+cross:
+	for target in linux/arm64 darwin/arm64 windows/amd64; do \
+	  CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} $(GO) build -gcflags='all=-dwarf=false -N -l' $(LIBRARY) ./cmd/prove || exit 1; \
+	done
 
 FUZZTIME ?= 30s
 

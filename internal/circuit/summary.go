@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/constraint"
@@ -108,10 +109,16 @@ func (s *Summary) HintID(name string) (solver.HintID, bool) {
 	return 0, false
 }
 
+// IsPlaceholder knows the hints that the linked gnark adds by itself as it solves: GKR's, up to v0.14.
+func IsPlaceholder(hint string) bool {
+	_, oldGKR := reflect.TypeFor[constraint.System]().FieldByName("GkrInfo")
+	return oldGKR && strings.HasPrefix(hint, "github.com/consensys/gnark/std/gkrapi.") && strings.Contains(hint, "HintPlaceholder")
+}
+
 // MissingHints lists, in order, the hints that the system calls and this program has not registered.
 func (s *Summary) MissingHints() (names []string) {
 	for id, name := range s.Hints {
-		if solver.GetRegisteredHint(id) == nil {
+		if solver.GetRegisteredHint(id) == nil && !IsPlaceholder(name) {
 			names = append(names, name)
 		}
 	}

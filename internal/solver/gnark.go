@@ -13,6 +13,7 @@ import (
 	"github.com/consensys/gnark/constraint"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/parallel"
 )
 
@@ -124,6 +125,9 @@ func (s *Solver[F]) guardHints(ctx context.Context) gnarksolver.Option {
 	return func(config *gnarksolver.Config) error {
 		var missing []string
 		for id, name := range s.Hints {
+			if circuit.IsPlaceholder(name) {
+				continue
+			}
 			if hint, ok := config.HintFunctions[id]; !ok {
 				missing = append(missing, name)
 			} else if !slices.Contains(gnarksNativeHints, gnarksolver.GetHintName(hint)) {

@@ -90,10 +90,14 @@ func GPU(t testing.TB) backend.Backend {
 	return b
 }
 
-// EachBackend runs a subtest on the CPU and one on the GPU.
+// EachBackend runs a subtest on the CPU and one on the GPU. With -short it leaves out the emulator.
 func EachBackend(t *testing.T, test func(*testing.T, backend.Backend)) {
 	t.Helper()
-	for _, b := range []backend.Backend{cpu.New(), GPU(t)} {
+	backends := []backend.Backend{cpu.New()}
+	if OnCard() || !testing.Short() {
+		backends = append(backends, GPU(t))
+	}
+	for _, b := range backends {
 		t.Run(b.Name(), func(t *testing.T) { test(t, b) })
 	}
 }
