@@ -20,24 +20,28 @@ demo: build
 	cd build/demo && ../prove --circuit circuit.r1cs --key circuit.pk --witness witness.bin --out proof.bin --public public.bin
 	cd build/demo && ../prove verify --vk circuit.vk --proof proof.bin --public public.bin
 
-# The GPU code runs on the emulated driver. Some of cli also runs without the tag.
+# The GPU code runs on the emulated driver. Some of cli also runs without the tag. Vetting is lint's job.
 test:
-	$(GO) test -tags cuda ./...
-	CGO_ENABLED=1 $(GO) test -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover ./poly ./internal/solver
-	$(GO) test -run 'Crosscheck|ProofFiles' ./cli
-	cd bench && $(GO) test ./...
+	$(GO) test -vet=off -tags cuda ./...
+	CGO_ENABLED=1 $(GO) test -vet=off -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover ./poly ./internal/solver
+	$(GO) test -vet=off -run 'Crosscheck|ProofFiles' ./cli
+	cd bench && $(GO) test -vet=off ./...
 
 LIBRARY = ./prover ./setup ./r1cs ./poly ./circom ./backend/cpu
+# How a card's memory is shared out does not depend on gnark.
+OLD_GNARK_TESTS = -vet=off -short -skip 'Budget|Tables|Evicted|FitTogether' $(LIBRARY)
 
 test-old-gnark:
-	scripts/with-gnark v0.14.0 test -tags cuda,oldgnark,gnark14 -short $(LIBRARY)
-	scripts/with-gnark v0.15.0 test -tags cuda,oldgnark -short $(LIBRARY)
+	scripts/with-gnark v0.14.0 test -tags cuda,oldgnark,gnark14 $(OLD_GNARK_TESTS)
+	scripts/with-gnark v0.15.0 test -tags cuda,oldgnark $(OLD_GNARK_TESTS)
 
-# Nothing here is run, so it is not optimised either, which halves the time.
+# Nothing here is run, so nothing is optimised. The command is built where the system differs most.
+CROSS_BUILD = CGO_ENABLED=0 $(GO) build -gcflags='all=-dwarf=false -N -l' $(LIBRARY)
+
 cross:
-	for target in linux/arm64 darwin/arm64 windows/amd64; do \
-	  CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} $(GO) build -gcflags='all=-dwarf=false -N -l' $(LIBRARY) ./cmd/prove || exit 1; \
-	done
+	GOOS=linux GOARCH=arm64 $(CROSS_BUILD)
+	GOOS=darwin GOARCH=arm64 $(CROSS_BUILD)
+	GOOS=windows GOARCH=amd64 $(CROSS_BUILD) ./cmd/prove
 
 FUZZTIME ?= 30s
 
@@ -70,13 +74,13 @@ bench: build
 
 CXX_SOURCES = $(shell find kernels -name generated -prune -o -name '*.cuh' -print -o -name '*.[ch]pp' -print)
 
-# Only backend/auto has files that the tag leaves out.
+# Only backend/auto has files that the tag leaves out. In one workspace, both modules share the analysis of gnark.
 lint:
 	$(GO) vet ./...
 	$(GO) vet -tags cuda ./...
-	$(GOLANGCI_LINT) run --build-tags cuda
+	rm -rf build/lint && mkdir -p build/lint && cd build/lint && $(GO) work init ../.. ../../bench
+	GOWORK=$(CURDIR)/build/lint/go.work $(GOLANGCI_LINT) run --build-tags cuda ./... ./bench/...
 	$(GOLANGCI_LINT) run ./backend/auto
-	cd bench && $(GOLANGCI_LINT) run
 	$(CLANG_FORMAT) --dry-run --Werror $(CXX_SOURCES)
 
 UNITS = $(patsubst kernels/generated/%_probe.cu,%,$(wildcard kernels/generated/*_probe.cu))

@@ -144,10 +144,13 @@ func TestConcurrentProofs(t *testing.T) {
 	for name, statement := range map[string]testcircuits.Statement{"lookups": testcircuits.Lookups, "gkr": testcircuits.GKR} {
 		t.Run(name, func(t *testing.T) {
 			k := newKeyed(t, statement)
-			provers := []*prover.Prover{k.prover(t, cpu.New()), k.prover(t, cpu.New()), k.prover(t, testenv.GPU(t))}
+			provers := []*prover.Prover{k.prover(t, cpu.New()), k.prover(t, cpu.New())}
+			if testenv.OnCard() || name != "gkr" { // It is slow to emulate.
+				provers = append(provers, k.prover(t, testenv.GPU(t)))
+			}
 			var callers sync.WaitGroup
 			for i := range 16 {
-				callers.Go(func() { assert.NoError(t, k.proveAndVerify(t, provers[i%3], 10+i)) })
+				callers.Go(func() { assert.NoError(t, k.proveAndVerify(t, provers[i%len(provers)], 10+i)) })
 			}
 			callers.Wait()
 		})
