@@ -141,6 +141,10 @@ func TestHints(t *testing.T) {
 
 // Lookups and GKR keep state in the system, which gnark's own solves corrupt for each other.
 func TestConcurrentProofs(t *testing.T) {
+	proofs := 16
+	if testing.Short() {
+		proofs = 6 // Still two at once on each prover.
+	}
 	for name, statement := range map[string]testcircuits.Statement{"lookups": testcircuits.Lookups, "gkr": testcircuits.GKR} {
 		t.Run(name, func(t *testing.T) {
 			k := newKeyed(t, statement)
@@ -149,7 +153,7 @@ func TestConcurrentProofs(t *testing.T) {
 				provers = append(provers, k.prover(t, testenv.GPU(t)))
 			}
 			var callers sync.WaitGroup
-			for i := range 16 {
+			for i := range proofs {
 				callers.Go(func() { assert.NoError(t, k.proveAndVerify(t, provers[i%len(provers)], 10+i)) })
 			}
 			callers.Wait()
