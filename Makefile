@@ -23,7 +23,7 @@ demo: build
 # The GPU code runs on the emulated driver. Some of cli also runs without the tag. Vetting is lint's job.
 test:
 	$(GO) test -vet=off -tags cuda ./...
-	CGO_ENABLED=1 $(GO) test -vet=off -tags cuda -race -short -run 'Concurrent|Shared|Close|Release' ./prover ./poly ./internal/solver
+	CGO_ENABLED=1 $(GO) test -vet=off -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover ./poly ./internal/solver
 	$(GO) test -vet=off -run 'Crosscheck|ProofFiles' ./cli
 	cd bench && $(GO) test -vet=off ./...
 
