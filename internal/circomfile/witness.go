@@ -106,6 +106,8 @@ func decode(data []byte, of *circuit.Summary, use func(Values) (witness.Witness,
 		defer func() { clear(v.data) }()
 	case jsonwitness.Is(data):
 		err = errors.New("it is a JSON object, like a circuit's inputs: compute the .wtns from those first")
+	case KindOf(data) == "":
+		err = errors.New("it starts neither as a .wtns file nor as a JSON array")
 	default:
 		v, err = SplitWitness(data)
 	}
