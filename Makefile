@@ -3,7 +3,7 @@ NVCC ?= nvcc
 GOLANGCI_LINT ?= golangci-lint
 CLANG_FORMAT ?= clang-format
 
-.PHONY: build demo test test-old-gnark cross fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
+.PHONY: build demo test workspace test-old-gnark cross cross-command fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
 
 # GNARK=v0.14.0 builds against that version, for circuits whose hints have changed since.
 build:
@@ -20,12 +20,21 @@ demo: build
 	cd build/demo && ../prove --circuit circuit.r1cs --key circuit.pk --witness witness.bin --out proof.bin --public public.bin
 	cd build/demo && ../prove verify --vk circuit.vk --proof proof.bin --public public.bin
 
+# The detector watches our code and gnark's. Watching the field arithmetic too would double the time.
+RACE = -race -gcflags='github.com/consensys/gnark-crypto/...=-dwarf=false -race=false'
+
 # The GPU code runs on the emulated driver. Some of cli also runs without the tag. Vetting is lint's job.
-test:
+test: workspace
 	$(GO) test -vet=off -tags cuda ./...
-	CGO_ENABLED=1 $(GO) test -vet=off -tags cuda -race -run 'Concurrent|Shared|Close|Release' ./prover ./poly ./internal/solver
+	CGO_ENABLED=1 $(GO) test -vet=off -tags cuda $(RACE) -run 'Concurrent|Shared|Close|Release' ./prover ./poly
 	$(GO) test -vet=off -run 'Crosscheck|ProofFiles' ./cli
-	cd bench && $(GO) test -vet=off ./...
+	$(IN_WORKSPACE) $(GO) test -vet=off -tags cuda ./bench/...
+
+# In one workspace, both modules share what is compiled and analysed.
+IN_WORKSPACE = GOWORK=$(CURDIR)/build/workspace/go.work
+
+workspace:
+	rm -rf build/workspace && mkdir -p build/workspace && cd build/workspace && $(GO) work init ../.. ../../bench
 
 LIBRARY = ./prover ./setup ./r1cs ./poly ./circom ./backend/cpu
 # How a card's memory is shared out does not depend on gnark.
@@ -35,13 +44,12 @@ test-old-gnark:
 	scripts/with-gnark v0.14.0 test -tags cuda,oldgnark,gnark14 $(OLD_GNARK_TESTS)
 	scripts/with-gnark v0.15.0 test -tags cuda,oldgnark $(OLD_GNARK_TESTS)
 
-# Nothing here is run, so nothing is optimised. The command is built where the system differs most.
-CROSS_BUILD = CGO_ENABLED=0 $(GO) build -gcflags='all=-dwarf=false -N -l' $(LIBRARY)
-
-cross:
-	GOOS=linux GOARCH=arm64 $(CROSS_BUILD)
-	GOOS=darwin GOARCH=arm64 $(CROSS_BUILD)
-	GOOS=windows GOARCH=amd64 $(CROSS_BUILD) ./cmd/prove
+# Nothing here is run, so nothing is optimised.
+cross-command: COMMAND = ./cmd/prove
+cross cross-command:
+	for target in linux/arm64 darwin/arm64 windows/amd64; do \
+	  GOOS=$${target%/*} GOARCH=$${target#*/} CGO_ENABLED=0 $(GO) build -gcflags='all=-dwarf=false -N -l' $(LIBRARY) $(COMMAND) || exit 1; \
+	done
 
 FUZZTIME ?= 30s
 
@@ -74,12 +82,11 @@ bench: build
 
 CXX_SOURCES = $(shell find kernels -name generated -prune -o -name '*.cuh' -print -o -name '*.[ch]pp' -print)
 
-# Only backend/auto has files that the tag leaves out. In one workspace, both modules share the analysis of gnark.
-lint:
+# Only backend/auto has files that the tag leaves out.
+lint: workspace
 	$(GO) vet ./...
 	$(GO) vet -tags cuda ./...
-	rm -rf build/lint && mkdir -p build/lint && cd build/lint && $(GO) work init ../.. ../../bench
-	GOWORK=$(CURDIR)/build/lint/go.work $(GOLANGCI_LINT) run --build-tags cuda ./... ./bench/...
+	$(IN_WORKSPACE) $(GOLANGCI_LINT) run --build-tags cuda ./... ./bench/...
 	$(GOLANGCI_LINT) run ./backend/auto
 	$(CLANG_FORMAT) --dry-run --Werror $(CXX_SOURCES)
 

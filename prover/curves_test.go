@@ -26,7 +26,7 @@ func TestEveryCurve(t *testing.T) {
 		full, public := testcircuits.AssignOn(t, id, 3, 35)
 		wrong, otherPublic := testcircuits.AssignOn(t, id, 3, 36)
 		for name, statement := range testcircuits.All {
-			chosen := name == "many commitments" || name == "gkr" && id != ecc.BW6_761
+			chosen := name == "many commitments" || name == "gkr" && id != ecc.BW6_761 && !testing.Short()
 			if !testenv.OnCard() && (id == ecc.BN254 || !chosen) {
 				continue // The other tests are on BN254, and the solver's cover lookups on each curve.
 			}

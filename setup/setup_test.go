@@ -71,6 +71,9 @@ func TestEveryCurve(t *testing.T) {
 		ccs := testcircuits.All["many commitments"].CompileOn(t, id)
 		full, public := testcircuits.AssignOn(t, id, 3, 35)
 		testenv.EachBackend(t, func(t *testing.T, b backend.Backend) {
+			if id == ecc.BW6_761 && b.Name() == "cuda" && !testenv.OnCard() {
+				t.Skip("slow to emulate, and the conformance suite has this curve's kernels")
+			}
 			pk, vk, err := setup.Setup(ccs, setup.WithBackend(b))
 			require.NoError(t, err)
 			proof, err := groth16.Prove(ccs, pk, full)

@@ -83,6 +83,10 @@ func (s groupSuite[F, P]) msm(n int, degeneratePoints bool) {
 			return []F{random[i], s.integer(s.rng.IntN(2)), s.integer(s.rng.IntN(300) - 44)}[s.rng.IntN(3)]
 		}),
 	}
+	if !s.large && s.points.Name != curve.BN254.G1.Name {
+		delete(scalars, "r - 1") // The edges have both.
+		delete(scalars, "zero")
+	}
 	logarithms := map[string][]F{"distinct": s.random(n)}
 	if degeneratePoints {
 		logarithms["equal"] = fill(n, func(int) F { return random[0] })
