@@ -24,8 +24,9 @@ demo: build
 RACE = -race -gcflags='github.com/consensys/gnark-crypto/...=-dwarf=false -race=false'
 
 # The GPU code runs on the emulated driver. Some of cli also runs without the tag. Vetting is lint's job.
+# The test that the first line skips runs in the second.
 test: workspace
-	$(GO) test -vet=off -tags cuda ./...
+	$(GO) test -vet=off -tags cuda -skip '^TestConcurrentProofs$$' ./...
 	CGO_ENABLED=1 $(GO) test -vet=off -tags cuda $(RACE) -run 'Concurrent|Shared|Close|Release' ./prover ./poly
 	$(GO) test -vet=off -run 'Crosscheck|ProofFiles' ./cli
 	$(IN_WORKSPACE) $(GO) test -vet=off -tags cuda ./bench/...
@@ -37,8 +38,8 @@ workspace:
 	rm -rf build/workspace && mkdir -p build/workspace && cd build/workspace && $(GO) work init ../.. ../../bench
 
 LIBRARY = ./prover ./setup ./r1cs ./poly ./circom ./backend/cpu
-# How a card's memory is shared out does not depend on gnark.
-OLD_GNARK_TESTS = -vet=off -short -skip 'Budget|Tables|Evicted|FitTogether' $(LIBRARY)
+# How cards and their memory are shared out does not depend on gnark.
+OLD_GNARK_TESTS = -vet=off -short -skip 'Budget|Tables|Evicted|FitTogether|Pool' $(LIBRARY)
 
 test-old-gnark:
 	scripts/with-gnark v0.14.0 test -tags cuda,oldgnark,gnark14 $(OLD_GNARK_TESTS)

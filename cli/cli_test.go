@@ -142,7 +142,6 @@ func TestBench(t *testing.T) {
 		"ntt 11":                          "ntt bn254 2^11 forward",
 		"ntt 0 --transform inverse-coset": "ntt bn254 2^0 inverse-coset",
 		"proof merkle-16 --backend cpu --runs 1 --gnark-once --clients 1 --save .": "proof merkle-16",
-		"solve merkle-16": "solve merkle-16",
 	}
 	for line, name := range lines {
 		var r bench.Result

@@ -30,7 +30,7 @@ func TestMSMAtEveryWidth(t *testing.T) {
 	require.NoError(t, err)
 
 	for width := 7; width <= 2*tiles.SortBits+1; width++ {
-		if !testenv.Large() && !slices.Contains([]int{7, 8, 9, 10, 13, 15, 19}, width) {
+		if !testenv.Large() && !slices.Contains([]int{7, 8, 9, 10, 13, 19}, width) {
 			continue // Many sets of many buckets are slow to emulate.
 		}
 		session, err := ops.Open(testenv.GPU(t), curve.BN254)

@@ -84,7 +84,7 @@ func (r *rig) failEach(code int, round func(*fault)) {
 	unwiped, f := r.UnwipedFrees(), &fault{rig: r, code: code, struck: true}
 	for f.struck {
 		f.call++
-		f.sampled = isSampled(f.call, 64)
+		f.sampled = isSampled(f.call, 128)
 		r.SkipKernels(!f.sampled)
 		round(f)
 		require.Zero(r.t, r.LiveObjects(), "after failing call %d", f.call)

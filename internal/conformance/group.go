@@ -83,16 +83,20 @@ func (s groupSuite[F, P]) msm(n int, degeneratePoints bool) {
 			return []F{random[i], s.integer(s.rng.IntN(2)), s.integer(s.rng.IntN(300) - 44)}[s.rng.IntN(3)]
 		}),
 	}
-	if !s.large && s.points.Name != curve.BN254.G1.Name {
-		delete(scalars, "r - 1") // The edges have both.
-		delete(scalars, "zero")
-	}
 	logarithms := map[string][]F{"distinct": s.random(n)}
 	if degeneratePoints {
 		logarithms["equal"] = fill(n, func(int) F { return random[0] })
 		logarithms["opposite"] = fill(n, func(i int) F { return s.mul(random[i/2], s.integer(1-i%2*2)) })
 		logarithms["infinite"] = make([]F, n)
-		logarithms["few"] = fill(n, func(int) F { return s.integer(s.rng.IntN(5) - 2) })
+		logarithms["few"] = fill(n, func(i int) F { return s.integer([]int{1, 1, -2, 0, 2, -1, -1}[i%7]) })
+	}
+	if !s.large && s.points.Name != curve.BN254.G1.Name {
+		// The edges include those scalars, and "few" those points.
+		delete(scalars, "r - 1")
+		delete(scalars, "zero")
+		delete(logarithms, "equal")
+		delete(logarithms, "opposite")
+		delete(logarithms, "infinite")
 	}
 	v := s.upload(random[:n])
 	for pointKind, logarithms := range logarithms {
