@@ -11,6 +11,7 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/msmplan"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/testenv"
 )
 
 // groupSuite knows the logarithm of each point, so one product tells what an MSM must give.
@@ -88,9 +89,10 @@ func (s groupSuite[F, P]) msm(n int, degeneratePoints bool) {
 		logarithms["equal"] = fill(n, func(int) F { return random[0] })
 		logarithms["opposite"] = fill(n, func(i int) F { return s.mul(random[i/2], s.integer(1-i%2*2)) })
 		logarithms["infinite"] = make([]F, n)
-		logarithms["few"] = fill(n, func(i int) F { return s.integer([]int{1, 1, -2, 0, 2, -1, -1}[i%7]) })
+		logarithms["few"] = fill(n, func(int) F { return s.integer(s.rng.IntN(5) - 2) })
+		copy(logarithms["few"], []F{s.integer(1), s.integer(1), s.integer(0), s.integer(-1)})
 	}
-	if !s.large && s.points.Name != curve.BN254.G1.Name {
+	if !testenv.OnCard() && s.points.Name != curve.BN254.G1.Name {
 		// The edges include those scalars, and "few" those points.
 		delete(scalars, "r - 1")
 		delete(scalars, "zero")
