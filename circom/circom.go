@@ -13,9 +13,11 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 
+	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/circomfile"
-	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/prover"
 )
 
@@ -53,7 +55,7 @@ func Verify(verifyingKey, public, proof []byte) error {
 
 // MarshalProof returns a proof.json. A gnark circuit's proof serves too, if it has no commitments.
 func MarshalProof(proof groth16.Proof) ([]byte, error) {
-	if circuit.IsNil(proof) {
+	if arguments.IsNil(proof) {
 		return nil, errors.New("the proof is nil")
 	}
 	return circomfile.EncodeProof(proof)
@@ -61,7 +63,7 @@ func MarshalProof(proof groth16.Proof) ([]byte, error) {
 
 // MarshalPublic returns the public.json of a full or a public witness.
 func MarshalPublic(w witness.Witness) ([]byte, error) {
-	if circuit.IsNil(w) {
+	if arguments.IsNil(w) {
 		return nil, errors.New("the witness is nil")
 	}
 	return circomfile.EncodePublic(w)
@@ -69,7 +71,7 @@ func MarshalPublic(w witness.Witness) ([]byte, error) {
 
 // UnmarshalVerifyingKey reads a verification_key.json, and checks its points.
 func UnmarshalVerifyingKey(data []byte) (groth16.VerifyingKey, error) {
-	vk, err := circomfile.DecodeVerifyingKey(data)
+	vk, err := format.Read(format.Bytes(data), "verifying key", (*format.File).SnarkjsKey)
 	if err != nil {
 		return nil, fmt.Errorf("read the verifying key: %w", err)
 	}
@@ -82,20 +84,23 @@ func UnmarshalProof(data []byte, id ecc.ID) (groth16.Proof, error) {
 	if err != nil {
 		return nil, err
 	}
-	proof, err := circomfile.DecodeProof(data, on)
+	proof, err := format.Read(format.Bytes(data), "proof", func(f *format.File) (gnarkfile.Proof, error) { return f.SnarkjsProof(on) })
 	if err != nil {
 		return nil, fmt.Errorf("read the proof: %w", err)
 	}
 	return proof.Proof, nil
 }
 
-// UnmarshalPublic reads a public.json.
+// UnmarshalPublic reads a public.json. It refuses a number that is negative or not below the modulus.
 func UnmarshalPublic(data []byte, id ecc.ID) (witness.Witness, error) {
 	on, err := curve.ByID(id)
 	if err != nil {
 		return nil, err
 	}
-	public, err := circomfile.DecodePublic(data, on)
+	if err := circomfile.CheckCurve(id); err != nil {
+		return nil, fmt.Errorf("read the public inputs: %w", err)
+	}
+	public, err := format.Read(format.Bytes(data), "public inputs", func(f *format.File) (witness.Witness, error) { return f.PublicArray(on) })
 	if err != nil {
 		return nil, fmt.Errorf("read the public inputs: %w", err)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/gnitro/gnitro/circom"
 	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/testcircom"
 	"github.com/gnitro/gnitro/internal/testcircuits"
 	"github.com/gnitro/gnitro/prover"
@@ -51,7 +52,7 @@ func FuzzZkey(f *testing.F) {
 func FuzzWitness(f *testing.F) {
 	summary := circomfile.Summary(curve.BN254.Info, 8, 5, 1)
 	fuzz(f, func(t *testing.T, data []byte) {
-		if w, err := circomfile.DecodeWitness(data, &summary); err == nil {
+		if w, err := format.ReadWitness(format.Bytes(data), &summary); err == nil {
 			require.Len(t, w.Vector(), 4)
 		}
 	}, testcircom.New(f, ecc.BN254, testcircuits.Cubic).Witness, []byte(`[1, "35", "0x3", 9, -27]`))

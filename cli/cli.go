@@ -7,7 +7,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 	"github.com/consensys/gnark/logger"
 	"github.com/spf13/cobra"
 
-	"github.com/gnitro/gnitro/backend/auto"
 	_ "github.com/gnitro/gnitro/stdhints" // Circuits from files bring no hints with them.
 )
 
@@ -28,9 +26,20 @@ const (
 )
 
 // Run runs the command and returns its exit code: 0 for success, 1 for a failure or an invalid
-// proof, 2 for a usage error. It disables gnark's global logger, which would print wire values.
+// proof, 2 for a usage error. A nil writer discards. It disables gnark's global logger, which would
+// print wire values.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	logger.Disable()
+	if stdout == nil {
+		stdout = io.Discard
+	}
+	if stderr == nil {
+		stderr = io.Discard
+	}
+	if ctx == nil {
+		fmt.Fprintf(stderr, "prove: the context is nil\n")
+		return exitUsage
+	}
 	root := proveCommand()
 	root.AddCommand(verifyCommand(), setupCommand(), prepareCommand(), inspectCommand(), solidityCommand(),
 		crosscheckCommand(), devicesCommand(), benchCommand(), serveCommand(), workerCommand())
@@ -66,10 +75,10 @@ func action(body func(*console, []string) error) func(*cobra.Command, []string) 
 	return func(command *cobra.Command, args []string) error {
 		c := newConsole(command)
 		err := body(c, args)
-		for _, b := range c.limited {
-			err = cmp.Or(err, auto.SetMemoryLimit(b, 0))
+		for _, cleanup := range c.cleanups {
+			err = errors.Join(err, cleanup())
 		}
-		err = cmp.Or(err, c.finish(err))
+		err = errors.Join(err, c.finish(err))
 		if err == nil || errors.As(err, new(usageError)) {
 			return err
 		}

@@ -20,9 +20,13 @@ const jsonFlag = "json"
 // stages to stderr.
 type console struct {
 	ctx            context.Context
+	stdin          io.Reader // Nil once a file has taken it.
 	stdout, stderr io.Writer
-	json, quiet    bool
-	limited        []backend.Backend // They have the limit of --device-memory until the command ends.
+	// results is stdout, unless a file is written there.
+	results io.Writer
+	// quiet drops all but warnings and errors.
+	json, quiet bool
+	cleanups    []func() error // They run when the command ends.
 
 	mutex    sync.Mutex
 	object   map[string]any // Nil where the command prints its own JSON.
@@ -32,8 +36,9 @@ type console struct {
 
 func newConsole(command *cobra.Command) *console {
 	c := &console{
-		ctx: command.Context(), stdout: command.OutOrStdout(), stderr: command.ErrOrStderr(),
-		object: map[string]any{}, stagesMS: map[string]float64{},
+		ctx: command.Context(), stdin: command.InOrStdin(), stdout: command.OutOrStdout(), stderr: command.ErrOrStderr(),
+		results: command.OutOrStdout(),
+		object:  map[string]any{}, stagesMS: map[string]float64{},
 	}
 	c.json, _ = command.Flags().GetBool(jsonFlag)
 	c.progress.terminal = isTerminal(c.stderr)
@@ -43,7 +48,7 @@ func newConsole(command *cobra.Command) *console {
 // result prints a line, unless the result is wanted as JSON.
 func (c *console) result(format string, args ...any) {
 	if !c.json && !c.quiet {
-		fmt.Fprintf(c.stdout, format+"\n", args...)
+		fmt.Fprintf(c.results, format+"\n", args...)
 	}
 }
 
@@ -65,6 +70,16 @@ func (c *console) finish(failure error) error {
 }
 
 func (c *console) report(label, value string) {
+	if !c.quiet {
+		c.printLine(label, value)
+	}
+}
+
+func (c *console) warn(format string, args ...any) {
+	c.printLine("warning", fmt.Sprintf(format, args...))
+}
+
+func (c *console) printLine(label, value string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.progress.erase(c.stderr)

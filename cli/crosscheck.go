@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -26,7 +27,7 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 	device, memory := addDeviceFlag(command.Flags()), addMemoryFlag(command.Flags())
 
 	command.RunE = action(func(c *console, _ []string) error {
-		if err := j.checkKind(); err != nil {
+		if err := j.open(c); err != nil {
 			return err
 		}
 		gpu, err := auto.CUDA(int(*device))
@@ -36,11 +37,11 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 		if err != nil {
 			return err
 		}
-		defer j.close()
 		if err := j.readSmall(c); err != nil {
 			return err
 		}
-		if j.vk == nil {
+		vk := cmp.Or(j.vk, j.ownVerifyingKey())
+		if vk == nil {
 			return usagef("a cross-check needs --vk")
 		}
 		if err := j.readLarge(c, gpu); err != nil {
@@ -57,7 +58,7 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 			provers = append(provers, p)
 		}
 		if err := c.run(step{"cross-check", func(context.Context) error {
-			return prover.CrossCheck(c.ctx, provers[0], provers[1], j.vk, j.witness, j.hash.forProver())
+			return prover.CrossCheck(c.ctx, provers[0], provers[1], vk, j.witness, j.hash.forProver())
 		}}); err != nil {
 			return j.explain(err)
 		}

@@ -1,14 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/gnitro/gnitro/internal/circomfile"
 )
 
 // acceptRapidsnark lets the root command take rapidsnark's four paths in place of its file flags.
@@ -25,7 +24,7 @@ func acceptRapidsnark(command *cobra.Command, args []string) error {
 			delete(flag.Annotations, cobra.BashCompOneRequiredFlag)
 		}
 		return nil
-	case strings.HasSuffix(args[0], ".zkey") || circomfile.KindAt(args[0]) != "":
+	case strings.HasSuffix(args[0], ".zkey") || isFile(args[0]):
 		return failure{errors.New("expected four paths: circuit.zkey witness.wtns proof.json public.json")}
 	}
 	message := fmt.Sprintf("unknown command %q", args[0])
@@ -34,6 +33,11 @@ func acceptRapidsnark(command *cobra.Command, args []string) error {
 		message += ": did you mean " + strings.Join(similar, " or ") + "?"
 	}
 	return errors.New(message)
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
 }
 
 // setPaths fills paths from arguments, of which there may be fewer.
@@ -46,15 +50,13 @@ func setPaths(args []string, paths ...*path) error {
 	return nil
 }
 
-// dropIn proves as rapidsnark and snarkjs do: in silence, with no check of the key's points, and with
-// every mistake in the paths a failure.
+// dropIn proves as rapidsnark and snarkjs do: with nothing printed but warnings, with no check of the key's
+// points, and with every mistake in the paths a failure.
 func (j *proving) dropIn(c *console, args []string, verbose bool) error {
-	if j.assumeZkey, j.skipChecks = true, true; !verbose {
-		c.quiet, c.stderr, c.progress.terminal = true, io.Discard, false
+	if j.bundled, j.skipChecks = true, true; !verbose {
+		c.quiet, c.progress.terminal = true, false
 	}
-	if *j.format == "" {
-		*j.format = snarkjsFormat
-	}
+	*j.format = cmp.Or(*j.format, snarkjsForm)
 	err := setPaths(args, &j.keyPath, &j.witnessPath, &j.outPath, &j.publicPath)
 	if err == nil {
 		err = j.run(c)
@@ -86,6 +88,7 @@ func snarkjsProve(name string) *cobra.Command {
 	}
 	command.Flags().Var(&j.circuitPath, "circuit", "the .r1cs, with which an error names the constraint that fails")
 	j.solver, j.showValues, j.backends = new(string), addShowValuesFlag(command), addBackendFlags(command.Flags())
+	j.force = addForceFlag(command)
 	verbose := command.Flags().BoolP("verbose", "v", false, "report the back end and the stages")
 	command.RunE = action(func(c *console, args []string) error { return j.dropIn(c, args, *verbose) })
 	return command

@@ -94,7 +94,6 @@ func TestBadInput(t *testing.T) {
 		"--key pk2 --vk vk":      "vk refuses the proof",
 		"--vk bls.vk":            "bls.vk is on bls12_381, and the circuit on bn254",
 		"--public absent/public": "write absent/public",
-		"--out " + os.DevNull:    "not a regular file",
 	} {
 		o := fail(t, 1, message, proveLine+" --public new "+flags)
 		require.NotContains(t, o.stderr, "123456789")

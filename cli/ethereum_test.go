@@ -31,6 +31,20 @@ func TestAnEVMAcceptsProofs(t *testing.T) {
 	}
 }
 
+func TestEachContractAcceptsItsOwnForm(t *testing.T) {
+	call := testenv.EVM(t)
+	tool, _ := testenv.CircomTools(t)
+	circomWorkspace(t)
+	tool("snarkjs", "zkey", "export", "solidityverifier", "circuit.zkey", "snarkjs.sol")
+	succeed(t, "solidity --vk circuit.zkey --out gnark.sol")
+	const line = "--key circuit.zkey --witness witness.wtns --format "
+	require.Contains(t, succeed(t, line+"calldata --out gnark").stderr, "--format snarkjs-calldata")
+	succeed(t, line+"snarkjs-calldata --out snarkjs")
+	saveText(t, "wrong", strings.TrimSuffix(string(load(t, "snarkjs")), "23\n")+"24")
+	require.Equal(t, "accepted\nrefused\nrefused\n", call("snarkjs.sol", "snarkjs", "wrong", "gnark"))
+	require.Equal(t, "accepted\nrefused\n", call("gnark.sol", "gnark", "snarkjs"))
+}
+
 func TestProofAsJSON(t *testing.T) {
 	workspace(t, testcircuits.OneCommitment)
 	succeed(t, proveLine+" --format json --backend cpu --public public")
@@ -56,6 +70,7 @@ func TestWhatEthereumCannotVerify(t *testing.T) {
 	workspace(t, testcircuits.All["many commitments"])
 	fail(t, 1, "at most one commitment, and the circuit has 4", "solidity --vk vk --out Verifier.sol")
 	fail(t, 1, "at most one commitment", proveLine+" --format calldata")
+	fail(t, 1, "takes no commitments", proveLine+" --format snarkjs-calldata")
 	fail(t, 2, "choose keccak256 or sha256", proveLine+" --format json --hash-to-field gnark")
 	save(t, "circuit", testcircuits.Statement(testcircuits.Cubic).CompileOn(t, ecc.BLS12_381))
 	succeed(t, "setup --circuit circuit --key pk --vk vk --force --backend cpu")

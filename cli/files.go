@@ -2,52 +2,134 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/spf13/cobra"
+
+	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/output"
 )
 
-func write(c *console, outputs ...gnarkfile.Output) error {
-	if err := c.run(step{"write", func(context.Context) error { return gnarkfile.Write(outputs...) }}); err != nil {
+// The standard streams are used as they are, and not opened by their paths: a parent may pass sockets,
+// which cannot be opened, and Run's caller may pass any writers.
+
+func (p path) isStdin() bool  { return p == "-" || p == "/dev/stdin" }
+func (p path) isStdout() bool { return p == "-" || p == "/dev/stdout" }
+
+// open returns an input that stays open until the command ends, unless it is closed sooner.
+func (c *console) open(p path, noun string) (*format.File, error) {
+	from := format.Path(string(p))
+	if p.isStdin() {
+		if c.stdin == nil {
+			return nil, usagef("only one file can come from standard input")
+		}
+		from, c.stdin = format.Stream("standard input", c.stdin), nil
+	}
+	f, err := format.Open(from, noun)
+	if err == nil {
+		c.cleanups = append(c.cleanups, f.Close)
+	}
+	return f, err
+}
+
+// read decodes an input, and closes it.
+func read[T any](c *console, p path, noun string, decode func(*format.File) (T, error)) (result T, err error) {
+	f, err := c.open(p, noun)
+	if err != nil {
+		return result, err
+	}
+	if result, err = decode(f); err != nil {
+		return result, err
+	}
+	return result, f.Close()
+}
+
+// outputFile says where a path leads.
+func (c *console) outputFile(p path, content io.WriterTo) output.File {
+	f := output.File{Path: string(p), Content: content}
+	if p.isStdout() {
+		f.Stream = c.stdout
+	} else if p == "/dev/stderr" {
+		f.Stream = c.stderr
+	}
+	return f
+}
+
+func (c *console) write(files ...output.File) error {
+	if err := c.run(step{"write", func(context.Context) error { return output.Write(files...) }}); err != nil {
 		return err
 	}
 	var paths []string
-	for _, output := range outputs {
-		paths = append(paths, output.Path)
+	for _, f := range files {
+		paths = append(paths, f.Path)
+		c.result("wrote %s", f.Path)
 	}
-	wrote(c, paths...)
+	c.set("wrote", paths)
 	return nil
 }
 
-func wrote(c *console, paths ...string) {
-	c.set("wrote", paths)
-	for _, path := range paths {
-		c.result("wrote %s", path)
-	}
+func addForceFlag(command *cobra.Command) *bool {
+	return command.Flags().Bool("force", false, "let an output replace a key, a circuit or a ceremony's file")
 }
 
-// checkOutputs refuses, before any work is done, an output that cannot be written or that would
-// replace an input or another output. Empty paths are flags that were not given.
-func checkOutputs(outputs, inputs []path) error {
-	for i, output := range outputs {
-		if output == "" {
+// checkOutputs refuses, before any work is done, an output that cannot be written or that would replace
+// an input or another output. mayReplace decides about any other file that exists. Empty paths are flags
+// that were not given.
+func (c *console) checkOutputs(outputs, inputs []path, mayReplace func(path, format.Kind) error) error {
+	places := map[path]string{}
+	for _, input := range inputs {
+		if input != "" && !input.isStdin() {
+			places[input] = string(input)
+		}
+	}
+	for _, p := range outputs {
+		if p == "" {
 			continue
 		}
-		if _, err := os.Stat(filepath.Dir(string(output))); err != nil {
-			return fmt.Errorf("write %s: %w", output, err)
-		}
-		if info, err := os.Stat(string(output)); err == nil && !info.Mode().IsRegular() {
-			return fmt.Errorf("write %s: it is not a regular file", output)
-		}
-		for _, other := range append(outputs[:i:i], inputs...) {
-			if other != "" && samePlace(string(output), string(other)) {
-				return usagef("writing %s would replace %s", output, other)
+		if p.isStdout() {
+			if c.json {
+				return usagef("--json and the output %s would share standard output", p)
 			}
+			c.results = io.Discard
+		}
+		place, err := c.outputFile(p, nil).Place()
+		if err != nil {
+			return fmt.Errorf("write %s: %w", p, err)
+		} else if place == "" {
+			continue
+		}
+		for other, otherPlace := range places {
+			if samePlace(place, otherPlace) {
+				return usagef("writing %s would replace %s", p, other)
+			}
+		}
+		places[p] = place
+		kind, err := format.Read(format.Path(place), "output", func(f *format.File) (format.Kind, error) { return f.Kind, nil })
+		if errors.Is(err, fs.ErrNotExist) {
+			kind = format.Empty
+		} else if err != nil {
+			kind = format.Unknown
+		}
+		if err := mayReplace(p, kind); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// keepKeys lets an output replace no key, circuit or ceremony's file but one of its own kind.
+func keepKeys(force bool, own format.Kind) func(path, format.Kind) error {
+	return func(p path, found format.Kind) error {
+		if found.Irreplaceable() && found != own && !force {
+			return fmt.Errorf("%s is %s: pass --force to replace it", p, found)
+		}
+		return nil
+	}
 }
 
 // samePlace sees through links, and holds for files that do not exist yet.

@@ -20,6 +20,13 @@ func addHashFlag(flags *pflag.FlagSet, allowed ...string) hashFlag {
 	return hashFlag{addChoice(flags, name, "for commitments: prover and verifier must agree", allowed...), flags.Lookup(name)}
 }
 
+// defaultToKeccak is for the forms for Ethereum, whose contracts have no other default.
+func (f hashFlag) defaultToKeccak() {
+	if f.name != nil && !f.flag.Changed {
+		*f.name = "keccak256"
+	}
+}
+
 // hasher is nil for gnark's default.
 func (f hashFlag) hasher() hash.Hash {
 	if f.name == nil { // The command has no such flag.

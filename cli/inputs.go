@@ -10,120 +10,112 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
-	"github.com/gnitro/gnitro/internal/prepared"
 	"github.com/gnitro/gnitro/internal/provingkey"
 	"github.com/gnitro/gnitro/setup"
 )
 
-// inputs is a circuit and its keys: in gnark's files, in circom's, or in a prepared one.
+// inputs is a circuit and its keys: in gnark's two files, or bundled in a .zkey or a prepared file. Each
+// file is opened once, so what is checked is what is used.
 type inputs struct {
 	circuitPath, keyPath, vkPath path
 	skipChecks                   bool
-	// assumeZkey takes any key that is not prepared for a .zkey.
-	assumeZkey bool
+	// bundled is set from the start where gnark's key is not accepted.
+	bundled bool
 
-	kind     keyKind
-	summary  circuit.Summary
-	prepared *prepared.File
-	zkey     *circomfile.Key
-	circuit  constraint.ConstraintSystem
-	key      groth16.ProvingKey
-	vk       groth16.VerifyingKey // May be nil.
+	circuitFile, keyFile *format.File // The first may be nil.
+	// keyErr, from opening gnark's key, waits until the circuit has been read, which may explain more.
+	keyErr error
+
+	summary circuit.Summary
+	bundle  *format.Bundle
+	circuit constraint.ConstraintSystem
+	key     groth16.ProvingKey
+	vk      groth16.VerifyingKey // From --vk, or nil.
 }
-
-type keyKind int
-
-const (
-	gnarkKey keyKind = iota
-	preparedKey
-	circomKey
-)
 
 func (in *inputs) addSkipFlag(command *cobra.Command) {
 	command.Flags().BoolVar(&in.skipChecks, "skip-key-check", false, "do not check the key's points: only for a key that you trust")
 }
 
-// checkKind makes sure that --circuit is given just where the key needs it. With a circom key it is optional.
-func (in *inputs) checkKind() error {
-	switch {
-	case prepared.Is(string(in.keyPath)):
-		if in.kind = preparedKey; in.circuitPath != "" && circomfile.KindAt(string(in.circuitPath)) == "" {
-			return usagef("%s is a prepared file, which holds its circuit: leave out --circuit", in.keyPath)
-		}
-	case in.assumeZkey || circomfile.KindAt(string(in.keyPath)) != "":
-		in.kind = circomKey
-	case in.circuitPath == "":
-		if _, err := prepared.Open(string(in.keyPath)); err != nil && !errors.Is(err, prepared.ErrOtherKind) {
+// open makes sure that --circuit is given just where the key needs it. With a circom key it is optional.
+func (in *inputs) open(c *console) (err error) {
+	if in.circuitPath != "" {
+		if in.circuitFile, err = c.open(in.circuitPath, "circuit"); err != nil {
 			return err
 		}
+	}
+	gnarkCircuit := in.circuitFile != nil && in.circuitFile.Kind != format.CircomCircuit
+	in.keyFile, in.keyErr = c.open(in.keyPath, "proving key")
+	switch {
+	case in.keyErr != nil && gnarkCircuit && !in.bundled:
+		return nil
+	case in.keyErr != nil:
+		return in.keyErr
+	case in.keyFile.Kind == format.Prepared && gnarkCircuit:
+		return usagef("%s is a prepared file, which holds its circuit: leave out --circuit", in.keyPath)
+	case in.keyFile.Kind == format.GnarkKey && in.circuitFile == nil && !in.bundled:
 		return usagef("%s is no .zkey and no file from 'prove prepare', so --circuit is required", in.keyPath)
 	}
+	in.bundled = in.bundled || in.keyFile.IsBundle() || !gnarkCircuit && in.keyFile.Kind != format.GnarkKey
 	return nil
 }
 
 func (in *inputs) readCircuit(context.Context) (err error) {
-	switch in.kind {
-	case preparedKey:
-		if in.prepared, err = prepared.Open(string(in.keyPath)); err == nil {
-			in.summary = in.prepared.Circuit
+	if in.bundled {
+		if in.bundle, err = in.keyFile.Bundle(); err == nil {
+			in.summary = *in.bundle.Circuit
 		}
-	case circomKey:
-		if in.zkey, err = circomfile.OpenKey(string(in.keyPath)); err == nil {
-			in.summary = in.zkey.Circuit
-		}
-	default:
-		var c gnarkfile.Circuit
-		c, err = gnarkfile.ReadCircuit(string(in.circuitPath))
-		in.circuit, in.summary = c.System, c.Summary
+		return err
 	}
-	return err
+	c, err := in.circuitFile.GnarkCircuit()
+	if err != nil {
+		return err
+	}
+	in.circuit, in.summary = c.System, c.Summary
+	return in.circuitFile.Close()
 }
 
-// close ignores errors, since nothing was written.
-func (in *inputs) close() {
-	if in.prepared != nil {
-		_ = in.prepared.Close()
-	}
-	if in.zkey != nil {
-		_ = in.zkey.Close()
-	}
-}
-
-// readVerifyingKey takes --vk, or else the key within a .zkey or a prepared file.
-func (in *inputs) readVerifyingKey() (err error) {
-	if in.vkPath == "" && in.zkey != nil {
-		in.vkPath = in.keyPath
-	}
+// readVerifyingKey takes --vk, if it is given.
+func (in *inputs) readVerifyingKey(c *console) error {
 	if in.vkPath == "" {
-		if in.prepared == nil {
-			return nil
-		}
-		if in.vk, err = in.prepared.VerifyingKey(); err != nil {
-			return fmt.Errorf("%s: %w", in.keyPath, err)
-		}
-		in.vkPath = in.keyPath
 		return nil
 	}
-	vk, err := readVerifyingKey(in.vkPath)
-	switch s := &in.summary; {
-	case err != nil:
+	vk, err := read(c, in.vkPath, "verifying key", (*format.File).VerifyingKey)
+	if err != nil {
 		return err
-	case vk.Curve.ID != s.Curve.ID:
-		return fmt.Errorf("%s is on %s, and the circuit on %s", in.vkPath, vk.Curve.ID, s.Curve.ID)
-	case vk.Public != s.Public-1 || vk.Commitments != len(s.Commitments):
-		return fmt.Errorf("%s has %d public inputs and %d commitments, and the circuit %d and %d",
-			in.vkPath, vk.Public, vk.Commitments, s.Public-1, len(s.Commitments))
 	}
 	in.vk = vk.VerifyingKey
+	return checkFit(in.vkPath, &vk, &in.summary)
+}
+
+func checkFit(vkPath path, vk *gnarkfile.VerifyingKey, s *circuit.Summary) error {
+	switch {
+	case vk.Curve.ID != s.Curve.ID:
+		return fmt.Errorf("%s is on %s, and the circuit on %s", vkPath, vk.Curve.ID, s.Curve.ID)
+	case vk.Public != s.Public-1 || vk.Commitments != len(s.Commitments):
+		return fmt.Errorf("%s has %d public inputs and %d commitments, and the circuit %d and %d",
+			vkPath, vk.Public, vk.Commitments, s.Public-1, len(s.Commitments))
+	}
 	return nil
 }
 
-// readKey compares sizes with the circuit's before it spends time on the points.
+// ownVerifyingKey returns the one in the key's file, or nil.
+func (in *inputs) ownVerifyingKey() groth16.VerifyingKey {
+	if in.bundle == nil || in.bundle.VerifyingKey == nil {
+		return nil
+	}
+	return in.bundle.VerifyingKey.VerifyingKey
+}
+
+// readKey compares the sizes of gnark's key with the circuit's before it spends time on the points.
 func (in *inputs) readKey(ctx context.Context, b backend.Backend, check bool) error {
-	k, err := gnarkfile.ReadKey(string(in.keyPath))
+	if in.keyErr != nil {
+		return in.keyErr
+	}
+	k, err := in.keyFile.GnarkKey()
 	if err != nil {
 		return err
 	}
@@ -141,13 +133,16 @@ func (in *inputs) readKey(ctx context.Context, b backend.Backend, check bool) er
 	if errors.Is(err, backend.ErrNoMemory) {
 		err = fmt.Errorf("%w: a proof needs over %d MiB", err, k.LeastDeviceBytes()>>20)
 	}
-	return gnarkfile.Name(string(in.keyPath), "proving key", err)
+	if err != nil {
+		return in.keyFile.BlameGnarkKey(err)
+	}
+	return in.keyFile.Close()
 }
 
-// blame names both files, for an error from putting them together.
+// blame names the files, for an error from putting them together.
 func (in *inputs) blame(err error) error {
-	if err == nil || in.kind != gnarkKey {
-		return err
+	if err == nil || in.circuitPath == "" {
+		return in.keyFile.Blame(err)
 	}
 	return fmt.Errorf("%s with %s: %w", in.keyPath, in.circuitPath, err)
 }

@@ -13,7 +13,7 @@ func inspectCommand() *cobra.Command {
 		Use: "inspect FILE", Short: "Say what a circuit, key, witness, proof or prepared file is", Args: cobra.ExactArgs(1),
 		RunE: action(func(c *console, args []string) error {
 			_, stop := c.showProgress(c.ctx, "inspect")
-			facts, err := inspect.File(args[0])
+			facts, err := read(c, path(args[0]), "file", inspect.File)
 			stop()
 			for _, fact := range facts {
 				c.set(fact.Name, fact.Value)

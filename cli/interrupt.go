@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/output"
 )
 
 // Main runs the command with the process's arguments, and exits. Ctrl-C or SIGTERM ends it at once,
@@ -32,7 +32,7 @@ func Main() {
 	}
 	// Ending the process frees the card sooner than waiting for its kernels would.
 	signal.Stop(signals)
-	gnarkfile.Abandon()
+	output.Abandon()
 	dieOf(s)
 }
 

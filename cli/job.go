@@ -8,9 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/fieldhash"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/prover"
 )
 
@@ -50,36 +49,27 @@ func (j *job) readSmall(c *console) error {
 		return err
 	}
 	if err := c.run(step{"read witness", func(context.Context) (err error) {
-		read := gnarkfile.ReadFullWitness
-		if j.summary.Circom {
-			read = circomfile.ReadWitness
-		}
-		j.witness, err = read(string(j.witnessPath), &j.summary)
+		j.witness, err = read(c, j.witnessPath, "witness", func(f *format.File) (witness.Witness, error) { return f.Witness(&j.summary) })
 		return err
 	}}); err != nil {
 		return err
 	}
-	return j.readVerifyingKey()
+	return j.readVerifyingKey(c)
 }
 
 func (j *job) readLarge(c *console, b backend.Backend) error {
 	switch {
-	case j.kind == gnarkKey:
+	case !j.bundled:
 		return c.run(step{"read key", func(ctx context.Context) error { return j.readKey(ctx, b, !j.skipChecks) }})
-	case j.kind == circomKey && j.skipChecks:
+	case j.bundle.Zkey != nil && j.skipChecks:
 		return nil
-	case j.kind == circomKey:
-		return c.run(step{"check key", func(ctx context.Context) error {
-			if err := j.zkey.CheckPoints(ctx, b); err != nil {
-				return fmt.Errorf("%s: %w", j.keyPath, err)
-			}
-			return nil
-		}})
+	case j.bundle.Zkey != nil:
+		return c.run(step{"check key", func(ctx context.Context) error { return j.keyFile.Blame(j.bundle.Zkey.CheckPoints(ctx, b)) }})
 	}
-	if !j.prepared.Checked() && !j.skipChecks {
-		c.report("warning", fmt.Sprintf("%s was prepared with --skip-key-check, so its points are unchecked", j.keyPath))
+	if !j.bundle.Prepared.Checked() && !j.skipChecks {
+		c.warn("%s was prepared with --skip-key-check, so its points are unchecked", j.keyPath)
 	}
-	if stale := j.prepared.Solver().Stale(); stale != nil && !j.summary.Circom {
+	if stale := j.bundle.Prepared.Solver().Stale(); stale != nil && !j.summary.Circom {
 		c.report("warning", fmt.Sprintf("compiling the solver of %s again, since %v: prepare it again to start faster", j.keyPath, stale))
 	}
 	return nil
@@ -94,12 +84,16 @@ func (j *job) newProver(c *console, b backend.Backend) (p *prover.Prover, err er
 	if *j.showValues {
 		opts = append(opts, prover.WithValuesInErrors())
 	}
-	if j.kind != gnarkKey && j.circuitPath != "" {
-		opts = append(opts, prover.WithR1CS(string(j.circuitPath)))
+	if j.bundled && j.circuitFile != nil {
+		r1cs, err := j.circuitFile.CircomCircuit()
+		if err != nil {
+			return nil, err
+		}
+		opts = append(opts, prover.WithR1CSBytes(r1cs.Data))
 	}
-	if err := c.run(step{"load", func(context.Context) (err error) {
-		if j.kind != gnarkKey {
-			p, err = prover.Open(string(j.keyPath), opts...)
+	if err := c.run(step{"load", func(ctx context.Context) (err error) {
+		if j.bundled {
+			p, err = prover.OpenBytes(ctx, j.bundle.Data, opts...)
 		} else {
 			p, err = prover.New(j.circuit, j.key, opts...)
 		}

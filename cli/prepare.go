@@ -3,12 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/internal/prepared"
-	"github.com/gnitro/gnitro/setup"
+	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/prepare"
 )
 
 func prepareCommand() *cobra.Command {
@@ -20,8 +20,9 @@ func prepareCommand() *cobra.Command {
 		Use:   "prepare",
 		Short: "Check a circuit and its key once, and write a file from which proofs start fast",
 		Long: `Check a circuit and its key once, and write a file from which proofs start fast,
-on either back end: pass it as --key, with no --circuit. With --vk the file holds
-that key too, and every proof from it is verified before it is written.`,
+on either back end: pass it as --key, with no --circuit. With --vk it also checks
+that the two keys and the circuit come from one setup. The file then holds that
+key too, and every proof from it is verified before it is written.`,
 		Args: cobra.NoArgs,
 	}
 	command.Flags().Var(&in.circuitPath, "circuit", "gnark's constraint system, which its key needs, or circom's .r1cs to include")
@@ -30,57 +31,57 @@ that key too, and every proof from it is verified before it is written.`,
 	command.Flags().Var(&in.vkPath, "vk", "verifying key to include")
 	in.addSkipFlag(command)
 	backends := addBackendFlags(command.Flags())
+	force := addForceFlag(command)
 
 	command.RunE = action(func(c *console, _ []string) error {
-		if err := checkOutputs([]path{outPath}, []path{in.circuitPath, in.keyPath, in.vkPath}); err != nil {
+		if err := c.checkOutputs([]path{outPath}, []path{in.circuitPath, in.keyPath, in.vkPath}, keepKeys(*force, format.Prepared)); err != nil {
 			return err
 		}
-		if prepared.Is(string(in.keyPath)) {
+		err := in.open(c)
+		switch {
+		case in.keyFile != nil && in.keyFile.Kind == format.Prepared:
 			return fmt.Errorf("%s is prepared already: --key takes gnark's proving key or a .zkey", in.keyPath)
-		}
-		if err := in.checkKind(); err != nil {
+		case err != nil:
 			return err
-		}
-		if in.kind == circomKey && in.vkPath != "" {
+		case in.bundled && in.keyFile.Kind == format.Zkey && in.vkPath != "":
 			return usagef("%s holds its verifying key: leave out --vk", in.keyPath)
 		}
 		b, err := backends.open(c)
 		if err != nil {
 			return err
 		}
-		opts := []setup.Option{setup.WithBackend(b)}
-		if in.skipChecks {
-			opts = append(opts, setup.WithoutChecks())
+		content, err := in.prepare(c, prepare.Config{Backend: b, Unchecked: in.skipChecks})
+		if err != nil {
+			return err
 		}
-		if in.kind == circomKey {
-			err = c.run(step{"prepare", func(ctx context.Context) error {
-				return setup.PrepareCircom(ctx, string(outPath), string(in.keyPath), string(in.circuitPath), opts...)
-			}})
-		} else {
-			err = in.prepareGnark(c, b, outPath, opts)
-		}
-		if err == nil {
-			wrote(c, string(outPath))
-		}
-		return err
+		return c.write(c.outputFile(outPath, content))
 	})
 	return command
 }
 
-func (in *inputs) prepareGnark(c *console, b backend.Backend, outPath path, opts []setup.Option) error {
+func (in *inputs) prepare(c *console, config prepare.Config) (content io.WriterTo, err error) {
+	if in.bundled {
+		err = c.run(step{"prepare", func(ctx context.Context) (err error) {
+			content, err = prepare.Circom(ctx, config, in.keyFile, in.circuitFile)
+			return err
+		}})
+		return content, err
+	}
 	if err := c.run(step{"read circuit", in.readCircuit}); err != nil {
-		return err
+		return nil, err
 	}
 	if err := in.checkHints(); err != nil {
-		c.report("warning", err.Error()) // The program that proves may be another.
+		c.warn("%v", err) // The program that proves may be another.
 	}
-	if err := in.readVerifyingKey(); err != nil {
-		return err
+	if err := in.readVerifyingKey(c); err != nil {
+		return nil, err
 	}
-	return c.run(
-		step{"read key", func(ctx context.Context) error { return in.readKey(ctx, b, false) }}, // Prepare checks it.
-		step{"prepare", func(ctx context.Context) error {
-			return in.blame(setup.Prepare(ctx, string(outPath), in.circuit, in.key, in.vk, opts...))
+	err = c.run(
+		step{"read key", func(ctx context.Context) error { return in.readKey(ctx, config.Backend, false) }}, // The next step checks it.
+		step{"prepare", func(ctx context.Context) (err error) {
+			content, err = prepare.Gnark(ctx, config, in.circuit, in.key, in.vk)
+			return in.blame(err)
 		}},
 	)
+	return content, err
 }

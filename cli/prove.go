@@ -1,19 +1,15 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/consensys/gnark/backend/groth16"
-	"github.com/consensys/gnark/backend/witness"
 	"github.com/spf13/cobra"
 
-	"github.com/gnitro/gnitro/internal/circomfile"
-	"github.com/gnitro/gnitro/internal/ethereum"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/output"
 )
 
 // proving is a job and where its results go.
@@ -22,9 +18,8 @@ type proving struct {
 	outPath, publicPath path
 	format              *string // Empty for the key's own.
 	backends            backendFlags
+	force               *bool
 }
-
-const snarkjsFormat = "snarkjs"
 
 func proveCommand() *cobra.Command {
 	var j proving
@@ -37,7 +32,13 @@ func proveCommand() *cobra.Command {
 The files are gnark's or circom's own, or one from 'prove prepare', and the curve
 comes from them. The back end, the device and the time of each stage go to
 stderr, except in the second form, which is rapidsnark's and as silent. Nothing
-is written on failure.
+is written on failure. A file named - is standard input or standard output.
+
+Forms of the proof:
+  compressed, raw    gnark's binary; the first is the default for a gnark key
+  snarkjs            proof.json and public.json; the default for a circom key
+  calldata, json     for the contract from 'prove solidity'; they hash with keccak256
+  snarkjs-calldata   for the contract from 'snarkjs zkey export solidityverifier'
 
 Exit codes: 0 success, 1 failure or an invalid proof, 2 usage error.`,
 		DisableFlagsInUseLine: true,
@@ -45,9 +46,9 @@ Exit codes: 0 success, 1 failure or an invalid proof, 2 usage error.`,
 	}
 	j.addFlags(command)
 	requirePath(command, &j.outPath, "out", "where to write the proof")
-	formats := &choice{allowed: []string{"compressed", "raw", snarkjsFormat, "calldata", "json"}}
-	command.Flags().Var(formats, "format", "of the proof: by default compressed, or snarkjs for a circom key. "+
-		"The last two are for Ethereum, and hash with keccak256")
+	formats := &choice{allowed: formNames}
+	command.Flags().Var(formats, "format", "`form` of the proof, as listed above")
+	j.force = addForceFlag(command)
 	command.Flags().Var(&j.publicPath, "public", "where to write the public inputs")
 	command.Flags().Var(&j.vkPath, "vk", "verifying key: check the proof before writing it")
 	j.format, j.backends = &formats.value, addBackendFlags(command.Flags())
@@ -62,18 +63,21 @@ Exit codes: 0 success, 1 failure or an invalid proof, 2 usage error.`,
 }
 
 func (j *proving) run(c *console) error {
-	if err := cmp.Or(checkOutputs([]path{j.outPath, j.publicPath}, j.paths()), j.checkKind()); err != nil {
+	if err := c.checkOutputs([]path{j.outPath, j.publicPath}, j.paths(), keepKeys(*j.force, format.GnarkProof)); err != nil {
+		return err
+	}
+	if err := j.open(c); err != nil {
 		return err
 	}
 	b, err := j.backends.open(c)
 	if err != nil {
 		return err
 	}
-	defer j.close()
 	if err := j.readSmall(c); err != nil {
 		return err
 	}
-	if err := j.checkFormat(); err != nil {
+	form, err := j.chooseForm(c)
+	if err != nil {
 		return err
 	}
 	if err := j.readLarge(c, b); err != nil {
@@ -91,34 +95,31 @@ func (j *proving) run(c *console) error {
 	}}); err != nil {
 		return fmt.Errorf("%s: %w", j.witnessPath, j.explain(err))
 	}
-	return j.deliver(c, proof)
+	return j.deliver(c, form, proof)
 }
 
-func (j *proving) forEthereum() bool { return *j.format == "calldata" || *j.format == "json" }
-
-// checkFormat settles the default. It gives a proof for Ethereum the hash that 'prove solidity' gives the contract.
-func (j *proving) checkFormat() error {
+// chooseForm also gives a proof for gnark's contract the hash that 'prove solidity' gives the contract.
+func (j *proving) chooseForm(c *console) (form, error) {
+	name := cmp.Or(*j.format, compressedForm)
 	if j.summary.Circom {
-		*j.format = cmp.Or(*j.format, snarkjsFormat)
+		if name = cmp.Or(*j.format, snarkjsForm); name == calldataForm {
+			c.report("note", "this form fits the contract from 'prove solidity'. For snarkjs's contract, use --format "+snarkjsCalldataForm)
+		}
 	}
-	switch *j.format = cmp.Or(*j.format, "compressed"); {
-	case *j.format == snarkjsFormat && len(j.summary.Commitments) > 0:
-		return circomfile.ErrCommitments
-	case *j.format == snarkjsFormat:
-		return circomfile.CheckCurve(j.summary.Curve.ID)
-	case !j.forEthereum():
-		return nil
+	f := forms[name]
+	if f.forGnarkContract {
+		if j.hash.defaultToKeccak(); j.hash.hasher() == nil && len(j.summary.Commitments) > 0 {
+			return f, usagef("no Solidity verifier has gnark's default hash to field: choose keccak256 or sha256")
+		}
 	}
-	if !j.hash.flag.Changed {
-		*j.hash.name = "keccak256"
-	} else if j.hash.hasher() == nil && len(j.summary.Commitments) > 0 {
-		return usagef("no Solidity verifier has gnark's default hash to field: choose keccak256 or sha256")
+	if f.check == nil {
+		return f, nil
 	}
-	return ethereum.Check(j.summary.Curve.ID, j.summary.Public-1, len(j.summary.Commitments))
+	return f, f.check(&j.summary)
 }
 
-// deliver verifies a proof if there is a key to do it with, and then writes it.
-func (j *proving) deliver(c *console, proof groth16.Proof) error {
+// deliver verifies a proof with --vk, and then writes it. The prover has done so with a key's own.
+func (j *proving) deliver(c *console, f form, proof groth16.Proof) error {
 	public, err := j.witness.Public()
 	if err != nil {
 		return err
@@ -130,40 +131,24 @@ func (j *proving) deliver(c *console, proof groth16.Proof) error {
 			return fmt.Errorf("%s refuses the proof, so the circuit and the two keys do not belong together: %w", j.vkPath, err)
 		}
 	}
-	c.set("verified", j.vk != nil)
-	content, err := j.encode(proof, public)
+	verified := j.vk != nil || j.ownVerifyingKey() != nil
+	c.set("verified", verified)
+	content, err := f.proof(proof, public)
 	if err != nil {
 		return err
 	}
-	outputs := []gnarkfile.Output{{Path: string(j.outPath), Content: content}}
+	files := []output.File{c.outputFile(j.outPath, content)}
 	if j.publicPath != "" {
-		if content = public; *j.format == snarkjsFormat {
-			text, err := circomfile.EncodePublic(public)
-			if err != nil {
-				return err
-			}
-			content = bytes.NewReader(text)
+		if content, err = f.public(public); err != nil {
+			return err
 		}
-		outputs = append(outputs, gnarkfile.Output{Path: string(j.publicPath), Content: content})
+		files = append(files, c.outputFile(j.publicPath, content))
 	}
-	return write(c, outputs...)
-}
-
-func (j *proving) encode(proof groth16.Proof, public witness.Witness) (io.WriterTo, error) {
-	switch *j.format {
-	case "compressed":
-		return proof, nil
-	case snarkjsFormat:
-		text, err := circomfile.EncodeProof(proof)
-		return bytes.NewReader(text), err
-	case "raw":
-		var raw bytes.Buffer
-		_, err := proof.WriteRawTo(&raw)
-		return &raw, err
+	if err := c.write(files...); err != nil {
+		return err
 	}
-	call, err := ethereum.NewCall(proof, public)
-	if err != nil || *j.format == "calldata" {
-		return call.Calldata(), err
+	if !verified {
+		c.warn("the proof was not verified, and a damaged key or circuit can give an invalid one: pass --vk to check it")
 	}
-	return call.JSON()
+	return nil
 }

@@ -1,18 +1,17 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/backend/auto"
 	"github.com/gnitro/gnitro/service"
 )
 
@@ -44,7 +43,7 @@ func addServiceFlags(command *cobra.Command, c *service.Config) *serviceFlags {
 	flags.IntVar(&c.Jobs, "jobs", 0, "jobs at once for each worker (default 4 on a card, 1 on the CPU)")
 	flags.BoolVar(&c.SkipKeyCheck, "skip-key-check", false, "do not check the points of a .zkey: only for keys that you trust")
 	f.backends = addBackendFlags(flags)
-	f.backends.flag.Usage += " (default: every card)"
+	f.backends.deviceFlag.Usage += " (default: every card)"
 	return f
 }
 
@@ -78,24 +77,21 @@ func (f *serviceFlags) complete(c *console, command *cobra.Command) error {
 }
 
 // openBackends takes every card, unless --device names one.
-func (f *serviceFlags) openBackends(c *console) (err error) {
-	if *f.backends.name == "cpu" || f.backends.flag.Changed {
-		b, err := f.backends.open(c)
-		f.config.Backends = []backend.Backend{b}
+func (f *serviceFlags) openBackends(c *console) error {
+	choices, err := f.backends.choose(math.MaxInt)
+	if err != nil {
 		return err
 	}
-	all, whyCPU := auto.ChooseAll()
-	if whyCPU != nil {
-		if *f.backends.name == "cuda" {
-			return whyCPU
+	for _, choice := range choices {
+		if choice.WhyCPU != nil {
+			f.config.Log.Warn("no GPU", "why", choice.WhyCPU)
 		}
-		f.config.Log.Warn("no GPU", "why", whyCPU)
+		if err := c.limitMemory(choice.Backend, *f.backends.memory); err != nil {
+			return err
+		}
+		f.config.Backends = append(f.config.Backends, choice.Backend)
 	}
-	for _, b := range all {
-		err = cmp.Or(err, c.limitMemory(b, *f.backends.memory))
-	}
-	f.config.Backends = all
-	return err
+	return nil
 }
 
 func serveCommand() *cobra.Command {

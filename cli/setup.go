@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/setup"
 )
@@ -27,23 +27,25 @@ then prove anything. Keys for production come from a ceremony.`,
 	requirePath(command, &j.circuitPath, "circuit", "gnark constraint system")
 	requirePath(command, &j.keyPath, "key", "where to write the proving key")
 	requirePath(command, &j.vkPath, "vk", "where to write the verifying key")
-	format := addChoice(command.Flags(), "format", "of the proving key: compressed is half the size",
+	encoding := addChoice(command.Flags(), "format", "of the proving key: compressed is half the size",
 		slices.Sorted(maps.Keys(gnarkfile.KeyFormats))...)
 	force := command.Flags().Bool("force", false, "replace existing keys")
 	backends := addBackendFlags(command.Flags())
 
 	command.RunE = action(func(c *console, _ []string) error {
-		outputs := []path{j.keyPath, j.vkPath}
-		if err := checkOutputs(outputs, []path{j.circuitPath}); err != nil {
-			return err
-		}
-		for _, output := range outputs {
-			if info, err := os.Stat(string(output)); err == nil && info.Size() > 0 && !*force {
-				return fmt.Errorf("%s exists, and a key cannot be made again: pass --force to replace it", output)
+		if err := c.checkOutputs([]path{j.keyPath, j.vkPath}, []path{j.circuitPath}, func(p path, found format.Kind) error {
+			if found != format.Empty && !*force {
+				return fmt.Errorf("%s exists, and a key cannot be made again: pass --force to replace it", p)
 			}
+			return nil
+		}); err != nil {
+			return err
 		}
 		b, err := backends.open(c)
 		if err != nil {
+			return err
+		}
+		if j.circuitFile, err = c.open(j.circuitPath, "circuit"); err != nil {
 			return err
 		}
 		if err := c.run(step{"read circuit", j.readCircuit}, step{"setup", func(context.Context) (err error) {
@@ -52,10 +54,8 @@ then prove anything. Keys for production come from a ceremony.`,
 		}}); err != nil {
 			return err
 		}
-		c.report("warning", "these keys come from a one-party setup, and are for development only")
-		return write(c,
-			gnarkfile.Output{Path: string(j.keyPath), Content: gnarkfile.KeyFormats[*format](j.key)},
-			gnarkfile.Output{Path: string(j.vkPath), Content: j.vk})
+		c.warn("these keys come from a one-party setup, and are for development only")
+		return c.write(c.outputFile(j.keyPath, gnarkfile.KeyFormats[*encoding](j.key)), c.outputFile(j.vkPath, j.vk))
 	})
 	return command
 }

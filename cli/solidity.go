@@ -6,21 +6,21 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/internal/ethereum"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format"
 )
 
 func solidityCommand() *cobra.Command {
 	var vkPath, outPath path
-	command := &cobra.Command{Use: "solidity", Short: "Export gnark's Solidity verifier for a key", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "solidity", Short: "Export gnark's Solidity verifier, which takes --format calldata or json", Args: cobra.NoArgs}
 	requirePath(command, &vkPath, "vk", "verifying key, or a prepared file with one")
 	requirePath(command, &outPath, "out", "where to write the contract")
-	hash := addHashFlag(command.Flags(), "keccak256", "sha256")
+	hash, force := addHashFlag(command.Flags(), "keccak256", "sha256"), addForceFlag(command)
 
 	command.RunE = action(func(c *console, _ []string) error {
-		if err := checkOutputs([]path{outPath}, []path{vkPath}); err != nil {
+		if err := c.checkOutputs([]path{outPath}, []path{vkPath}, keepKeys(*force, format.Unknown)); err != nil {
 			return err
 		}
-		vk, err := readVerifyingKey(vkPath)
+		vk, err := read(c, vkPath, "verifying key", (*format.File).VerifyingKey)
 		if err != nil {
 			return err
 		}
@@ -31,7 +31,7 @@ func solidityCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return write(c, gnarkfile.Output{Path: string(outPath), Content: source})
+		return c.write(c.outputFile(outPath, source))
 	})
 	return command
 }

@@ -3,58 +3,60 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
+	"reflect"
 
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/spf13/cobra"
 
-	"github.com/gnitro/gnitro/internal/circomfile"
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/fieldhash"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
-	"github.com/gnitro/gnitro/internal/jsonwitness"
-	"github.com/gnitro/gnitro/internal/prepared"
 )
 
-// verifying is the files of a verification, each gnark's or snarkjs's.
+// verifying is the files of a verification.
 type verifying struct {
-	vkPath, proofPath, publicPath path
-	hash                          hashFlag
+	vkPath, proofPath, publicPath, circuitPath path
+	hash                                       hashFlag
 }
 
 func verifyCommand() *cobra.Command {
 	var v verifying
 	command := &cobra.Command{Use: "verify", Short: "Check a proof with gnark's verifier", Args: cobra.NoArgs}
 	requirePath(command, &v.vkPath, "vk", "verifying key: gnark's or snarkjs's, or a .zkey or a prepared file with one")
-	requirePath(command, &v.proofPath, "proof", "proof: compressed, raw or snarkjs's")
-	requirePath(command, &v.publicPath, "public", "public inputs: gnark's binary witness, or a JSON array")
+	requirePath(command, &v.proofPath, "proof", "proof, in any form that 'prove' writes")
+	command.Flags().Var(&v.publicPath, "public", "public inputs: gnark's binary witness, or JSON (required unless the proof holds them)")
+	command.Flags().Var(&v.circuitPath, "circuit", "gnark's constraint system, which has the names that a JSON object goes by")
 	v.hash = addHashFlag(command.Flags(), fieldhash.Names...)
 	command.RunE = action(func(c *console, _ []string) error { return v.run(c, "the proof is valid") })
 	return command
 }
 
 func (v *verifying) run(c *console, verdict string) error {
-	vk, err := readVerifyingKey(v.vkPath)
+	vk, named, err := v.readKey(c)
 	if err != nil {
 		return err
 	}
-	proof, err := readEither(v.proofPath, "proof", jsonwitness.Is,
-		func(data []byte) (gnarkfile.Proof, error) { return circomfile.DecodeProof(data, vk.Curve) },
-		func(data []byte) (gnarkfile.Proof, error) { return gnarkfile.DecodeProof(data, vk.Curve) })
+	proof, err := read(c, v.proofPath, "proof", func(f *format.File) (format.Proof, error) { return f.Proof(&vk) })
 	if err != nil {
 		return err
 	}
-	public, err := readEither(v.publicPath, "witness", circomfile.IsPublic,
-		func(data []byte) (witness.Witness, error) { return circomfile.DecodePublic(data, vk.Curve) },
-		func(data []byte) (witness.Witness, error) { return gnarkfile.DecodePublicWitness(data, vk.Curve) })
-	if err != nil {
-		return err
+	public := proof.Public
+	if public != nil {
+		v.hash.defaultToKeccak()
+	} else if v.publicPath == "" {
+		return usagef("%s does not hold its public inputs, so --public is required", v.proofPath)
 	}
-	if proof.Commitments != vk.Commitments {
-		err = fmt.Errorf("%s has %d commitments, and %s takes %d", v.proofPath, proof.Commitments, v.vkPath, vk.Commitments)
-	} else if err = groth16.Verify(proof.Proof, vk.VerifyingKey, public, v.hash.forVerifier()); err != nil {
-		err = fmt.Errorf("%s refuses %s with %s: %w", v.vkPath, v.proofPath, v.publicPath, err)
+	if v.publicPath != "" {
+		public, err = read(c, v.publicPath, "public inputs", func(f *format.File) (witness.Witness, error) { return f.Public(&vk, named) })
+		if errors.Is(err, format.ErrNeedsNames) {
+			return fmt.Errorf("%w: add --circuit, or give the values as a JSON array", err)
+		} else if err != nil {
+			return err
+		}
 	}
+	err = v.check(&vk, proof, public)
 	if c.set("valid", err == nil); err != nil {
 		return fmt.Errorf("the proof is invalid: %w", err)
 	}
@@ -62,46 +64,42 @@ func (v *verifying) run(c *console, verdict string) error {
 	return nil
 }
 
-// readEither reads a file once, so that it may be a pipe, and decodes it as snarkjs's or as gnark's.
-func readEither[T any](from path, kind string, isJSON func([]byte) bool, fromJSON, fromBinary func([]byte) (T, error)) (result T, err error) {
-	data, err := os.ReadFile(string(from))
+// readKey also returns the circuit, where that is at hand and has names for its inputs.
+func (v *verifying) readKey(c *console) (vk gnarkfile.VerifyingKey, named *circuit.Summary, err error) {
+	f, err := c.open(v.vkPath, "verifying key")
 	if err != nil {
-		return result, fmt.Errorf("read the %s: %w", kind, err)
+		return vk, nil, err
 	}
-	if !isJSON(data) {
-		return gnarkfile.Decode(string(from), kind, data, fromBinary)
+	if vk, err = f.VerifyingKey(); err != nil {
+		return vk, nil, err
 	}
-	if result, err = fromJSON(data); err != nil {
-		err = fmt.Errorf("read %s as a snarkjs %s: %w", from, kind, err)
+	switch {
+	case v.circuitPath != "":
+		system, err := read(c, v.circuitPath, "circuit", (*format.File).GnarkCircuit)
+		if err != nil {
+			return vk, nil, err
+		}
+		return vk, &system.Summary, checkFit(v.vkPath, &vk, &system.Summary)
+	case f.IsBundle():
+		bundle, err := f.Bundle()
+		return vk, bundle.Circuit, err
 	}
-	return result, err
+	return vk, nil, nil
 }
 
-// readVerifyingKey also takes the key out of a .zkey or a prepared file.
-func readVerifyingKey(from path) (vk gnarkfile.VerifyingKey, err error) {
-	if circomfile.KindAt(string(from)) == circomfile.KeyKind {
-		zkey, err := circomfile.OpenKey(string(from))
-		if err != nil {
-			return vk, err
-		}
-		if vk, err = zkey.VerifyingKey(); err != nil {
-			err = fmt.Errorf("%s: %w", from, err)
-		}
-		return vk, errors.Join(err, zkey.Close())
+func (v *verifying) check(vk *gnarkfile.VerifyingKey, proof format.Proof, public witness.Witness) error {
+	switch {
+	case proof.Commitments != vk.Commitments:
+		return fmt.Errorf("%s has %d commitments, and %s takes %d", v.proofPath, proof.Commitments, v.vkPath, vk.Commitments)
+	case proof.Public != nil && !reflect.DeepEqual(proof.Public.Vector(), public.Vector()):
+		return fmt.Errorf("%s holds other public inputs than %s", v.proofPath, v.publicPath)
 	}
-	if !prepared.Is(string(from)) {
-		return readEither(from, "verifying key", jsonwitness.Is, circomfile.DecodeVerifyingKey, gnarkfile.DecodeVerifyingKey)
+	err := groth16.Verify(proof.Proof.Proof, vk.VerifyingKey, public, v.hash.forVerifier())
+	switch {
+	case err == nil:
+		return nil
+	case v.publicPath == "":
+		return fmt.Errorf("%s refuses %s: %w", v.vkPath, v.proofPath, err)
 	}
-	file, err := prepared.Open(string(from))
-	if err != nil {
-		return vk, err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	vk.Curve, vk.Public, vk.Commitments = file.Circuit.Curve, file.Circuit.Public-1, len(file.Circuit.Commitments)
-	if vk.VerifyingKey, err = file.VerifyingKey(); err != nil {
-		return vk, fmt.Errorf("%s: %w", from, err)
-	} else if vk.VerifyingKey == nil {
-		return vk, fmt.Errorf("%s was prepared with no verifying key", from)
-	}
-	return vk, nil
+	return fmt.Errorf("%s refuses %s with %s: %w", v.vkPath, v.proofPath, v.publicPath, err)
 }

@@ -1,7 +1,7 @@
 package poly
 
 import (
-	"cmp"
+	"errors"
 	"math"
 
 	"golang.org/x/sync/errgroup"
@@ -48,21 +48,24 @@ func Upload[F comparable](d *Device, rows ...[]F) (*Batch[F], error) {
 		return nil, err
 	}
 	if err := b.Upload(rows...); err != nil {
-		return nil, cmp.Or(err, b.Free())
+		return nil, errors.Join(err, b.Free())
 	}
 	return b, nil
 }
 
 // Count is the number of rows.
-func (b *Batch[F]) Count() int { return b.rows.Count }
+func (b *Batch[F]) Count() int { return orZero(b).rows.Count }
 
 // Size is the number of elements in a row.
-func (b *Batch[F]) Size() int { return b.rows.Size }
+func (b *Batch[F]) Size() int { return orZero(b).rows.Size }
 
 // Free waits for the calls that use it, then wipes and releases the batch. It may be called again.
-func (b *Batch[F]) Free() error { return b.free(func() error { return b.rows.Vector.Free() }) }
+func (b *Batch[F]) Free() error { return orZero(b).free(func() error { return b.rows.Vector.Free() }) }
 
-func (b *Batch[F]) use(work func(*field[F]) error) error { return use(b.device, work, &b.object) }
+func (b *Batch[F]) use(work func(*field[F]) error) error {
+	b = orZero(b)
+	return use(b.device, work, &b.object)
+}
 
 // Upload replaces the batch's content with Count rows of Size elements.
 func (b *Batch[F]) Upload(rows ...[]F) error { return b.transfer(rows, b.Size(), upload) }
@@ -85,9 +88,10 @@ func (b *Batch[F]) Download() ([][]F, error) {
 	return rows, nil
 }
 
-// Short rows travel together, since a copy has a fixed cost of some tens of kilobytes' worth.
 const (
+	// groupBytes of short rows are copied together, since starting a copy takes as long as moving tens of kilobytes.
 	groupBytes = 256 << 10
+	// maxCopiers is the number of cores that it takes to fill the bus from pageable memory.
 	maxCopiers = 8
 )
 
@@ -114,7 +118,10 @@ func (b *Batch[F]) transfer(rows [][]F, shortest int, move func(v ops.Vector[F],
 
 func upload[F comparable](v ops.Vector[F], rows [][]F) error {
 	if len(rows) == 1 {
-		return cmp.Or(v.Slice(0, len(rows[0])).Upload(rows[0]), clearFrom(v, len(rows[0])))
+		if err := v.Slice(0, len(rows[0])).Upload(rows[0]); err != nil {
+			return err
+		}
+		return clearFrom(v, len(rows[0]))
 	}
 	joined := make([]F, v.Len())
 	defer clear(joined)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/auto"
+	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
 )
@@ -53,7 +54,7 @@ type Device struct {
 
 // sessions is apart from its Device so that it can be closed once that is unreachable.
 type sessions struct {
-	gate   gate
+	users  users
 	mutex  sync.Mutex
 	fields map[string]ops.AnySession // Each is a *field[F].
 }
@@ -61,9 +62,7 @@ type sessions struct {
 // Open returns a Device, which holds nothing until it is used.
 func Open(opts ...Option) (*Device, error) {
 	d := &Device{tableMemory: -1, sessions: &sessions{fields: map[string]ops.AnySession{}}}
-	for _, apply := range opts {
-		apply(d)
-	}
+	arguments.Apply(d, opts)
 	if d.backend == nil {
 		d.backend = auto.Choose().Backend
 	}
@@ -75,14 +74,24 @@ func Open(opts ...Option) (*Device, error) {
 }
 
 // Backend returns the back end that the device computes on.
-func (d *Device) Backend() backend.Backend { return d.backend }
+func (d *Device) Backend() backend.Backend {
+	if d == nil {
+		return nil
+	}
+	return d.backend
+}
 
 // Close waits for the calls under way, then wipes and frees all that the device holds. It may be
 // called again. A Device that becomes unreachable is closed too, but only after a garbage collection.
-func (d *Device) Close() error { return d.close() }
+func (d *Device) Close() error {
+	if d == nil || d.sessions == nil {
+		return nil
+	}
+	return d.close()
+}
 
 func (s *sessions) close() error {
-	return s.gate.shut(func() (err error) {
+	return s.users.close(func() (err error) {
 		for _, f := range s.fields {
 			err = errors.Join(err, f.Close())
 		}

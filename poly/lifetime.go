@@ -6,46 +6,54 @@ import (
 	"sync"
 )
 
-// gate lets calls use some memory until it is released.
-type gate struct {
+// users counts the calls that use some memory, so that releasing it can wait for them.
+type users struct {
 	mutex   sync.Mutex
 	closed  bool
-	users   sync.WaitGroup
+	active  sync.WaitGroup
 	release sync.Once
 }
 
-// enter reports whether the gate is open. If so, it stays so until users.Done.
-func (g *gate) enter() bool {
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	if !g.closed {
-		g.users.Add(1)
+// enter reports whether the memory is still there. If so, it stays until active.Done.
+func (u *users) enter() bool {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	if !u.closed {
+		u.active.Add(1)
 	}
-	return !g.closed
+	return !u.closed
 }
 
-// shut turns new calls away, waits for the others, and calls release if it is the first to.
-func (g *gate) shut(release func() error) (err error) {
-	g.mutex.Lock()
-	g.closed = true
-	g.mutex.Unlock()
-	g.users.Wait()
-	g.release.Do(func() { err = release() })
+// close refuses new calls, waits for the others, and calls release if it is the first to.
+func (u *users) close(release func() error) (err error) {
+	u.mutex.Lock()
+	u.closed = true
+	u.mutex.Unlock()
+	u.active.Wait()
+	u.release.Do(func() { err = release() })
 	return err
+}
+
+// orZero lets a nil Batch or Bases act as a zero one, whose methods fail with an error.
+func orZero[T any](p *T) *T {
+	if p == nil {
+		return new(T)
+	}
+	return p
 }
 
 // object is memory that can be freed ahead of its device.
 type object struct {
 	device *Device
-	gate   gate
+	users  users
 }
 
 func (o *object) free(release func() error) error {
-	if o.device == nil || !o.device.gate.enter() {
+	if o.device == nil || !o.device.users.enter() {
 		return nil
 	}
-	defer o.device.gate.users.Done()
-	return o.gate.shut(release)
+	defer o.device.users.active.Done()
+	return o.users.close(release)
 }
 
 // use runs work while d and the given objects stay alive.
@@ -54,18 +62,18 @@ func use[F comparable](d *Device, work func(*field[F]) error, objects ...*object
 		return errors.New("expected a Device from Open, and data made on it")
 	}
 	defer runtime.KeepAlive(d)
-	gates := []*gate{&d.gate}
+	all := []*users{&d.users}
 	for _, o := range objects {
 		if o.device != d {
 			return errors.New("the operands are on different devices")
 		}
-		gates = append(gates, &o.gate)
+		all = append(all, &o.users)
 	}
-	for _, g := range gates {
-		if !g.enter() {
+	for _, u := range all {
+		if !u.enter() {
 			return ErrClosed
 		}
-		defer g.users.Done()
+		defer u.active.Done()
 	}
 	f, err := fieldOn[F](d)
 	if err != nil {

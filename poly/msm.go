@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
@@ -21,7 +22,7 @@ func MSM[F, P comparable](d *Device, points []P, scalars []F) (sum P, err error)
 			return err
 		}
 		sum, err = hostMSM(f, set, scalars)
-		return cmp.Or(err, set.Free())
+		return errors.Join(err, set.Free())
 	})
 	return sum, err
 }
@@ -48,14 +49,18 @@ func NewBases[F, P comparable](d *Device, points []P) (b *Bases[F, P], err error
 }
 
 // Len is the number of points.
-func (b *Bases[F, P]) Len() int { return b.count }
+func (b *Bases[F, P]) Len() int { return orZero(b).count }
 
 // Free waits for the calls that use it, then releases the set. It may be called again.
-func (b *Bases[F, P]) Free() error { return b.free(func() error { return b.set.Free() }) }
+func (b *Bases[F, P]) Free() error { return orZero(b).free(func() error { return b.set.Free() }) }
 
 // Precompute builds tables of the points' multiples, which make later MSMs on a card faster. MSMs
 // may run meanwhile, and an error leaves the set usable. The CPU builds none.
 func (b *Bases[F, P]) Precompute(ctx context.Context) error {
+	if err := arguments.CheckContext(ctx); err != nil {
+		return err
+	}
+	b = orZero(b)
 	b.precomputing.Lock()
 	defer b.precomputing.Unlock()
 	return use(b.device, func(f *field[F]) error {
@@ -74,6 +79,7 @@ func (b *Bases[F, P]) Precompute(ctx context.Context) error {
 
 // MSM returns the sum of scalars[i] times the i-th point.
 func (b *Bases[F, P]) MSM(scalars []F) (sum P, err error) {
+	b = orZero(b)
 	err = use(b.device, func(f *field[F]) (err error) {
 		if err = checkScalars(b.count, len(scalars)); err == nil {
 			sum, err = hostMSM(f, b.set, scalars)
@@ -88,6 +94,7 @@ func (b *Bases[F, P]) BatchMSM(scalars *Batch[F]) ([]P, error) {
 	if scalars == nil {
 		return nil, errors.New("the batch of scalars is nil")
 	}
+	b = orZero(b)
 	sums := make([]P, scalars.Count())
 	if err := use(b.device, func(*field[F]) error {
 		err := checkScalars(b.count, scalars.Size())

@@ -101,6 +101,7 @@ func (b *Batch[F]) ExtendTo(wide *Batch[F], e Extension[F]) error {
 	if wide == nil || wide == b {
 		return errors.New("ExtendTo needs a second batch: use ExtendInPlace for one")
 	}
+	b = orZero(b)
 	return use(b.device, func(f *field[F]) error {
 		if err := checkBlowup(wide.Size(), e.Blowup); err != nil {
 			return err

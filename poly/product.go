@@ -18,7 +18,7 @@ type Factor[F comparable] struct {
 func HostFactor[F comparable](form Form, row []F) Factor[F] { return Factor[F]{form: form, host: row} }
 
 // Factors stands for every row of the batch, which stays as it is.
-func (b *Batch[F]) Factors(form Form) Factor[F] { return Factor[F]{form: form, batch: b} }
+func (b *Batch[F]) Factors(form Form) Factor[F] { return Factor[F]{form: form, batch: orZero(b)} }
 
 // operand is one polynomial, and the way to bring it into a vector of its size.
 type operand[F comparable] struct {

@@ -11,7 +11,7 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 
 	"github.com/gnitro/gnitro/internal/circomfile"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/parallel"
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/stages"
@@ -25,9 +25,9 @@ import (
 func (p *Prover) ProveBytes(
 	ctx context.Context, data []byte, opts ...gnarkbackend.ProverOption,
 ) (proof groth16.Proof, public witness.Witness, err error) {
-	e := p.enter()
-	if e == nil {
-		return nil, nil, ErrClosed
+	e, err := p.enter(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
 	defer p.leave()
 	return e.proveBytes(ctx, data, opts)
@@ -39,11 +39,13 @@ func (p *protocol[F, G1, G2]) proveBytes(
 	proof, err = p.proveWith(ctx, nil, func(wires []F) (commitments []G1, err error) {
 		if p.solver.Circom {
 			return nil, stages.Run(ctx, stages.Solve, func() (err error) {
-				public, err = circomfile.DecodeWires(wires, p.Fr, data, p.summary())
+				public, err = format.Read(format.Bytes(data), "witness", func(f *format.File) (witness.Witness, error) {
+					return f.CircomWitness(p.summary(), func(v circomfile.Values) (witness.Witness, error) { return circomfile.DecodeWires(wires, p.Fr, v) })
+				})
 				return err
 			})
 		}
-		w, err := gnarkfile.DecodeFullWitness(data, p.summary())
+		w, err := format.ReadWitness(format.Bytes(data), p.summary())
 		if err != nil {
 			return nil, blameWitness(err)
 		}

@@ -34,7 +34,7 @@ func Prove(
 			evict(id, e)
 			return nil, err
 		}
-		if engine := p.enter(); engine != nil {
+		if engine, closed := p.enter(context.Background()); closed == nil {
 			defer p.leave()
 			return engine.prove(context.Background(), w, opts, nil)
 		}

@@ -14,20 +14,6 @@ import (
 	"github.com/gnitro/gnitro/internal/solver"
 )
 
-func openZkey(path string, opts []Option) (*Prover, error) {
-	zkey, err := circomfile.OpenKey(path)
-	if err != nil {
-		return nil, err
-	}
-	vk, err := zkey.VerifyingKey()
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), zkey.Close())
-	}
-	return openMapped(path, vk.VerifyingKey, zkey.Close, opts, func(c config) (engine, error) {
-		return loaders[zkey.Circuit.Curve.ID].loadZkey(zkey, c)
-	})
-}
-
 func (t typed[F, G1, G2]) loadZkey(zkey *circomfile.Key, c config) (engine, error) {
 	k := circomfile.ProvingKey[G1, G2](zkey)
 	return t.loadCircom(c, k, &zkey.Circuit, nil, func() (circuit.Matrices[F], error) { return circomfile.Matrices(zkey, t.Fr) })

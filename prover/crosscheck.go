@@ -13,6 +13,7 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 
+	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/circuit"
 )
 
@@ -39,6 +40,9 @@ func CrossCheck(
 ) error {
 	if first == nil || second == nil || circuit.IsNil(vk) {
 		return errors.New("a cross-check needs two provers and a verifying key")
+	}
+	if err := arguments.CheckContext(ctx); err != nil {
+		return err
 	}
 	var shared coins
 	for _, coin := range [][]byte{shared.r[:], shared.t[:], shared.mask[:]} {
@@ -75,9 +79,9 @@ func (p *Prover) replay(
 	ctx context.Context, w witness.Witness, opts []gnarkbackend.ProverOption, shared *coins,
 ) (groth16.Proof, *transcript, error) {
 	log := &transcript{coins: shared, digests: map[string][sha256.Size]byte{}}
-	e := p.enter()
-	if e == nil {
-		return nil, log, ErrClosed
+	e, err := p.enter(ctx)
+	if err != nil {
+		return nil, log, err
 	}
 	defer p.leave()
 	proof, err := e.prove(ctx, w, opts, log)

@@ -55,7 +55,7 @@ func load[F, G1, G2 comparable](
 	newSolver func() (*solver.Solver[F], error), newMatrices func() (circuit.Matrices[F], error),
 ) (_ engine, err error) {
 	p := &protocol[F, G1, G2]{Curve: on, fleet: &fleet[F, G1, G2]{curve: on, config: c, key: k, newMatrices: newMatrices}}
-	if c.r1csPath != nil && !s.Circom {
+	if c.r1csSource != nil && !s.Circom {
 		return nil, errors.New("a .r1cs file from circom goes with a circom key, and this one is gnark's")
 	}
 	if c.selfCheck {

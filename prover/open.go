@@ -1,56 +1,83 @@
 package prover
 
 import (
+	"context"
 	"errors"
-	"fmt"
+	"io"
 
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 
-	"github.com/gnitro/gnitro/internal/circomfile"
+	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/prepared"
 	"github.com/gnitro/gnitro/internal/solver"
 )
 
-// Open is New for a prepared file or a circom .zkey. The file is memory-mapped until Close: it may be
-// deleted or replaced by renaming meanwhile, but not written to. If it holds a verifying key, as a
+// Open is New for a prepared file or a circom .zkey. A regular file is memory-mapped until Close: it may
+// be deleted or replaced by renaming meanwhile, but not written to. If it holds a verifying key, as a
 // circom key always does, that is the default of WithVerifyingKey.
 func Open(path string, opts ...Option) (*Prover, error) {
-	if circomfile.KindAt(path) != "" {
-		return openZkey(path, opts)
+	return OpenContext(context.Background(), path, opts...)
+}
+
+// OpenContext is Open, and gives up once ctx is cancelled. The prover outlives ctx.
+func OpenContext(ctx context.Context, path string, opts ...Option) (*Prover, error) {
+	return open(ctx, format.Path(path), opts)
+}
+
+// OpenBytes is OpenContext for a file's content, such as an embedded one. It uses data in place, which
+// must stay unchanged until Close.
+func OpenBytes(ctx context.Context, data []byte, opts ...Option) (*Prover, error) {
+	return open(ctx, format.Bytes(data), opts)
+}
+
+// OpenReaderAt is OpenContext for a file of size bytes, which it copies into memory.
+func OpenReaderAt(ctx context.Context, r io.ReaderAt, size int64, opts ...Option) (*Prover, error) {
+	if arguments.IsNil(r) {
+		return nil, errors.New("the reader is nil")
 	}
-	file, err := prepared.Open(path)
+	return open(ctx, format.Stream("", io.NewSectionReader(r, 0, size)), opts)
+}
+
+func open(ctx context.Context, from format.Source, opts []Option) (p *Prover, err error) {
+	if err := arguments.CheckContext(ctx); err != nil {
+		return nil, err
+	}
+	var key, r1cs *format.File
+	release := func() error { return errors.Join(key.Close(), r1cs.Close()) }
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, release())
+		}
+	}()
+	if key, err = format.Open(from, "key"); err != nil {
+		return nil, err
+	}
+	bundle, err := key.Bundle()
 	if err != nil {
 		return nil, err
 	}
-	vk, err := file.VerifyingKey()
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
+	if bundle.VerifyingKey != nil {
+		opts = append([]Option{WithVerifyingKey(bundle.VerifyingKey.VerifyingKey)}, opts...)
 	}
-	return openMapped(path, vk, file.Close, opts, func(c config) (engine, error) {
-		return loaders[file.Circuit.Curve.ID].loadPrepared(file, c)
-	})
-}
-
-// openMapped calls unmap when the prover is closed, or at once if there is none.
-func openMapped(path string, vk groth16.VerifyingKey, unmap func() error, opts []Option, load func(config) (engine, error)) (p *Prover, err error) {
-	if vk != nil {
-		opts = append([]Option{WithVerifyingKey(vk)}, opts...)
-	}
-	c, release := newConfig(opts), unmap
-	if c.r1csPath != nil {
-		r1cs, err := circomfile.OpenCircuit(*c.r1csPath)
-		if err != nil {
-			return nil, errors.Join(err, unmap())
+	c := newConfig(opts)
+	if c.r1csSource != nil {
+		if r1cs, err = format.Open(*c.r1csSource, ".r1cs file"); err != nil {
+			return nil, err
 		}
-		c.r1cs, release = r1cs, func() error { return errors.Join(unmap(), r1cs.Close()) }
+		if c.r1cs, err = r1cs.CircomCircuit(); err != nil {
+			return nil, err
+		}
 	}
-	if p, err = newProver(c, load, release); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), release())
-	}
-	return p, nil
+	p, err = newProver(c, func(c config) (engine, error) {
+		if bundle.Zkey != nil {
+			return loaders[bundle.Circuit.Curve.ID].loadZkey(bundle.Zkey, c)
+		}
+		return loaders[bundle.Circuit.Curve.ID].loadPrepared(bundle.Prepared, c)
+	}, release)
+	return p, key.Blame(err)
 }
 
 func (t typed[F, G1, G2]) loadPrepared(file *prepared.File, c config) (engine, error) {
@@ -71,18 +98,15 @@ func (t typed[F, G1, G2]) loadPrepared(file *prepared.File, c config) (engine, e
 }
 
 // VerifyingKey returns the key that proofs are checked against, or nil.
-func (p *Prover) VerifyingKey() groth16.VerifyingKey { return p.vk }
+func (p *Prover) VerifyingKey() groth16.VerifyingKey { return p.orZero().vk }
 
 // ParseWitness is r1cs.ParseWitness for the prover's circuit. For a circom key it takes a .wtns file,
 // or a JSON array of all wires.
 func (p *Prover) ParseWitness(data []byte) (witness.Witness, error) {
-	e := p.enter()
-	if e == nil {
-		return nil, ErrClosed
+	e, err := p.enter(context.Background())
+	if err != nil {
+		return nil, err
 	}
 	defer p.leave()
-	if e.summary().Circom {
-		return circomfile.DecodeWitness(data, e.summary())
-	}
-	return gnarkfile.DecodeFullWitness(data, e.summary())
+	return format.ReadWitness(format.Bytes(data), e.summary())
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cpu"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/inspect"
 	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/testcircuits"
@@ -89,7 +90,7 @@ func TestPrepareRefusesKeysThatDoNotBelong(t *testing.T) {
 func TestInspectKnowsTheDeviceMemory(t *testing.T) {
 	testenv.Emulate(t) // A card rounds allocations up, and others may use it.
 	path := newKeyed(t, testcircuits.Lookups).prepare(t)
-	facts, err := inspect.File(path)
+	facts, err := format.Read(format.Path(path), "file", inspect.File)
 	require.NoError(t, err)
 	meter, err := ops.OpenField(testenv.GPU(t), curve.KoalaBear)
 	require.NoError(t, err)

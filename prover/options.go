@@ -7,7 +7,9 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/auto"
+	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/circomfile"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/solver"
 )
 
@@ -21,15 +23,13 @@ type config struct {
 	tableMemory  int // Negative for the default.
 	selfCheck    bool
 	vk           groth16.VerifyingKey
-	r1csPath     *string
+	r1csSource   *format.Source
 	r1cs         *circomfile.Circuit // Open maps it.
 }
 
 func newConfig(opts []Option) config {
 	c := config{deviceMemory: math.MaxInt, tableMemory: -1}
-	for _, apply := range opts {
-		apply(&c)
-	}
+	arguments.Apply(&c, opts)
 	if c.backend == nil {
 		c.backend = auto.Choose().Backend
 	}
@@ -47,7 +47,12 @@ func WithVerifyingKey(vk groth16.VerifyingKey) Option {
 
 // WithR1CS gives Open the .r1cs file of a circom key, so that an error can name the first constraint
 // that a witness breaks. It is mapped like the key, and read only then.
-func WithR1CS(path string) Option { return func(c *config) { c.r1csPath = &path } }
+func WithR1CS(path string) Option { return withR1CS(format.Path(path)) }
+
+// WithR1CSBytes is WithR1CS for the file's content, which must stay unchanged until Close.
+func WithR1CSBytes(data []byte) Option { return withR1CS(format.Bytes(data)) }
+
+func withR1CS(from format.Source) Option { return func(c *config) { c.r1csSource = &from } }
 
 // WithGnarkSolver selects gnark's solver outright, and compiles nothing.
 func WithGnarkSolver() Option { return func(c *config) { c.solver.UseGnark = true } }

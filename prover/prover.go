@@ -6,6 +6,7 @@
 package prover
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -17,6 +18,7 @@ import (
 	"github.com/consensys/gnark/constraint"
 
 	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/provingkey"
 	"github.com/gnitro/gnitro/internal/tenancy"
 )
@@ -84,17 +86,17 @@ func newProver(c config, load func(config) (engine, error), release func() error
 }
 
 // Backend returns the back end that the prover runs on.
-func (p *Prover) Backend() backend.Backend { return p.backend }
+func (p *Prover) Backend() backend.Backend { return p.orZero().backend }
 
 // WhyGnarkSolver says why gnark's solver is used, and is nil where the circuit was compiled.
-func (p *Prover) WhyGnarkSolver() error { return p.whyGnark }
+func (p *Prover) WhyGnarkSolver() error { return p.orZero().whyGnark }
 
 // Prove returns a proof of gnark's concrete type for the curve. It honours gnark's solver options
 // and hash to field. Once ctx is cancelled it returns promptly, unless a hint is still running.
 func (p *Prover) Prove(ctx context.Context, w witness.Witness, opts ...gnarkbackend.ProverOption) (groth16.Proof, error) {
-	e := p.enter()
-	if e == nil {
-		return nil, ErrClosed
+	e, err := p.enter(ctx)
+	if err != nil {
+		return nil, err
 	}
 	defer p.leave()
 	return e.prove(ctx, w, opts, nil)
@@ -104,26 +106,41 @@ func (p *Prover) Prove(ctx context.Context, w witness.Witness, opts ...gnarkback
 // after the second proof. Proofs never wait for tables, and are right without them, so an error here
 // leaves the prover usable.
 func (p *Prover) Precompute(ctx context.Context) error {
-	e := p.enter()
-	if e == nil {
-		return ErrClosed
+	e, err := p.enter(ctx)
+	if err != nil {
+		return err
 	}
 	defer p.leave()
 	return e.precompute(ctx)
 }
 
-// enter returns nil, or an engine that stays open until leave.
-func (p *Prover) enter() engine {
+// orZero lets a nil Prover act as a zero one, whose methods fail with an error.
+func (p *Prover) orZero() *Prover { return cmp.Or(p, &Prover{}) }
+
+// enter returns an engine that stays open until leave.
+func (p *Prover) enter(ctx context.Context) (engine, error) {
+	if p.orZero().state == nil {
+		return nil, errors.New("expected a Prover from New or Open")
+	}
 	p.state.mutex.Lock()
 	defer p.state.mutex.Unlock()
-	if p.state.engine != nil {
-		p.state.running.Add(1)
+	if p.state.engine == nil {
+		return nil, ErrClosed
 	}
-	return p.state.engine
+	if err := arguments.CheckContext(ctx); err != nil {
+		return nil, err
+	}
+	p.state.running.Add(1)
+	return p.state.engine, nil
 }
 
 func (p *Prover) leave() { p.state.running.Done() }
 
 // Close waits for the proofs under way, then wipes and frees the back end's memory. It may be
 // called again. A Prover that becomes unreachable is closed too, but only after a garbage collection.
-func (p *Prover) Close() error { return p.state.close() }
+func (p *Prover) Close() error {
+	if p.orZero().state == nil {
+		return nil
+	}
+	return p.state.close()
+}

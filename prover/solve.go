@@ -22,7 +22,7 @@ import (
 // With commitments, the wires hold each commitment's random mask, and are for one proof only: two
 // proofs from them would show the same commitments, and so be linked.
 func Solve[F comparable](ctx context.Context, p *Prover, w witness.Witness, opts ...gnarkbackend.ProverOption) ([]F, error) {
-	e, err := enterWith[F](p)
+	e, err := enterWith[F](ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func Solve[F comparable](ctx context.Context, p *Prover, w witness.Witness, opts
 // all constraints. It makes each commitment again, and refuses a challenge wire that differs, so
 // opts must name the hash to field that the wires were solved with.
 func ProveWires[F comparable](ctx context.Context, p *Prover, wires []F, opts ...gnarkbackend.ProverOption) (groth16.Proof, error) {
-	e, err := enterWith[F](p)
+	e, err := enterWith[F](ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +48,10 @@ type wireEngine[F comparable] interface {
 	ProveWires(context.Context, []F, []gnarkbackend.ProverOption) (groth16.Proof, error)
 }
 
-func enterWith[F comparable](p *Prover) (wireEngine[F], error) {
-	e := p.enter()
-	if e == nil {
-		return nil, ErrClosed
+func enterWith[F comparable](ctx context.Context, p *Prover) (wireEngine[F], error) {
+	e, err := p.enter(ctx)
+	if err != nil {
+		return nil, err
 	}
 	typed, ok := e.(wireEngine[F])
 	if !ok {

@@ -2,7 +2,6 @@ package prover
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/consensys/gnark/backend/groth16"
@@ -25,20 +24,11 @@ type verifier[F, G1, G2 comparable] struct {
 func newVerifier[F, G1, G2 comparable](
 	on *curve.Curve[F, G1, G2], key groth16.VerifyingKey, k *provingkey.Key[G1, G2], s *circuit.Summary,
 ) (*verifier[F, G1, G2], error) {
-	if circuit.IsNil(key) {
-		return nil, errors.New("the verifying key is nil")
+	vk, err := provingkey.Pair(on, key, k, s)
+	if err != nil {
+		return nil, err
 	}
-	vk, ok := on.VerifyingKey(key)
-	switch {
-	case !ok:
-		return nil, fmt.Errorf("the verifying key is on %s, and the circuit on %s", key.CurveID(), on.ID)
-	case vk.G1.Alpha != k.Alpha || vk.G2.Beta != k.Beta || vk.G2.Delta != k.Delta:
-		return nil, errors.New("the verifying key is not from the same setup as the proving key")
-	case len(vk.G1.K) != s.Public+len(s.Commitments) || len(vk.Commitments) != len(s.Commitments):
-		return nil, fmt.Errorf("the verifying key has %d public inputs and %d commitments, and the circuit %d and %d",
-			len(vk.G1.K)-len(vk.Commitments)-1, len(vk.Commitments), s.Public-1, len(s.Commitments))
-	}
-	return &verifier[F, G1, G2]{on, vk}, nil
+	return &verifier[F, G1, G2]{on, *vk}, nil
 }
 
 // accepts takes the values of the verifier's wires, and the challenge that folded the proofs of knowledge.

@@ -11,6 +11,7 @@ import (
 	"github.com/consensys/gnark/constraint"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
+	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/solver"
 )
@@ -43,9 +44,7 @@ func NewSolver[F comparable](ccs constraint.ConstraintSystem, opts ...Option) (*
 		return nil, ErrNeedsKey
 	}
 	var c config
-	for _, apply := range opts {
-		apply(&c)
-	}
+	arguments.Apply(&c, opts)
 	compiled, err := solver.New(system, c.Config)
 	if err != nil {
 		return nil, err
@@ -54,11 +53,24 @@ func NewSolver[F comparable](ccs constraint.ConstraintSystem, opts ...Option) (*
 }
 
 // WhyGnarkSolver says why gnark's solver is used, and is nil where the circuit was compiled.
-func (s *Solver[F]) WhyGnarkSolver() error { return s.compiled.WhyGnark }
+func (s *Solver[F]) WhyGnarkSolver() error {
+	if s == nil || s.compiled == nil {
+		return errNoSolver
+	}
+	return s.compiled.WhyGnark
+}
+
+var errNoSolver = errors.New("expected a Solver from NewSolver")
 
 // Solve returns the value of every wire: 1, the public and the secret inputs, then the internal
 // ones. It checks all constraints, and reports a broken one as gnark's UnsatisfiedConstraintError.
 func (s *Solver[F]) Solve(ctx context.Context, w witness.Witness, opts ...gnarksolver.Option) ([]F, error) {
+	if s == nil || s.compiled == nil {
+		return nil, errNoSolver
+	}
+	if err := arguments.CheckContext(ctx); err != nil {
+		return nil, err
+	}
 	wires := make([]F, s.compiled.Wires)
 	err := s.compiled.Solve(ctx, wires, w, nil, opts...)
 	if err == nil {

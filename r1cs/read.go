@@ -5,13 +5,18 @@ import (
 	"github.com/consensys/gnark/constraint"
 
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format"
 )
 
 // Read reads a circuit that gnark v0.11 or later wrote, on the curve that the file names. Unlike
 // gnark's ReadFrom, it takes the files of v0.11 and v0.12, and a damaged file is only an error.
-func Read(path string) (constraint.ConstraintSystem, error) {
-	c, err := gnarkfile.ReadCircuit(path)
+func Read(path string) (constraint.ConstraintSystem, error) { return read(format.Path(path)) }
+
+// Decode is Read for a file's content, such as an embedded one. It keeps no reference to data.
+func Decode(data []byte) (constraint.ConstraintSystem, error) { return read(format.Bytes(data)) }
+
+func read(from format.Source) (constraint.ConstraintSystem, error) {
+	c, err := format.Read(from, "circuit", (*format.File).GnarkCircuit)
 	if err != nil {
 		return nil, err
 	}
@@ -25,5 +30,5 @@ func ParseWitness(ccs constraint.ConstraintSystem, data []byte) (witness.Witness
 	if err != nil {
 		return nil, err
 	}
-	return gnarkfile.DecodeFullWitness(data, &summary)
+	return format.ReadWitness(format.Bytes(data), &summary)
 }

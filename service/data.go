@@ -1,6 +1,7 @@
 package service
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/gnitro/gnitro/internal/output"
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )
 
@@ -32,15 +34,8 @@ func ownSecret(folder string) (*jobs.Secret, error) {
 	if secret, err := jobs.ReadSecret(path); !errors.Is(err, fs.ErrNotExist) {
 		return secret, err
 	}
-	draft, err := os.CreateTemp(folder, "secret")
-	if err == nil {
-		_, err = draft.Write(jobs.NewSecretText())
-		if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-			err = os.Rename(draft.Name(), path)
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("write the secret: %w", err)
+	if err := output.Write(output.File{Path: path, Content: bytes.NewReader(jobs.NewSecretText()), Private: true}); err != nil {
+		return nil, err
 	}
 	return jobs.ReadSecret(path)
 }

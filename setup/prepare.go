@@ -1,88 +1,64 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/constraint"
 
-	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
-	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/prepared"
-	"github.com/gnitro/gnitro/internal/provingkey"
-	"github.com/gnitro/gnitro/internal/solver"
+	"github.com/gnitro/gnitro/internal/arguments"
+	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/output"
+	"github.com/gnitro/gnitro/internal/prepare"
 )
 
 // Prepare writes one file from which prover.Open starts fast, on either back end. It checks pk's
-// points, and that the keys fit the circuit. vk may be nil. The file appears atomically, and replaces
-// any at path.
+// points, and that the keys fit the circuit. vk may be nil. With one, a pairing equation also shows
+// whether the three come from one setup. The file appears atomically, and replaces any at path.
 func Prepare(
 	ctx context.Context, path string, ccs constraint.ConstraintSystem, pk groth16.ProvingKey, vk groth16.VerifyingKey, opts ...Option,
 ) error {
-	summary, err := circuit.Summarize(ccs)
-	if err != nil {
+	if err := arguments.CheckContext(ctx); err != nil {
 		return err
 	}
-	if circuit.IsNil(vk) {
+	if arguments.IsNil(vk) {
 		vk = nil
 	}
-	file, err := workers[summary.Curve.ID].prepare(ctx, ccs, pk, vk, newConfig(opts))
-	if err := cmp.Or(err, ctx.Err()); err != nil {
-		return err
-	}
-	return gnarkfile.Write(gnarkfile.Output{Path: path, Content: file})
-}
-
-func (c typed[F, G1, G2]) prepare(
-	ctx context.Context, ccs constraint.ConstraintSystem, key groth16.ProvingKey, vk groth16.VerifyingKey, config config,
-) (io.WriterTo, error) {
-	pk, err := provingkey.View(c.Curve, key)
-	if err != nil {
-		return nil, err
-	}
-	var contents prepared.Contents[F, G1, G2]
-	if contents.System, err = circuit.Open[F](ccs); err != nil {
-		return nil, err
-	}
-	if contents.Key, err = provingkey.Fit(contents.System, &pk); err != nil {
-		return nil, err
-	}
-	if vk != nil && !c.AreAPair(&pk, vk) {
-		return nil, errors.New("the verifying key is not from the same setup as the proving key")
-	}
-	if contents.Matrices, err = contents.System.Matrices(); err != nil {
-		return nil, err
-	}
-	if err := provingkey.CheckMasks(contents.System, &pk, contents.Matrices); err != nil {
-		return nil, err
-	}
-	if err := c.checkPoints(ctx, &pk, config); err != nil {
-		return nil, err
-	}
-	compiled, err := solver.New(contents.System, solver.Config{})
-	if err != nil {
-		return nil, err
-	}
-	contents.Solver = compiled.Cache()
-	return contents.Encode(vk, !config.unchecked)
-}
-
-func (c typed[F, G1, G2]) checkPoints(ctx context.Context, pk *curve.ProvingKey[F, G1, G2], config config) error {
-	if config.unchecked {
-		return nil
-	}
-	session, err := ops.Open(config.backend, c.Curve)
+	content, err := prepare.Gnark(ctx, newConfig(opts).Config, ccs, pk, vk)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(provingkey.CheckPoints(ctx, session, pk), session.Close()); err != nil {
-		return fmt.Errorf("check the proving key: %w", err)
+	return write(ctx, path, content)
+}
+
+// PrepareCircom is Prepare for a .zkey file. r1csPath may be empty. Otherwise that file is included,
+// so that an error can name the constraint that a witness breaks.
+func PrepareCircom(ctx context.Context, path, zkeyPath, r1csPath string, opts ...Option) (err error) {
+	if err := arguments.CheckContext(ctx); err != nil {
+		return err
 	}
-	return nil
+	var zkey, r1cs *format.File
+	defer func() { err = errors.Join(err, zkey.Close(), r1cs.Close()) }()
+	if zkey, err = format.Open(format.Path(zkeyPath), ".zkey file"); err != nil {
+		return err
+	}
+	if r1csPath != "" {
+		if r1cs, err = format.Open(format.Path(r1csPath), ".r1cs file"); err != nil {
+			return err
+		}
+	}
+	content, err := prepare.Circom(ctx, newConfig(opts).Config, zkey, r1cs)
+	if err != nil {
+		return err
+	}
+	return write(ctx, path, content)
+}
+
+func write(ctx context.Context, path string, content io.WriterTo) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return output.Write(output.File{Path: path, Content: content})
 }

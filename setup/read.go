@@ -1,11 +1,13 @@
 package setup
 
 import (
-	"cmp"
 	"context"
+	"errors"
 
 	"github.com/consensys/gnark/backend/groth16"
 
+	"github.com/gnitro/gnitro/internal/arguments"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/internal/ops"
 )
@@ -13,33 +15,41 @@ import (
 // ReadKey reads a proving key that gnark wrote compressed, raw or as a dump, on whichever curve. The
 // back end decompresses the points, and checks that each is on its curve and in the subgroup.
 func ReadKey(ctx context.Context, path string, opts ...Option) (groth16.ProvingKey, error) {
-	k, err := gnarkfile.ReadKey(path)
-	if err != nil {
-		return nil, err
-	}
-	pk, err := workers[k.Curve.ID].decode(ctx, k, newConfig(opts))
-	return pk, gnarkfile.Name(path, "proving key", err)
+	pk, _, err := readKey(ctx, format.Path(path), opts)
+	return pk, err
 }
 
 // DecodeKey is ReadKey for a key at the start of data. It also returns what follows the key.
 func DecodeKey(ctx context.Context, data []byte, opts ...Option) (pk groth16.ProvingKey, rest []byte, err error) {
-	k, err := gnarkfile.SplitKey(data)
+	return readKey(ctx, format.Bytes(data), opts)
+}
+
+func readKey(ctx context.Context, from format.Source, opts []Option) (pk groth16.ProvingKey, rest []byte, err error) {
+	if err := arguments.CheckContext(ctx); err != nil {
+		return nil, nil, err
+	}
+	f, err := format.Open(from, "proving key")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+	k, err := f.GnarkKey()
 	if err != nil {
 		return nil, nil, err
 	}
 	if pk, err = workers[k.Curve.ID].decode(ctx, k, newConfig(opts)); err != nil {
-		return nil, nil, err
+		return nil, nil, f.BlameGnarkKey(err)
 	}
 	return pk, k.Rest, nil
 }
 
 func (c typed[F, G1, G2]) decode(ctx context.Context, k *gnarkfile.Key, config config) (groth16.ProvingKey, error) {
-	session, err := ops.Open(config.backend, c.Curve)
+	session, err := ops.Open(config.Backend, c.Curve)
 	if err != nil {
 		return nil, err
 	}
-	pk, err := gnarkfile.DecodeKey(ctx, c.Curve, session, k, !config.unchecked)
-	if err := cmp.Or(err, session.Close()); err != nil {
+	pk, err := gnarkfile.DecodeKey(ctx, c.Curve, session, k, !config.Unchecked)
+	if err := errors.Join(err, session.Close()); err != nil {
 		return nil, err
 	}
 	return pk, nil

@@ -6,7 +6,6 @@ package setup
 
 import (
 	"context"
-	"io"
 
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/backend/groth16"
@@ -14,33 +13,31 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/auto"
+	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/internal/keygen"
+	"github.com/gnitro/gnitro/internal/prepare"
 )
 
 // Option configures any function of the package.
 type Option func(*config)
 
-type config struct {
-	backend   backend.Backend
-	unchecked bool
-}
+type config struct{ prepare.Config }
 
 // WithBackend runs the arithmetic on b. The default is auto.Choose's.
-func WithBackend(b backend.Backend) Option { return func(c *config) { c.backend = b } }
+func WithBackend(b backend.Backend) Option { return func(c *config) { c.Backend = b } }
 
-// WithoutChecks skips checking that a key's points are on their curve and in its subgroup. Use it
-// only for a key that you made or have checked before: a hostile one can draw secrets out of a proof.
-func WithoutChecks() Option { return func(c *config) { c.unchecked = true } }
+// WithoutChecks skips checking that a key's points are on their curve and in its subgroup, and Prepare's
+// pairing equation. Use it only for a key that you made or have checked before: a hostile one can draw
+// secrets out of a proof.
+func WithoutChecks() Option { return func(c *config) { c.Unchecked = true } }
 
 func newConfig(opts []Option) (c config) {
-	for _, apply := range opts {
-		apply(&c)
-	}
-	if c.backend == nil {
-		c.backend = auto.Choose().Backend
+	arguments.Apply(&c, opts)
+	if c.Backend == nil {
+		c.Backend = auto.Choose().Backend
 	}
 	return c
 }
@@ -49,7 +46,6 @@ func newConfig(opts []Option) (c config) {
 type worker interface {
 	setup(constraint.ConstraintSystem, backend.Backend) (groth16.ProvingKey, groth16.VerifyingKey, error)
 	decode(context.Context, *gnarkfile.Key, config) (groth16.ProvingKey, error)
-	prepare(context.Context, constraint.ConstraintSystem, groth16.ProvingKey, groth16.VerifyingKey, config) (io.WriterTo, error)
 }
 
 type typed[F, G1, G2 comparable] struct{ *curve.Curve[F, G1, G2] }
@@ -71,7 +67,7 @@ func Setup(ccs constraint.ConstraintSystem, opts ...Option) (groth16.ProvingKey,
 	if err != nil {
 		return nil, nil, err
 	}
-	return workers[summary.Curve.ID].setup(ccs, newConfig(opts).backend)
+	return workers[summary.Curve.ID].setup(ccs, newConfig(opts).Backend)
 }
 
 func (c typed[F, G1, G2]) setup(ccs constraint.ConstraintSystem, b backend.Backend) (groth16.ProvingKey, groth16.VerifyingKey, error) {

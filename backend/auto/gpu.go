@@ -7,6 +7,8 @@ import (
 	"github.com/gnitro/gnitro/backend/cuda"
 )
 
+const hasGPUSupport = true
+
 func cards() ([]backend.Card, error) { return cuda.Cards() }
 
 func open(index int) (backend.Backend, error) { return cuda.New(index) }

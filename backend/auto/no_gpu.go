@@ -8,6 +8,8 @@ import (
 	"github.com/gnitro/gnitro/backend"
 )
 
+const hasGPUSupport = false
+
 var errNoTag = errors.New("this program was built without GPU support: build it with -tags cuda")
 
 func cards() ([]backend.Card, error) { return nil, errNoTag }

@@ -3,15 +3,20 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gnitro/gnitro/internal/testcircom"
+	"github.com/gnitro/gnitro/internal/testcircuits"
 	"github.com/gnitro/gnitro/internal/testenv"
 )
 
@@ -79,6 +84,7 @@ func TestBuiltPrograms(t *testing.T) {
 	withCard.run(0, "hints"+hinted)
 
 	interrupt(withCard)
+	chooseByEnvironment(withCard)
 
 	// Its outer proof would take minutes to emulate.
 	stdout, _ = machine{t, folder, []string{emulator, "CUDA_VISIBLE_DEVICES="}}.run(0, "recursion")
@@ -103,6 +109,44 @@ func TestBuiltPrograms(t *testing.T) {
 		require.NoFileExists(t, filepath.Join(folder, "proof"))
 		stdout, _ = noCard.run(0, "prove devices")
 		require.Contains(t, stdout, reason)
+	}
+}
+
+func (m machine) with(variables ...string) machine {
+	return machine{m.t, m.folder, append(slices.Clone(m.environment), variables...)}
+}
+
+// chooseByEnvironment tries the forms that print no report: prover.Prove, in "switch", and the drop-in ones.
+func chooseByEnvironment(withCard machine) {
+	t, noCard := withCard.t, withCard.with("CUDA_VISIBLE_DEVICES=")
+	const reason = "no CUDA-capable device"
+	stdout, _ := noCard.run(0, "switch")
+	require.Equal(t, 1, strings.Count(stdout, reason), stdout)
+	stdout, _ = noCard.with("GNITRO_BACKEND=cpu").run(0, "switch")
+	require.NotContains(t, stdout, reason)
+	_, stderr := noCard.with("GNITRO_BACKEND=cuda").run(1, "switch")
+	require.Regexp(t, "GNITRO_BACKEND is cuda, and .*"+reason, stderr)
+	_, stderr = withCard.with("GNITRO_BACKEND=gpu").run(1, "switch")
+	require.Contains(t, stderr, "choose from auto, cpu, cuda")
+
+	folder := t.TempDir()
+	testcircom.New(t, ecc.BN254, testcircuits.Cubic).Save(t, folder)
+	paths := fmt.Sprintf(" %s/circuit.zkey %[1]s/witness.wtns proof.json public.json", folder)
+	for _, line := range []string{"prove" + paths, "prove groth16 prove" + paths} {
+		_, stderr = noCard.run(0, line)
+		require.Regexp(t, "^no GPU +.*"+reason+".*\n$", stderr)
+		for _, m := range []machine{withCard, noCard.with("GNITRO_BACKEND= CPU ")} {
+			_, stderr = m.run(0, line)
+			require.Empty(t, stderr)
+		}
+		noCard.with("GNITRO_BACKEND=cuda").run(1, line)
+		noCard.with("GNITRO_BACKEND=cuda").run(0, line+" --backend auto")
+	}
+	_, stderr = withCard.run(0, "untagged"+paths)
+	require.Empty(t, stderr, "a build with no GPU support has nothing to fall back from")
+	for flags, want := range map[string]string{"": "cpu", " --backend cuda": "cuda", " --device 1": "cuda"} {
+		_, stderr = withCard.with("GNITRO_BACKEND=cpu").run(0, "prove g16p -v"+paths+flags)
+		require.Regexp(t, "back end +"+want, stderr)
 	}
 }
 

@@ -13,8 +13,8 @@ import (
 	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/internal/keygen"
+	"github.com/gnitro/gnitro/internal/output"
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/workloads"
 	"github.com/gnitro/gnitro/prover"
@@ -83,8 +83,8 @@ func writeCircom[F, G1, G2 comparable](ctx context.Context, j *job, on *curve.Cu
 		return nil, err
 	}
 	wtns = circomfile.EncodeWitness(on.Fr, wires)
-	return wtns, gnarkfile.Write(
-		gnarkfile.Output{Path: filepath.Join(folder, zkeyName), Content: key.Encode(on)},
-		gnarkfile.Output{Path: filepath.Join(folder, wtnsName), Content: bytes.NewReader(wtns)},
+	return wtns, output.Write(
+		output.File{Path: filepath.Join(folder, zkeyName), Content: key.Encode(on)},
+		output.File{Path: filepath.Join(folder, wtnsName), Content: bytes.NewReader(wtns)},
 	)
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/output"
 	"github.com/gnitro/gnitro/internal/stages"
 	"github.com/gnitro/gnitro/internal/workloads"
 	"github.com/gnitro/gnitro/prover"
@@ -96,12 +97,12 @@ func (j *job) prepare() (err error) {
 	if err != nil || j.Save == "" {
 		return err
 	}
-	return gnarkfile.Write(
-		gnarkfile.Output{Path: filepath.Join(j.Save, "circuit.r1cs"), Content: j.System},
-		gnarkfile.Output{Path: filepath.Join(j.Save, "circuit.pk"), Content: gnarkfile.KeyFormats["dump"](j.pk)},
-		gnarkfile.Output{Path: filepath.Join(j.Save, "compressed.pk"), Content: j.pk},
-		gnarkfile.Output{Path: filepath.Join(j.Save, "circuit.vk"), Content: j.vk},
-		gnarkfile.Output{Path: filepath.Join(j.Save, "witness.bin"), Content: j.Witness},
+	return output.Write(
+		output.File{Path: filepath.Join(j.Save, "circuit.r1cs"), Content: j.System},
+		output.File{Path: filepath.Join(j.Save, "circuit.pk"), Content: gnarkfile.KeyFormats["dump"](j.pk)},
+		output.File{Path: filepath.Join(j.Save, "compressed.pk"), Content: j.pk},
+		output.File{Path: filepath.Join(j.Save, "circuit.vk"), Content: j.vk},
+		output.File{Path: filepath.Join(j.Save, "witness.bin"), Content: j.Witness},
 	)
 }
 

@@ -14,33 +14,19 @@ type Circuit struct {
 	// Data is the whole file.
 	Data []byte
 
-	rows  *cursor
-	unmap func() error
+	rows *cursor
 }
 
-// OpenCircuit maps a file, which the caller must close.
-func OpenCircuit(path string) (*Circuit, error) {
-	c, unmap, err := open(path, CircuitKind, ParseCircuit)
-	if err != nil {
-		return nil, err
-	}
-	c.unmap = unmap
-	return c, nil
-}
-
-// Close unmaps the file.
-func (c *Circuit) Close() error { return c.unmap() }
-
-// ParseCircuit is OpenCircuit for bytes in memory.
+// ParseCircuit returns a circuit that refers to data.
 func ParseCircuit(data []byte) (*Circuit, error) {
-	file, err := split(data, CircuitKind, 1, "header", "constraints", "labels")
+	file, err := split(data, "r1cs", 1, "header", "constraints", "labels")
 	if err != nil {
 		return nil, err
 	}
 	r := file.cursor(1)
 	on, wires, public := r.scalars(), int(r.u32()), int(r.u32())+int(r.u32()) // Outputs are public too.
 	r.take(4 + 8)                                                             // The counts of private inputs and of labels.
-	c := &Circuit{Summary(on, int(r.u32()), wires, public), data, file.cursor(2), func() error { return nil }}
+	c := &Circuit{Summary(on, int(r.u32()), wires, public), data, file.cursor(2)}
 	if r.err == nil && public >= wires {
 		return nil, fmt.Errorf("it claims %d public inputs among %d wires", public, wires)
 	}

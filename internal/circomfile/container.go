@@ -3,71 +3,16 @@
 package circomfile
 
 import (
+	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"io"
 	"math/big"
-	"os"
 	"slices"
 
 	"github.com/consensys/gnark-crypto/ecc"
-	"github.com/edsrzf/mmap-go"
 
 	"github.com/gnitro/gnitro/internal/curve"
 )
-
-// Kind is a binary file's first four bytes.
-type Kind string
-
-// The kinds of binary file.
-const (
-	KeyKind     Kind = "zkey"
-	WitnessKind Kind = "wtns"
-	CircuitKind Kind = "r1cs"
-)
-
-// KindOf is empty for anything else.
-func KindOf(data []byte) Kind {
-	if kind := Kind(data[:min(len(data), 4)]); kind == KeyKind || kind == WitnessKind || kind == CircuitKind {
-		return kind
-	}
-	return ""
-}
-
-// KindAt is KindOf for a regular file. It reads from no pipe.
-func KindAt(path string) Kind {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 4))
-	return KindOf(start)
-}
-
-// open maps a file for parse, whose result must be dropped before the unmapping.
-func open[T any](path string, kind Kind, parse func([]byte) (T, error)) (parsed T, unmap func() error, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return parsed, nil, fmt.Errorf("read the .%s file: %w", kind, err)
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return parsed, nil, fmt.Errorf("read %s as a .%s file: it is empty, or not a regular file", path, kind)
-	}
-	mapped, err := mmap.Map(file, mmap.RDONLY, 0)
-	if err != nil {
-		return parsed, nil, fmt.Errorf("map %s: %w", path, err)
-	}
-	if parsed, err = parse(mapped); err != nil {
-		return parsed, nil, errors.Join(fmt.Errorf("read %s as a .%s file: %w", path, kind, err), mapped.Unmap())
-	}
-	return parsed, mapped.Unmap, nil
-}
 
 // container is a file's sections by number.
 type container struct {
@@ -82,14 +27,11 @@ func (c container) name(id uint32) string {
 	return fmt.Sprintf("section %d", id)
 }
 
-// split takes the names of sections 1 and up.
-func split(data []byte, kind Kind, newest uint32, names ...string) (container, error) {
+// split takes the file's first four bytes, its newest version, and the names of sections 1 and up.
+func split(data []byte, signature string, newest uint32, names ...string) (container, error) {
 	c := container{map[uint32][]byte{}, names}
-	switch found := KindOf(data); {
-	case found == "":
-		return c, fmt.Errorf("it does not start with %q", kind)
-	case found != kind:
-		return c, fmt.Errorf("it is a .%s file", found)
+	if !bytes.HasPrefix(data, []byte(signature)) {
+		return c, fmt.Errorf("it does not start with %q", signature)
 	}
 	r := &cursor{rest: data[4:], what: "its header"}
 	version, count := r.u32(), r.u32()

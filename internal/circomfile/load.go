@@ -25,9 +25,11 @@ func ProvingKey[G1, G2 comparable](k *Key) *provingkey.Key[G1, G2] {
 	}
 }
 
+// Copying the finite points pays once one point in so many is at infinity.
+const worthCopying = 32
+
 // finite leaves out the points at infinity, where there are enough to pay for the copy.
 func finite[P comparable](points []P, firstWire int) provingkey.WirePoints[P] {
-	const grain = 1 << 14
 	var infinity P
 	var total atomic.Int64
 	lists := make([][]uint32, (len(points)+grain-1)/grain)
@@ -41,7 +43,7 @@ func finite[P comparable](points []P, firstWire int) provingkey.WirePoints[P] {
 		lists[begin/grain] = wires
 		total.Add(int64(len(wires)))
 	})
-	if int(total.Load()) > len(points)/32*31 {
+	if len(points)-int(total.Load()) < len(points)/worthCopying+1 {
 		wires := make([]uint32, len(points))
 		for i := range wires {
 			wires[i] = uint32(firstWire + i)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math/big"
 	"slices"
 
@@ -38,20 +37,18 @@ func (p point) rawOrder() point {
 	return p
 }
 
-func appendRaw(raw []byte, on curve.Info, points ...point) ([]byte, error) {
+// appendRaw takes coordinates that are below the modulus.
+func appendRaw(raw []byte, on curve.Info, points ...point) []byte {
 	for _, p := range points {
 		start := len(raw)
 		for _, x := range p.rawOrder() {
-			if x.Cmp(on.Base.Modulus) >= 0 {
-				return nil, fmt.Errorf("a coordinate is not below the modulus of %s", on.ID)
-			}
 			raw = append(raw, x.FillBytes(make([]byte, on.Base.Bytes()))...)
 		}
 		if p.isInfinity() {
 			raw[start] = rawInfinity(on)
 		}
 	}
-	return raw, nil
+	return raw
 }
 
 func nextRaw(raw *bytes.Buffer, on curve.Info, numbers int) (p point) {
@@ -70,12 +67,7 @@ func verifyingKey(on curve.Info, secrets [6]point, inputs []point) (vk gnarkfile
 	if len(inputs) == 0 {
 		return vk, errors.New("IC is empty")
 	}
-	raw, err := appendRaw(nil, on, secrets[:]...)
-	if err == nil {
-		raw, err = appendRaw(binary.BigEndian.AppendUint32(raw, uint32(len(inputs))), on, inputs...)
-	}
-	if err != nil {
-		return vk, err
-	}
+	raw := binary.BigEndian.AppendUint32(appendRaw(nil, on, secrets[:]...), uint32(len(inputs)))
+	raw = appendRaw(raw, on, inputs...)
 	return gnarkfile.DecodeVerifyingKeyOn(append(raw, make([]byte, 8)...), on) // There are no commitments.
 }

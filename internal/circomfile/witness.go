@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/consensys/gnark-crypto/ecc"
@@ -22,6 +20,8 @@ import (
 type Values struct {
 	Curve curve.Info
 	data  []byte
+	// public counts the constant one and the public inputs, once Fit has passed.
+	public int
 }
 
 // Len is the number of values.
@@ -29,7 +29,7 @@ func (v Values) Len() int { return len(v.data) / scalarBytes }
 
 // SplitWitness finds the values in a .wtns file.
 func SplitWitness(data []byte) (v Values, err error) {
-	file, err := split(data, WitnessKind, 2, "header", "values")
+	file, err := split(data, "wtns", 2, "header", "values")
 	if err != nil {
 		return v, err
 	}
@@ -43,89 +43,53 @@ func SplitWitness(data []byte) (v Values, err error) {
 	return v, values.err
 }
 
-// parseArray reads a JSON array of integers, and stops once there are more than most.
-func parseArray(data []byte, on curve.Info, most int) (v Values, err error) {
-	v.Curve = on
-	err = jsonwitness.Walk(data, func(name, text string) error {
-		if name != strconv.Itoa(v.Len()) {
-			return fmt.Errorf("item %d of the array is no number", v.Len())
+// ParseArray reads a JSON array of a circuit's wires, and stops once there are too many.
+func ParseArray(data []byte, of *circuit.Summary) (v Values, err error) {
+	// Each value takes a digit and a comma. With room for all, growing leaves no copy behind.
+	v = Values{Curve: of.Curve, data: make([]byte, 0, min(of.Wires, len(data)/2)*scalarBytes)}
+	err = jsonwitness.WalkArray(data, func(i int, text string) error {
+		if i == of.Wires {
+			return fmt.Errorf("it has over %d values", of.Wires)
 		}
-		if v.Len() == most {
-			return fmt.Errorf("it has over %d values", most)
-		}
-		value, err := jsonwitness.ParseInteger(text, on.Scalar.Modulus)
+		value, err := jsonwitness.ParseInteger(text, of.Curve.Scalar.Modulus)
 		if err != nil {
-			return fmt.Errorf("value %d %w", v.Len(), err)
+			return fmt.Errorf("value %d %w", i, err)
 		}
-		number := value.FillBytes(make([]byte, scalarBytes))
-		slices.Reverse(number)
-		v.data = append(v.data, number...)
+		v.data = append(v.data, make([]byte, scalarBytes)...)
+		slices.Reverse(value.FillBytes(v.data[i*scalarBytes:]))
 		return nil
 	})
 	return v, err
 }
 
-// ReadWitness is DecodeWitness for a file.
-func ReadWitness(path string, of *circuit.Summary) (witness.Witness, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("read the witness: %w", err)
-	}
-	w, err := DecodeWitness(data, of)
-	if err != nil {
-		return nil, fmt.Errorf("read %s as a circom witness: %w", path, err)
-	}
-	return w, nil
-}
+// Wipe clears values from ParseArray.
+func (v Values) Wipe() { clear(v.data) }
 
-// DecodeWitness takes a .wtns file or a JSON array. The result has every wire but the constant one.
-func DecodeWitness(data []byte, of *circuit.Summary) (witness.Witness, error) {
-	return decode(data, of, func(v Values) (witness.Witness, error) { return v.witness(1, of.Public-1) })
-}
-
-// DecodeWires is DecodeWitness into memory of the caller's. It returns the public witness.
-func DecodeWires[F comparable](wires []F, f *curve.Field[F], data []byte, of *circuit.Summary) (witness.Witness, error) {
-	return decode(data, of, func(v Values) (witness.Witness, error) {
-		if err := convert(f, wires, v, 0); err != nil {
-			return nil, err
-		}
-		return Values{v.Curve, v.data[:of.Public*scalarBytes]}.witness(1, of.Public-1)
-	})
-}
-
-func decode(data []byte, of *circuit.Summary, use func(Values) (witness.Witness, error)) (w witness.Witness, err error) {
-	defer func() {
-		if err != nil {
-			w, err = nil, fmt.Errorf("%w: %w", witness.ErrInvalidWitness, err)
-		}
-	}()
-	var v Values
+// Fit fails unless the values can be a circuit's wires. It comes before Witness and DecodeWires.
+func (v *Values) Fit(of *circuit.Summary) error {
 	switch {
-	case jsonwitness.IsArray(data):
-		v, err = parseArray(data, of.Curve, of.Wires)
-		defer func() { clear(v.data) }()
-	case jsonwitness.Is(data):
-		err = errors.New("it is a JSON object, like a circuit's inputs: compute the .wtns from those first")
-	case KindOf(data) == "":
-		err = errors.New("it starts neither as a .wtns file nor as a JSON array")
-	default:
-		v, err = SplitWitness(data)
-	}
-	switch {
-	case err != nil:
-		return nil, err
 	case v.Curve.ID != of.Curve.ID:
-		return nil, fmt.Errorf("it is in the field of %s, and the key is on %s", v.Curve.ID, of.Curve.ID)
+		return fmt.Errorf("it is in the field of %s, and the key is on %s", v.Curve.ID, of.Curve.ID)
 	case v.Len() != of.Wires:
-		return nil, fmt.Errorf("it has %d values, and the circuit has %d wires", v.Len(), of.Wires)
+		return fmt.Errorf("it has %d values, and the circuit has %d wires", v.Len(), of.Wires)
 	case !bytes.Equal(v.data[:scalarBytes], append([]byte{1}, make([]byte, scalarBytes-1)...)):
-		return nil, errors.New("its first value is not the constant 1")
+		return errors.New("its first value is not the constant 1")
 	}
-	return use(v)
+	v.public = of.Public
+	return nil
 }
 
-// witness takes the values from first on.
-func (v Values) witness(first, public int) (witness.Witness, error) {
+// DecodeWires writes the values to wires, and returns the public witness.
+func DecodeWires[F comparable](wires []F, f *curve.Field[F], v Values) (witness.Witness, error) {
+	if err := convert(f, wires, v, 0); err != nil {
+		return nil, err
+	}
+	v.data = v.data[:v.public*scalarBytes]
+	return v.Witness()
+}
+
+// Witness returns every wire but the constant one.
+func (v Values) Witness() (witness.Witness, error) {
 	w, err := witness.New(v.Curve.Scalar.Modulus)
 	if err != nil {
 		return nil, err
@@ -133,25 +97,31 @@ func (v Values) witness(first, public int) (witness.Witness, error) {
 	// Fill would take a channel send for each value. Given none, it makes the vector and says that it is unfilled.
 	none := make(chan any)
 	close(none)
-	_ = w.Fill(public, v.Len()-first-public, none)
+	_ = w.Fill(v.public-1, v.Len()-v.public, none)
 	if v.Curve.ID == ecc.BN254 {
-		return w, fill(curve.BN254.Fr, w, v, first)
+		return fill(curve.BN254.Fr, w, v)
 	}
-	return w, fill(curve.BLS12381.Fr, w, v, first)
+	return fill(curve.BLS12381.Fr, w, v)
 }
 
-func fill[F comparable](f *curve.Field[F], w witness.Witness, v Values, first int) error {
+func fill[F comparable](f *curve.Field[F], w witness.Witness, v Values) (witness.Witness, error) {
 	elements, _ := f.Values(w.Vector())
-	if len(elements) != v.Len()-first {
-		return fmt.Errorf("this version of gnark made a witness of %d values in place of %d", len(elements), v.Len()-first)
+	if len(elements) != v.Len()-1 {
+		return nil, fmt.Errorf("this version of gnark made a witness of %d values in place of %d", len(elements), v.Len()-1)
 	}
-	return convert(f, elements, v, first)
+	if err := convert(f, elements, v, 1); err != nil {
+		return nil, err
+	}
+	return w, nil
 }
+
+// grain is the number of values or points that one goroutine takes at a time: enough to hide its start.
+const grain = 1 << 14
 
 func convert[F comparable](f *curve.Field[F], elements []F, v Values, first int) error {
 	var unreduced atomic.Int64
 	n := newNumbers(f)
-	parallel.Ranges(len(elements), 1<<14, func(begin, end int) {
+	parallel.Ranges(len(elements), grain, func(begin, end int) {
 		for i := begin; i < end; i++ {
 			if !n.plain(&elements[i], v.data[(first+i)*scalarBytes:]) {
 				unreduced.Store(int64(first + i + 1))
@@ -159,7 +129,7 @@ func convert[F comparable](f *curve.Field[F], elements []F, v Values, first int)
 		}
 	})
 	if i := unreduced.Load(); i > 0 {
-		return fmt.Errorf("value %d is not below the field's modulus", i-1)
+		return fmt.Errorf("%w: value %d is not below the field's modulus", witness.ErrInvalidWitness, i-1)
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/output"
 )
 
 // FullKey is what a .zkey file holds, with a point for every wire.
@@ -63,9 +63,9 @@ func modulusBytes(f curve.FieldInfo) []byte {
 
 // Encode returns the file, which records no ceremony.
 func (k *FullKey[F, G1, G2]) Encode(on *curve.Curve[F, G1, G2]) io.WriterTo {
-	return gnarkfile.WriterFunc(func(to io.Writer) (int64, error) {
+	return output.Func(func(to io.Writer) (int64, error) {
 		w := &writer{to: to}
-		w.write([]byte(KeyKind), words(1, ceremonySection))
+		w.write([]byte("zkey"), words(1, ceremonySection))
 		w.section(protocolSection, words(groth16Protocol))
 		w.section(headerSection, modulusBytes(on.Base), modulusBytes(on.Scalar), words(len(k.A), len(k.Inputs)-1, len(k.H)),
 			curve.Bytes([]G1{k.Alpha1, k.Beta1}), curve.Bytes([]G2{k.Beta2, k.Gamma2}), curve.Bytes([]G1{k.Delta1}), curve.Bytes([]G2{k.Delta2}))
@@ -112,7 +112,7 @@ func EncodeWitness[F comparable](f *curve.Field[F], wires []F) []byte {
 	}
 	var file bytes.Buffer
 	w := &writer{to: &file}
-	w.write([]byte(WitnessKind), words(2, 2))
+	w.write([]byte("wtns"), words(2, 2))
 	w.section(1, modulusBytes(f.FieldInfo), words(len(wires)))
 	w.section(2, curve.Bytes(integers))
 	return file.Bytes()

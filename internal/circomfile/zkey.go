@@ -16,14 +16,13 @@ import (
 // Key is a .zkey file whose sections have the lengths that its header says.
 type Key struct {
 	// Circuit counts every wire as an input, and a row for each point of the domain.
-	Circuit       circuit.Summary
-	Domain, Bytes int
+	Circuit circuit.Summary
+	Domain  int
 	// Contributions is the number that the ceremony's second phase has had.
 	Contributions int
 
 	alpha1, beta1, beta2, gamma2, delta1, delta2 []byte
 	inputs, entries, a, b, c, h                  []byte
-	unmap                                        func() error
 }
 
 // The sections of a key.
@@ -42,22 +41,9 @@ const (
 
 const groth16Protocol = 1
 
-// OpenKey maps a file, which the caller must close once nothing uses what came from it.
-func OpenKey(path string) (*Key, error) {
-	k, unmap, err := open(path, KeyKind, ParseKey)
-	if err != nil {
-		return nil, err
-	}
-	k.unmap = unmap
-	return k, nil
-}
-
-// Close unmaps the file.
-func (k *Key) Close() error { return k.unmap() }
-
-// ParseKey is OpenKey for bytes in memory.
+// ParseKey returns a key that refers to data.
 func ParseKey(data []byte) (*Key, error) {
-	file, err := split(data, KeyKind, 1, "protocol", "header", "IC", "matrices", "A", "B in G1", "B in G2", "C", "H", "contributions")
+	file, err := split(data, "zkey", 1, "protocol", "header", "IC", "matrices", "A", "B in G1", "B in G2", "C", "H", "contributions")
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +52,7 @@ func ParseKey(data []byte) (*Key, error) {
 		name := cmp.Or(map[uint32]string{2: "PLONK", 10: "FFLONK"}[protocol], fmt.Sprint("protocol ", protocol))
 		return nil, cmp.Or(r.err, fmt.Errorf("it is a key for %s, and gnitro proves Groth16", name))
 	}
-	k := &Key{Bytes: len(data), unmap: func() error { return nil }}
+	k := &Key{}
 	if err := k.readHeader(file.cursor(headerSection)); err != nil {
 		return nil, err
 	}
@@ -137,13 +123,14 @@ func (k *Key) VerifyingKey() (gnarkfile.VerifyingKey, error) {
 	on := k.Circuit.Curve
 	overRadix := new(big.Int).Lsh(big.NewInt(1), uint(8*on.Base.Bytes()))
 	overRadix.ModInverse(overRadix, on.Base.Modulus)
+	var unreduced error
 	read := func(data []byte) (p point) {
 		for number := range slices.Chunk(data, on.Base.Bytes()) {
 			x := integer(number)
-			if x.Cmp(on.Base.Modulus) < 0 { // Any other is refused as it stands.
-				x.Mod(x.Mul(x, overRadix), on.Base.Modulus)
+			if x.Cmp(on.Base.Modulus) >= 0 {
+				unreduced = fmt.Errorf("a coordinate is not below the modulus of %s", on.ID)
 			}
-			p = append(p, x)
+			p = append(p, x.Mod(x.Mul(x, overRadix), on.Base.Modulus))
 		}
 		return p
 	}
@@ -152,7 +139,7 @@ func (k *Key) VerifyingKey() (gnarkfile.VerifyingKey, error) {
 		inputs = append(inputs, read(data))
 	}
 	vk, err := verifyingKey(on, [6]point{read(k.alpha1), read(k.beta1), read(k.beta2), read(k.gamma2), read(k.delta1), read(k.delta2)}, inputs)
-	if err != nil {
+	if err := cmp.Or(unreduced, err); err != nil {
 		return vk, fmt.Errorf("the verifying key within it is damaged: %w", err)
 	}
 	return vk, nil

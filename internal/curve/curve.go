@@ -56,6 +56,8 @@ type Info struct {
 	ID           ecc.ID
 	Base, Scalar FieldInfo
 	Groups       [2]GroupInfo
+	// IsPoint reports whether bytes encode a point of G1 (0) or of G2 (1).
+	IsPoint [2]func(encoded []byte, e Encoding) bool
 
 	// Core returns what all curves' constraint systems share, or nil for a system of another type.
 	Core func(constraint.ConstraintSystem) *constraint.System
@@ -106,6 +108,7 @@ func newCurve[
 		Base:    base,
 		Scalar:  scalars.FieldInfo,
 		Groups:  [2]GroupInfo{c.G1.GroupInfo, c.G2.GroupInfo},
+		IsPoint: [2]func([]byte, Encoding) bool{c.G1.isPoint, c.G2.isPoint},
 		systems: &c.Systems,
 		Core: func(ccs constraint.ConstraintSystem) *constraint.System {
 			if reflect.TypeOf(ccs) != reflect.TypeOf(groth16.NewCS(id)) {

@@ -85,6 +85,10 @@ func (g *Group[F, P]) Decode(p *P, encoded []byte, e Encoding, check bool) Fault
 	return Sound
 }
 
+func (g *Group[F, P]) isPoint(encoded []byte, e Encoding) bool {
+	return g.Decode(new(P), encoded, e, true) == Sound
+}
+
 func (g *Group[F, P]) read(p *P, encoded []byte, e Encoding) Fault {
 	switch {
 	case e == InMemory:

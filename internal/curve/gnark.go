@@ -173,12 +173,6 @@ func (c *Curve[F, G1, G2]) VerifyingKey(key groth16.VerifyingKey) (k VerifyingKe
 	return k, true
 }
 
-// AreAPair reports whether a verifying key is on this curve, and has pk's α, β and δ.
-func (c *Curve[F, G1, G2]) AreAPair(pk *ProvingKey[F, G1, G2], key groth16.VerifyingKey) bool {
-	vk, ok := c.VerifyingKey(key)
-	return ok && vk.G1.Alpha == pk.G1.Alpha && vk.G2.Beta == pk.G2.Beta && vk.G2.Delta == pk.G2.Delta
-}
-
 // NewProof returns p as gnark's type.
 func (c *Curve[F, G1, G2]) NewProof(p *Proof[G1, G2]) groth16.Proof {
 	proof := groth16.NewProof(c.ID)

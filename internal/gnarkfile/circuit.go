@@ -24,9 +24,6 @@ type Circuit struct {
 	circuit.Summary
 }
 
-// ReadCircuit reads what gnark v0.11 or later has written, on the curve that the file names.
-func ReadCircuit(path string) (Circuit, error) { return read(path, "circuit", DecodeCircuit) }
-
 // DecodeCircuit keeps no reference to data. With circuit.ErrPLONK, the summary is still there.
 //
 // gnark decodes the long sections in goroutines, where nobody could recover from a damaged one. So

@@ -3,6 +3,7 @@ package gnarkfile
 import (
 	"encoding/binary"
 	"fmt"
+	"math/big"
 
 	"github.com/gnitro/gnitro/internal/curve"
 )
@@ -42,6 +43,10 @@ func (c *cursor) big32(what string) uint64 {
 func (c *cursor) big64(what string) uint64 { return c.number(8, binary.BigEndian.Uint64, what) }
 
 func (c *cursor) little64(what string) uint64 { return c.number(8, binary.LittleEndian.Uint64, what) }
+
+func (c *cursor) scalar() *big.Int {
+	return new(big.Int).SetBytes(c.take(1, c.curve.Scalar.Bytes(), "a scalar"))
+}
 
 // repeat calls item, which must take some bytes, until count is reached or the walk has failed.
 func (c *cursor) repeat(count uint64, item func()) {

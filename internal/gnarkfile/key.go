@@ -7,30 +7,26 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/big"
-	"slices"
 
 	"github.com/consensys/gnark/backend/groth16"
 
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/output"
 	"github.com/gnitro/gnitro/internal/provingkey"
 )
 
 // KeyFormats are gnark's three ways to write a proving key.
 var KeyFormats = map[string]func(groth16.ProvingKey) io.WriterTo{
 	"compressed": func(pk groth16.ProvingKey) io.WriterTo { return pk },
-	"raw":        func(pk groth16.ProvingKey) io.WriterTo { return WriterFunc(pk.WriteRawTo) },
+	"raw":        func(pk groth16.ProvingKey) io.WriterTo { return output.Func(pk.WriteRawTo) },
 	"dump": func(pk groth16.ProvingKey) io.WriterTo {
-		return WriterFunc(func(w io.Writer) (int64, error) { return 0, pk.WriteDump(w) })
+		return output.Func(func(w io.Writer) (int64, error) { return 0, pk.WriteDump(w) })
 	},
 }
 
-// WriterFunc is a file's content.
-type WriterFunc func(io.Writer) (int64, error)
-
-// WriteTo calls f.
-func (f WriterFunc) WriteTo(w io.Writer) (int64, error) { return f(w) }
+// dumpMarker comes before a dumped key.
+var dumpMarker = binary.LittleEndian.AppendUint64(nil, 0xdeadbeef)
 
 // Key is a proving key whose lengths fit its file, and whose points have yet to be decoded.
 type Key struct {
@@ -44,20 +40,17 @@ type Key struct {
 	lists map[string]encodedPoints // By their names in provingkey.Lists.
 }
 
-// ReadKey finds the parts of a key in any of the KeyFormats.
-func ReadKey(path string) (*Key, error) { return read(path, "proving key", SplitKey) }
-
 // ErrNoKey is the error for a file of another kind.
 var ErrNoKey = errors.New("it does not start with a domain, as a compressed, raw or dumped key does")
 
-// SplitKey returns a key that refers to data.
+// SplitKey finds the parts of a key in any of the KeyFormats. The result refers to data.
 func SplitKey(data []byte) (*Key, error) {
-	body, dump := bytes.CutPrefix(data, binary.LittleEndian.AppendUint64(nil, 0xdeadbeef))
-	i := slices.IndexFunc(curve.All, func(on curve.Info) bool { return startsWithDomain(body, on.Scalar) })
-	if i < 0 {
+	body, dump := bytes.CutPrefix(data, dumpMarker)
+	on, ok := domainCurve(body)
+	if !ok {
 		return nil, ErrNoKey
 	}
-	k, c := &Key{Data: data, lists: map[string]encodedPoints{}}, &cursor{rest: body, curve: curve.All[i]}
+	k, c := &Key{Data: data, lists: map[string]encodedPoints{}}, &cursor{rest: body, curve: on}
 	size, scalar := c.big64("the domain"), c.curve.Scalar.Bytes()
 	c.take(1, scalar, "the domain")
 	k.root = c.take(1, scalar, "the domain")
@@ -79,14 +72,6 @@ func SplitKey(data []byte) (*Key, error) {
 		k.Encoding = curve.InMemory
 	}
 	return k, nil
-}
-
-// startsWithDomain tells a key's curve from its first two fields: the domain's size, and its inverse.
-func startsWithDomain(body []byte, scalars curve.FieldInfo) bool {
-	c := cursor{rest: body}
-	product := new(big.Int).SetUint64(c.big64(""))
-	product.Mul(product, new(big.Int).SetBytes(c.take(1, scalars.Bytes(), "")))
-	return product.Mod(product, scalars.Modulus).Cmp(big.NewInt(1)) == 0
 }
 
 // walk takes all that follows the domain. A dump has the long lists moved behind the other parts.
@@ -135,11 +120,11 @@ func DecodeKey[F, G1, G2 comparable](
 		return nil, fmt.Errorf("its domain is not gnark's domain of %d points", k.Domain)
 	}
 	pk := &curve.ProvingKey[F, G1, G2]{DomainSize: uint64(k.Domain), InfinityA: mask(k.masks[0]), InfinityB: mask(k.masks[1])}
-	room := func(name string) []G1 { return make([]G1, k.lists[name].count) }
-	pk.G1.A, pk.G1.B, pk.G1.Z, pk.G1.K, pk.G2.B = room("G1.A"), room("G1.B"), room("G1.Z"), room("G1.K"), make([]G2, k.B)
+	allocate := func(name string) []G1 { return make([]G1, k.lists[name].count) }
+	pk.G1.A, pk.G1.B, pk.G1.Z, pk.G1.K, pk.G2.B = allocate("G1.A"), allocate("G1.B"), allocate("G1.Z"), allocate("G1.K"), make([]G2, k.B)
 	for i := range k.Committed {
 		basis, knowledge := provingkey.CommitmentNames(i)
-		pk.Commitments = append(pk.Commitments, curve.CommitmentKey[G1]{Basis: room(basis), BasisExpSigma: room(knowledge)})
+		pk.Commitments = append(pk.Commitments, curve.CommitmentKey[G1]{Basis: allocate(basis), BasisExpSigma: allocate(knowledge)})
 	}
 	d, err := provingkey.NewDecoder(on.FreeMemory, check)
 	if err != nil {

@@ -27,7 +27,10 @@ func renumberTags(description []byte) ([]byte, error) {
 		Blueprints     []cbor.RawTag
 		CommitmentInfo cbor.RawTag
 	}
-	if err := cmp.Or(cborMode.Unmarshal(description, &members), cborMode.Unmarshal(description, &tagged)); err != nil {
+	if err := cborMode.Unmarshal(description, &members); err != nil {
+		return nil, err
+	}
+	if err := cborMode.Unmarshal(description, &tagged); err != nil {
 		return nil, err
 	}
 	for i, blueprint := range tagged.Blueprints {

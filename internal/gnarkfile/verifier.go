@@ -45,11 +45,6 @@ type VerifyingKey struct {
 	Old bool
 }
 
-// ReadVerifyingKey reads a compressed or a raw key.
-func ReadVerifyingKey(path string) (VerifyingKey, error) {
-	return read(path, "verifying key", DecodeVerifyingKey)
-}
-
 // DecodeVerifyingKey takes the curve on which the points lie, since the key names none.
 func DecodeVerifyingKey(data []byte) (VerifyingKey, error) {
 	var failures []error

@@ -1,6 +1,7 @@
 package gnarkfile
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 
@@ -8,29 +9,14 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/jsonwitness"
 )
 
-// ReadFullWitness reads a circuit's witness in binary form or as JSON.
-func ReadFullWitness(path string, of *circuit.Summary) (witness.Witness, error) {
-	return read(path, "witness", func(data []byte) (witness.Witness, error) { return DecodeFullWitness(data, of) })
-}
-
-// DecodeFullWitness trusts the circuit's count of public inputs over the data's, since a wrong one
-// there would publish secrets.
+// DecodeFullWitness reads the binary form. It trusts the circuit's count of public inputs over the
+// data's, since a wrong one there would publish secrets.
 func DecodeFullWitness(data []byte, of *circuit.Summary) (w witness.Witness, err error) {
-	if jsonwitness.Is(data) {
-		names, err := of.Names()
-		if err != nil {
-			return nil, err
-		}
-		if data, err = jsonwitness.ToBinary(data, of.Curve.Scalar, names, of.Public-1); err != nil {
-			return nil, fmt.Errorf("%w: %w", witness.ErrInvalidWitness, err)
-		}
-	}
 	h, err := SplitWitness(data)
 	if err != nil {
-		return nil, fmt.Errorf("%w; nor does it start with the { of a JSON witness in UTF-8", err)
+		return nil, err
 	}
 	if w, err = h.decode(data, of.Curve); err != nil {
 		return nil, err
@@ -57,6 +43,16 @@ func DecodePublicWitness(data []byte, on curve.Info) (witness.Witness, error) {
 	return w.Public()
 }
 
+// NewPublicWitness takes the inputs as big-endian numbers.
+func NewPublicWitness(values []byte, on curve.Info) (witness.Witness, error) {
+	count := uint32(len(values) / on.Scalar.Bytes())
+	header := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(nil, uint64(count)<<32), count) // None is secret.
+	return DecodePublicWitness(append(header, values...), on)
+}
+
+// ErrNoWitness is the error for a file of another kind.
+var ErrNoWitness = errors.New("it does not start as a binary witness does, with public, secret and total counts")
+
 // WitnessHeader is the counts in a binary witness, and the size of all its values.
 type WitnessHeader struct{ Public, Secret, Bytes int }
 
@@ -65,7 +61,7 @@ func SplitWitness(data []byte) (WitnessHeader, error) {
 	c := cursor{rest: data}
 	public, secret, values := c.big32("its header"), c.big32("its header"), c.big32("its header")
 	if c.err == nil && public+secret != values {
-		c.err = errors.New("it does not start as a binary witness does, with public, secret and total counts")
+		c.err = ErrNoWitness
 	}
 	return WitnessHeader{int(public), int(secret), len(c.rest)}, c.err
 }

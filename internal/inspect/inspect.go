@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
-	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/internal/jsonwitness"
 	"github.com/gnitro/gnitro/internal/prepared"
@@ -24,47 +23,59 @@ type Fact struct {
 }
 
 // File reports on any file that the command reads, and never shows a witness's values.
-func File(path string) ([]Fact, error) {
-	if prepared.Is(path) {
-		return preparedFile(path)
+func File(f *format.File) ([]Fact, error) {
+	describe := describers[f.Kind]
+	switch {
+	case f.Kind == format.Unknown:
+		return nil, fmt.Errorf("%s is no circuit, key, witness, proof or prepared file that gnitro knows, or it is cut short", f.Name)
+	case describe == nil:
+		return nil, fmt.Errorf("%s is %s", f.Name, f.Kind)
 	}
-	if circomfile.KindAt(path) == circomfile.KeyKind {
-		return zkeyFile(path)
-	}
-	data, err := os.ReadFile(path)
+	data, err := f.Content()
 	if err != nil {
 		return nil, err
 	}
-	if len(data) == 0 {
-		return nil, fmt.Errorf("%s is empty", path)
+	facts, err := describe(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s is %s, but %w", f.Name, f.Kind, err)
 	}
-	for _, try := range []func([]byte) ([]Fact, error){circomFile, snarkjsFile, circuitFile, keyFile, witnessFile, verifyingKeyFile, proofFile} {
-		if facts, err := try(data); err != nil {
-			return nil, fmt.Errorf("%s is %w", path, err)
-		} else if facts != nil {
-			return append(facts, Fact{"bytes", len(data)}), nil
-		}
-	}
-	return nil, fmt.Errorf("%s is no circuit, key, witness, proof or prepared file that gnitro knows, or it is cut short", path)
+	return append(facts, Fact{"bytes", f.Size()}), nil
 }
 
-// Each of the following returns neither facts nor an error for a file of another kind.
+var describers = map[format.Kind]func(data []byte) ([]Fact, error){
+	format.Prepared:          preparedFile,
+	format.GnarkCircuit:      circuitFile,
+	format.GnarkKey:          keyFile,
+	format.GnarkVerifyingKey: verifyingKeyFile,
+	format.GnarkProof:        proofFile,
+	format.GnarkWitness:      witnessFile,
+	format.JSONObject:        jsonWitnessFile,
+	format.JSONArray:         jsonWitnessFile,
+	format.Zkey:              zkeyFile,
+	format.CircomCircuit:     r1csFile,
+	format.Wtns:              wtnsFile,
+	format.SnarkjsKey:        snarkjsKeyFile,
+	format.SnarkjsProof:      snarkjsProofFile,
+	format.EthereumJSON:      ethereumFile("json"),
+	format.Calldata:          ethereumFile("calldata"),
+}
+
+// ethereumFile decodes nothing, since the layout depends on the verifying key.
+func ethereumFile(encoding string) func([]byte) ([]Fact, error) {
+	return func([]byte) ([]Fact, error) {
+		return []Fact{{"kind", "proof for Ethereum, going by its form"}, {"encoding", encoding}}, nil
+	}
+}
 
 func circuitFile(data []byte) ([]Fact, error) {
 	c, err := gnarkfile.DecodeCircuit(data)
-	switch {
-	case errors.Is(err, gnarkfile.ErrNoCircuit):
-		return nil, nil
-	case errors.Is(err, circuit.ErrPLONK):
+	if errors.Is(err, circuit.ErrPLONK) {
 		return append([]Fact{{"kind", "PLONK circuit, which gnitro cannot prove"}}, summary(&c.Summary)...), nil
-	case err != nil:
-		return nil, fmt.Errorf("a gnark circuit, but %w", err)
+	} else if err != nil {
+		return nil, err
 	}
 	shape, err := provingkey.ShapeFor(&c.Summary, c.System)
-	if err != nil {
-		return nil, fmt.Errorf("a %w", err)
-	}
-	return slices.Concat([]Fact{{"kind", "circuit"}}, summary(&c.Summary), sizes(shape)), nil
+	return slices.Concat([]Fact{{"kind", "circuit"}}, summary(&c.Summary), sizes(shape)), err
 }
 
 func summary(s *circuit.Summary) []Fact {
@@ -103,10 +114,8 @@ func sizes(s provingkey.Shape) []Fact {
 
 func keyFile(data []byte) ([]Fact, error) {
 	k, err := gnarkfile.SplitKey(data)
-	if errors.Is(err, gnarkfile.ErrNoKey) {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("a proving key, but %w", err)
+	if err != nil {
+		return nil, err
 	}
 	return append([]Fact{
 		{"kind", "proving key"},
@@ -119,14 +128,13 @@ func keyFile(data []byte) ([]Fact, error) {
 	}, sizes(k.Shape)...), nil
 }
 
+func jsonWitnessFile(data []byte) ([]Fact, error) {
+	values := 0
+	err := jsonwitness.Walk(data, func(string, string) error { values++; return nil })
+	return []Fact{{"kind", "witness"}, {"encoding", "JSON"}, {"values", values}}, err
+}
+
 func witnessFile(data []byte) ([]Fact, error) {
-	if jsonwitness.Is(data) || jsonwitness.IsArray(data) {
-		values := 0
-		if err := jsonwitness.Walk(data, func(string, string) error { values++; return nil }); err != nil {
-			return nil, fmt.Errorf("no witness: %w", err)
-		}
-		return []Fact{{"kind", "witness"}, {"encoding", "JSON"}, {"values", values}}, nil
-	}
 	var curves []string
 	h, err := gnarkfile.SplitWitness(data)
 	for _, on := range curve.All {
@@ -135,7 +143,7 @@ func witnessFile(data []byte) ([]Fact, error) {
 		}
 	}
 	if curves == nil {
-		return nil, nil
+		return nil, errors.New("its size fits no curve, so it is cut short")
 	}
 	kind := "witness"
 	if h.Secret == 0 {
@@ -146,10 +154,8 @@ func witnessFile(data []byte) ([]Fact, error) {
 
 func verifyingKeyFile(data []byte) ([]Fact, error) {
 	vk, err := gnarkfile.DecodeVerifyingKey(data)
-	if errors.Is(err, gnarkfile.ErrTooOld) {
-		return nil, fmt.Errorf("a verifying key, but %w", err)
-	} else if err != nil {
-		return nil, nil //nolint:nilerr // It is something else.
+	if err != nil {
+		return nil, err
 	}
 	version := "v0.11 or later"
 	if vk.Old {
@@ -171,26 +177,25 @@ func proofFile(data []byte) ([]Fact, error) {
 			return []Fact{{"kind", "proof"}, {"curve", on.ID.String()}, {"encoding", p.Encoding.String()}, {"commitments", p.Commitments}}, nil
 		}
 	}
-	return nil, nil
+	return nil, errors.New("it is damaged or cut short")
 }
 
-func preparedFile(path string) (facts []Fact, err error) {
-	file, err := prepared.Open(path)
+func preparedFile(data []byte) ([]Fact, error) {
+	file, err := prepared.Parse(data)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, file.Close()) }()
 	if err := file.Verify(); err != nil {
-		return nil, fmt.Errorf("%s is a prepared file, but %w", path, err)
+		return nil, err
 	}
 	vk, err := file.VerifyingKey()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, err
 	}
 	head := []Fact{{"kind", "prepared file"}, {"format_version", file.Version()}}
 	if file.Circuit.Circom {
 		return slices.Concat(head, []Fact{{"system", "circom"}}, circomSummary(&file.Circuit), sizes(file.Shape()),
-			[]Fact{{"key_checked", file.Checked()}, {"r1cs", file.R1CS() != nil}, {"bytes", file.Bytes}}), nil
+			[]Fact{{"key_checked", file.Checked()}, {"r1cs", file.R1CS() != nil}}), nil
 	}
 	solver := "compiled"
 	if stamp := file.Solver(); stamp.Stale() != nil {
@@ -200,6 +205,6 @@ func preparedFile(path string) (facts []Fact, err error) {
 	}
 	return slices.Concat(
 		head, summary(&file.Circuit), sizes(file.Shape()),
-		[]Fact{{"key_checked", file.Checked()}, {"verifying_key", vk != nil}, {"solver", solver}, {"bytes", file.Bytes}},
+		[]Fact{{"key_checked", file.Checked()}, {"verifying_key", vk != nil}, {"solver", solver}},
 	), nil
 }

@@ -27,8 +27,10 @@ func (d *directory) version() uint32 {
 	return 1
 }
 
+// Magic starts every file.
+const Magic = "\x89gnitro\n"
+
 const (
-	magic       = "\x89gnitro\n"
 	headerBytes = 24
 	alignment   = 64
 	// blockBytes is what one checksum covers, so that all cores can check one section.
@@ -72,7 +74,7 @@ func (d *draft) WriteTo(w io.Writer) (written int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	head := binary.LittleEndian.AppendUint32([]byte(magic), d.directory.version())
+	head := binary.LittleEndian.AppendUint32([]byte(Magic), d.directory.version())
 	head = binary.LittleEndian.AppendUint32(head, crc32.Checksum(text, castagnoli))
 	head = binary.LittleEndian.AppendUint64(head, uint64(len(text)))
 	put := func(data []byte) {
@@ -95,7 +97,7 @@ var errCutShort = errors.New("it is cut short")
 
 // split returns the directory and what its offsets refer to. Every section lies within that.
 func split(data []byte) (d directory, body []byte, err error) {
-	if !bytes.HasPrefix(data, []byte(magic)) {
+	if !bytes.HasPrefix(data, []byte(Magic)) {
 		return d, nil, errors.New("it does not start as one does")
 	}
 	if len(data) < headerBytes {

@@ -49,12 +49,13 @@ func (c *Contents[F, G1, G2]) Encode(vk groth16.VerifyingKey, checked bool) (io.
 		d.sections[commitmentSection(i, "basis")] = curve.Bytes(own.Basis.Points)
 		d.sections[commitmentSection(i, "knowledge")] = curve.Bytes(own.Knowledge.Points)
 	}
-	d.sections["names"], err = json.Marshal(names)
-	err = cmp.Or(err, d.put("circuit", original))
-	if vk != nil {
-		err = cmp.Or(err, d.put("vk", vk))
+	if d.sections["names"], err = json.Marshal(names); err != nil {
+		return nil, err
 	}
-	return d, err
+	if err := d.put("circuit", original); err != nil || vk == nil {
+		return d, err
+	}
+	return d, d.put("vk", vk)
 }
 
 // newDraft has what gnark's and circom's files share.

@@ -3,16 +3,11 @@ package prepared
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
-	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/constraint"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
-	"github.com/edsrzf/mmap-go"
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
@@ -48,63 +43,17 @@ type commitment struct {
 
 func commitmentSection(i int, part string) string { return fmt.Sprintf("commitment.%d.%s", i, part) }
 
-// File is a mapped file whose directory is sound. Sections are checked as they are taken.
+// File is a file whose directory is sound. Sections are checked as they are taken.
 type File struct {
 	Circuit circuit.Summary
-	Bytes   int
 
 	directory directory
 	body      []byte
-	unmap     func() error
 }
 
-// Is reports whether path is a regular file that starts as a prepared one. It reads from no pipe.
-func Is(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start := make([]byte, len(magic))
-	_, err = io.ReadFull(file, start)
-	return err == nil && string(start) == magic
-}
-
-// ErrOtherKind is wrapped by the error for a file that is not a prepared one.
-var ErrOtherKind = errors.New("not a regular file from `prove prepare`")
-
-// Open maps a file, which the caller must close once nothing uses what came from it.
-func Open(path string) (*File, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("read the prepared file: %w", err)
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() < headerBytes {
-		return nil, fmt.Errorf("read %s as a prepared file: it is empty or cut short", path)
-	}
-	if !Is(path) {
-		return nil, fmt.Errorf("%s is %w", path, ErrOtherKind)
-	}
-	// Private pages, so that damaged solver code could at worst spoil a copy.
-	mapped, err := mmap.Map(file, mmap.COPY, 0)
-	if err != nil {
-		return nil, fmt.Errorf("map %s: %w", path, err)
-	}
-	f, err := Parse(mapped)
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("read %s as a prepared file: %w", path, err), mapped.Unmap())
-	}
-	f.unmap = mapped.Unmap
-	return f, nil
-}
-
-// Parse is Open for bytes in memory, which start on a multiple of 8.
+// Parse returns a file that refers to data, which must start on a multiple of 8.
 func Parse(data []byte) (f *File, err error) {
-	f = &File{Bytes: len(data), unmap: func() error { return nil }}
+	f = &File{}
 	if f.directory, f.body, err = split(data); err != nil {
 		return nil, err
 	}
@@ -124,7 +73,10 @@ func Parse(data []byte) (f *File, err error) {
 		}
 		f.Circuit.Commitments = append(f.Circuit.Commitments, own)
 	}
-	if err := cmp.Or(r.err, f.Circuit.CheckDamage()); err != nil {
+	if r.err != nil {
+		return nil, r.err
+	}
+	if err := f.Circuit.CheckDamage(); err != nil {
 		return nil, err
 	}
 	if f.Circuit.Circom {
@@ -138,9 +90,6 @@ func Parse(data []byte) (f *File, err error) {
 	}
 	return f, nil
 }
-
-// Close unmaps the file.
-func (f *File) Close() error { return f.unmap() }
 
 // Version is that of the format.
 func (f *File) Version() int { return int(f.directory.version()) }
@@ -180,7 +129,10 @@ func (f *File) Shape() provingkey.Shape {
 func (f *File) names() (names []string, err error) {
 	r := &reader{File: f}
 	text := view[byte](r, "names")
-	if err := cmp.Or(r.err, json.Unmarshal(text, &names)); err != nil {
+	if r.err != nil {
+		return nil, r.err
+	}
+	if err := json.Unmarshal(text, &names); err != nil {
 		return nil, err
 	}
 	if want := f.directory.Public + f.directory.Secret; len(names) != want {
@@ -200,7 +152,7 @@ func (f *File) Original() (constraint.ConstraintSystem, error) {
 }
 
 // VerifyingKey returns nil if the file has none.
-func (f *File) VerifyingKey() (groth16.VerifyingKey, error) {
+func (f *File) VerifyingKey() (*gnarkfile.VerifyingKey, error) {
 	if _, present := f.directory.Sections["vk"]; !present {
 		return nil, nil
 	}
@@ -212,7 +164,7 @@ func (f *File) VerifyingKey() (groth16.VerifyingKey, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the prepared file's verifying key: %w", err)
 	}
-	return vk.VerifyingKey, nil
+	return &vk, nil
 }
 
 // SetupPoints returns the bytes of α, β and δ, which tell one setup from another.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cpu"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/prepared"
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/testenv"
@@ -41,7 +41,7 @@ func current(t *testing.T) []byte {
 	require.NoError(t, err)
 	pk, err := setup.ReadKey(t.Context(), from+".pk", onCPU)
 	require.NoError(t, err)
-	vk, err := gnarkfile.ReadVerifyingKey(from + ".vk")
+	vk, err := format.Read(format.Path(from+".vk"), "key", (*format.File).VerifyingKey)
 	require.NoError(t, err)
 	require.NoError(t, setup.Prepare(t.Context(), path, ccs, pk, vk.VerifyingKey, onCPU))
 	data, err := os.ReadFile(path)

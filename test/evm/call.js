@@ -18,9 +18,10 @@ for (const problem of compiled.errors ?? []) {
 
 const evm = await createEVM();
 const gasLimit = 10_000_000n;
-const deployed = await evm.runCall({ data: bytes(compiled.contracts.contract.Verifier.evm.bytecode.object), gasLimit });
+const deployed = await evm.runCall({ data: bytes(Object.values(compiled.contracts.contract)[0].evm.bytecode.object), gasLimit });
 if (deployed.execResult.exceptionError) throw new Error(`deploying failed: ${deployed.execResult.exceptionError.error}`);
 for (const call of calls) {
   const { execResult } = await evm.runCall({ to: deployed.createdAddress, data: bytes(readFileSync(call, "utf8")), gasLimit });
-  console.log(execResult.exceptionError ? "refused" : "accepted");
+  // gnark's contract reverts on a wrong proof and returns nothing. snarkjs's returns a bool.
+  console.log(execResult.exceptionError || execResult.returnValue.at(-1) === 0 ? "refused" : "accepted");
 }

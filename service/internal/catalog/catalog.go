@@ -2,7 +2,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -13,13 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/consensys/gnark/backend/groth16"
-
 	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
-	"github.com/gnitro/gnitro/internal/prepared"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/prover"
 )
 
@@ -32,8 +27,9 @@ type Circuit struct {
 	// SelfChecked holds where the file has a verifying key.
 	SelfChecked bool
 
-	zkey  *circomfile.Key
-	close func() error
+	// The file stays mapped, so the key that was checked is the one that proves, whatever becomes of its path.
+	file   *format.File
+	bundle *format.Bundle
 }
 
 // Catalog is in order of name.
@@ -78,41 +74,25 @@ func (all *Catalog) add(path string) error {
 		*all = append(*all, c)
 		return nil
 	case other.Queue != c.Queue:
-		return errors.Join(fmt.Errorf("%s and %s have one name and different keys: remove or rename one", other.Path, path), c.close())
+		return errors.Join(fmt.Errorf("%s and %s have one name and different keys: remove or rename one", other.Path, path), c.file.Close())
 	}
-	return c.close()
+	return c.file.Close()
 }
 
 func (c *Circuit) open() (err error) {
-	digest := sha256.New()
-	var vk groth16.VerifyingKey
-	if filepath.Ext(c.Path) == ".zkey" {
-		if c.zkey, err = circomfile.OpenKey(c.Path); err != nil {
-			return err
-		}
-		var own gnarkfile.VerifyingKey
-		own, err = c.zkey.VerifyingKey()
-		c.Summary, c.close, vk = c.zkey.Circuit, c.zkey.Close, own.VerifyingKey
-	} else {
-		var file *prepared.File
-		if file, err = prepared.Open(c.Path); err != nil {
-			return err
-		}
-		c.Summary, c.close = file.Circuit, file.Close
-		if vk, err = file.VerifyingKey(); err == nil && !c.Circom {
-			var points []byte
-			points, err = file.SetupPoints()
-			digest.Write(points)
-		}
+	if c.file, err = format.Open(format.Path(c.Path), "circuit"); err != nil {
+		return err
 	}
-	if err == nil && c.Circom {
-		_, err = vk.WriteRawTo(digest)
+	if c.bundle, err = c.file.Bundle(); err != nil {
+		return errors.Join(err, c.file.Close())
 	}
+	c.Summary, c.SelfChecked = *c.bundle.Circuit, c.bundle.VerifyingKey != nil
+	setup, err := c.bundle.SetupID()
 	if err != nil {
-		return errors.Join(fmt.Errorf("%s: %w", c.Path, err), c.close())
+		return errors.Join(c.file.Blame(err), c.file.Close())
 	}
-	fmt.Fprintf(digest, "%s %d %d", c.Name, c.Wires, c.Public)
-	c.Queue, c.SelfChecked = fmt.Sprintf("%.12x", digest.Sum(nil)), vk != nil
+	digest := sha256.Sum256(fmt.Appendf(setup, "%s %d %d", c.Name, c.Wires, c.Public))
+	c.Queue = fmt.Sprintf("%.12x", digest[:])
 	return nil
 }
 
@@ -127,18 +107,14 @@ func (all Catalog) Find(name string) *Circuit {
 // Close unmaps the files.
 func (all Catalog) Close() (err error) {
 	for _, c := range all {
-		err = cmp.Or(err, c.close())
+		err = errors.Join(err, c.file.Close())
 	}
 	return err
 }
 
 // CheckWitness finds all that can be found wrong with one before solving.
-func (c *Circuit) CheckWitness(data []byte) (err error) {
-	if c.Circom {
-		_, err = circomfile.DecodeWitness(data, &c.Summary)
-	} else {
-		_, err = gnarkfile.DecodeFullWitness(data, &c.Summary)
-	}
+func (c *Circuit) CheckWitness(data []byte) error {
+	_, err := format.ReadWitness(format.Bytes(data), &c.Summary)
 	return err
 }
 
@@ -149,10 +125,10 @@ func (c *Circuit) ResultBytes() int {
 
 // CheckPoints is for a .zkey. A prepared file had its own checked when it was made.
 func (c *Circuit) CheckPoints(ctx context.Context, b backend.Backend) error {
-	if c.zkey == nil {
+	if c.bundle.Zkey == nil {
 		return nil
 	}
-	if err := c.zkey.CheckPoints(ctx, b); err != nil {
+	if err := c.bundle.Zkey.CheckPoints(ctx, b); err != nil {
 		return fmt.Errorf("%s: %w", c.Path, err)
 	}
 	return nil
@@ -169,5 +145,6 @@ func (c *Circuit) Load(b backend.Backend) (*prover.Prover, error) {
 	if _, err := os.Stat(r1cs); err == nil && c.Circom {
 		opts = append(opts, prover.WithR1CS(r1cs))
 	}
-	return prover.Open(c.Path, opts...)
+	p, err := prover.OpenBytes(context.Background(), c.bundle.Data, opts...)
+	return p, c.file.Blame(err)
 }

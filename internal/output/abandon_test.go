@@ -1,4 +1,4 @@
-package gnarkfile
+package output
 
 import (
 	"errors"
@@ -18,10 +18,10 @@ func TestAbandonRemovesAHalfWrittenFile(t *testing.T) {
 		return len(entries)
 	}
 	interrupted := errors.New("interrupted")
-	require.ErrorIs(t, Write(Output{filepath.Join(folder, "key"), WriterFunc(func(io.Writer) (int64, error) {
+	require.ErrorIs(t, Write(File{Path: filepath.Join(folder, "key"), Content: Func(func(io.Writer) (int64, error) {
 		require.Equal(t, 1, count())
 		Abandon()
-		defer unfinished.Unlock() // The process would end here.
+		defer drafts.Unlock() // The process would end here.
 		require.Zero(t, count())
 		return 0, interrupted
 	})}), interrupted)

@@ -1,9 +1,11 @@
-package gnarkfile_test
+package format_test
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/consensys/gnark-crypto/ecc"
@@ -14,6 +16,8 @@ import (
 	"github.com/gnitro/gnitro/backend/cpu"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/ethereum"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/testcircuits"
@@ -65,12 +69,31 @@ func FuzzKey(f *testing.F) {
 	})
 }
 
+// It opens each input, so it also fuzzes telling the kinds apart.
 func FuzzVerifierFiles(f *testing.F) {
-	fuzz(f, []string{"vk", "raw vk", "proof", "raw proof"}, "*.vk", func(_ *testing.T, data []byte) {
-		_, _ = gnarkfile.DecodeVerifyingKey(data)
+	summary, err := circuit.Summarize(testcircuits.Statement(testcircuits.Cubic).Compile(f))
+	require.NoError(f, err)
+	proof, err := gnarkfile.DecodeProof(samples(f)["proof"].file, summary.Curve)
+	require.NoError(f, err)
+	_, public := testcircuits.Satisfy(f, 3)
+	call, err := ethereum.NewCall(proof, public)
+	require.NoError(f, err)
+	asJSON, err := call.JSON()
+	require.NoError(f, err)
+	for _, seed := range []io.WriterTo{call.Calldata(ethereum.Gnark()), asJSON, strings.NewReader(`{"Y": [35]}`), strings.NewReader(`["35"]`)} {
+		f.Add(encode(f, seed))
+	}
+	fuzz(f, []string{"vk", "raw vk", "proof", "raw proof", "witness"}, "*.vk", func(t *testing.T, data []byte) {
+		file, err := format.Open(format.Bytes(data), "file")
+		require.NoError(t, err)
+		_, _ = file.VerifyingKey()
 		for _, on := range curve.All {
-			_, _ = gnarkfile.DecodeProof(data, on)
+			_, _ = file.Proof(&gnarkfile.VerifyingKey{Curve: on, Public: 1, Commitments: 1})
 		}
+		for _, named := range []*circuit.Summary{nil, &summary} {
+			_, _ = file.Public(&gnarkfile.VerifyingKey{Curve: summary.Curve, Public: 1}, named)
+		}
+		require.NoError(t, file.Close())
 	})
 }
 
@@ -80,7 +103,7 @@ func FuzzWitness(f *testing.F) {
 	f.Add([]byte(`{"X": "-0x3", "Y": 35}`))
 	f.Add([]byte("\ufeff" + `{"X": [1.5e3, {"": null}], "Y": true}`))
 	fuzz(f, []string{"witness"}, "witness", func(t *testing.T, data []byte) {
-		if w, err := gnarkfile.DecodeFullWitness(data, &summary); err == nil {
+		if w, err := format.ReadWitness(format.Bytes(data), &summary); err == nil {
 			require.Len(t, w.Vector(), 2)
 		}
 	})

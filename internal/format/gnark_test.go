@@ -1,8 +1,7 @@
-package gnarkfile_test
+package format_test
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cpu"
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/gnarkfile"
 	"github.com/gnitro/gnitro/internal/testcircuits"
 	"github.com/gnitro/gnitro/internal/workloads"
@@ -54,22 +54,24 @@ func samples(t testing.TB) map[string]sample {
 
 	summary, err := circuit.Summarize(ccs)
 	require.NoError(t, err)
-	readVK := func(path string) (io.WriterTo, error) { return gnarkfile.ReadVerifyingKey(path) }
+	readVK := func(path string) (io.WriterTo, error) {
+		return format.Read(format.Path(path), "key", (*format.File).VerifyingKey)
+	}
 	readProof := func(path string) (io.WriterTo, error) {
-		data, err := os.ReadFile(path)
-		require.NoError(t, err)
-		return gnarkfile.Decode(path, "proof", data, func(data []byte) (gnarkfile.Proof, error) { return gnarkfile.DecodeProof(data, summary.Curve) })
+		return format.Read(format.Path(path), "proof", func(f *format.File) (format.Proof, error) {
+			return f.Proof(&gnarkfile.VerifyingKey{Curve: summary.Curve})
+		})
 	}
 	all := map[string]sample{
 		"circuit":   {encode(t, ccs), ccs, func(path string) (io.WriterTo, error) { return r1cs.Read(path) }},
-		"witness":   {encode(t, full), full, func(path string) (io.WriterTo, error) { return gnarkfile.ReadFullWitness(path, &summary) }},
+		"witness":   {encode(t, full), full, func(path string) (io.WriterTo, error) { return format.ReadWitness(format.Path(path), &summary) }},
 		"vk":        {encode(t, vk), vk, readVK},
 		"raw vk":    {rawVK.Bytes(), vk, readVK},
 		"proof":     {encode(t, proof), proof, readProof},
 		"raw proof": {rawProof.Bytes(), proof, readProof},
 	}
-	for name, format := range gnarkfile.KeyFormats {
-		all[name] = sample{encode(t, format(pk)), pk, func(path string) (io.WriterTo, error) {
+	for name, encoding := range gnarkfile.KeyFormats {
+		all[name] = sample{encode(t, encoding(pk)), pk, func(path string) (io.WriterTo, error) {
 			return setup.ReadKey(t.Context(), path, setup.WithBackend(cpu.New()))
 		}}
 	}
@@ -140,24 +142,4 @@ func TestWireCountMustFitTheFile(t *testing.T) {
 	ccs.(*cs.R1CS).NbInternalVariables = 1 << 29
 	_, err := gnarkfile.DecodeCircuit(encode(t, ccs))
 	require.ErrorContains(t, err, "claims 536870912 internal wires")
-}
-
-type failing struct{}
-
-func (failing) WriteTo(io.Writer) (int64, error) { return 0, errors.New("disk full") }
-
-func TestFailedWriteChangesNothing(t *testing.T) {
-	t.Chdir(t.TempDir())
-	require.NoError(t, os.WriteFile("first", []byte("old"), 0o600))
-	err := gnarkfile.Write(
-		gnarkfile.Output{Path: "first", Content: bytes.NewBufferString("new")},
-		gnarkfile.Output{Path: "second", Content: failing{}})
-	require.EqualError(t, err, "write second: disk full")
-
-	entries, err := os.ReadDir(".")
-	require.NoError(t, err)
-	require.Len(t, entries, 1)
-	content, err := os.ReadFile("first")
-	require.NoError(t, err)
-	require.Equal(t, "old", string(content))
 }

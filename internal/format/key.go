@@ -1,0 +1,106 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/gnitro/gnitro/internal/circomfile"
+	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/prepared"
+)
+
+var (
+	gnarkCircuitRole  = role{name: "gnark circuit", kinds: []Kind{GnarkCircuit}, expected: gnarkfile.ErrNoCircuit.Error()}
+	gnarkKeyRole      = role{name: "gnark proving key", kinds: []Kind{GnarkKey}, expected: gnarkfile.ErrNoKey.Error()}
+	circomCircuitRole = role{name: ".r1cs file", kinds: []Kind{CircomCircuit}, expected: `it does not start with "r1cs"`}
+	zkeyRole          = role{name: ".zkey file", kinds: []Kind{Zkey}, expected: "it starts neither as a .zkey nor as a file from 'prove prepare'"}
+	preparedRole      = role{name: "prepared file", kinds: []Kind{Prepared}}
+)
+
+// GnarkCircuit reads what gnark v0.11 or later has written, on the curve that the file names.
+func (f *File) GnarkCircuit() (gnarkfile.Circuit, error) {
+	return decode(f, gnarkCircuitRole, gnarkfile.DecodeCircuit)
+}
+
+// GnarkKey finds the parts of gnark's proving key, which is valid until Close.
+func (f *File) GnarkKey() (*gnarkfile.Key, error) { return decode(f, gnarkKeyRole, gnarkfile.SplitKey) }
+
+// BlameGnarkKey names the file in an error from decoding its points.
+func (f *File) BlameGnarkKey(err error) error { return f.blame(gnarkKeyRole, err) }
+
+// CircomCircuit returns a .r1cs file, which is valid until Close.
+func (f *File) CircomCircuit() (*circomfile.Circuit, error) {
+	return decode(f, circomCircuitRole, circomfile.ParseCircuit)
+}
+
+// Bundle is a circuit and its proving key from one file: a .zkey or a prepared file. It is valid until
+// that is closed.
+type Bundle struct {
+	Circuit *circuit.Summary
+	// VerifyingKey is nil where the file has none.
+	VerifyingKey *gnarkfile.VerifyingKey
+	// Data is the whole file.
+	Data []byte
+	// One of these is nil.
+	Zkey     *circomfile.Key
+	Prepared *prepared.File
+}
+
+// IsBundle reports whether the file is of a kind that Bundle takes.
+func (f *File) IsBundle() bool { return f.Kind == Prepared || f.Kind == Zkey }
+
+// Bundle checks the file's structure and its verifying key, and not the points of its proving key.
+func (f *File) Bundle() (*Bundle, error) {
+	as, parse := zkeyRole, parseZkey
+	switch {
+	case f.Kind == Prepared:
+		as, parse = preparedRole, parsePrepared
+	case bytes.HasPrefix([]byte(prepared.Magic), f.data):
+		return nil, f.blame(preparedRole, errors.New("it is empty or cut short"))
+	case f.Kind == Unknown:
+		return nil, f.blame(as, as.refuse(Unknown))
+	}
+	if f.bundle == nil {
+		bundle, err := decode(f, as, parse)
+		if err != nil {
+			return nil, err
+		}
+		f.bundle = bundle
+	}
+	return f.bundle, nil
+}
+
+// SetupID returns bytes that tell one setup from another, and that a .zkey shares with its prepared file.
+func (b *Bundle) SetupID() ([]byte, error) {
+	if !b.Circuit.Circom {
+		return b.Prepared.SetupPoints()
+	}
+	var raw bytes.Buffer
+	_, err := b.VerifyingKey.WriteRawTo(&raw)
+	return raw.Bytes(), err
+}
+
+func parseZkey(data []byte) (*Bundle, error) {
+	zkey, err := circomfile.ParseKey(data)
+	if err != nil {
+		return nil, err
+	}
+	vk, err := zkey.VerifyingKey()
+	return &Bundle{Circuit: &zkey.Circuit, VerifyingKey: &vk, Data: data, Zkey: zkey}, err
+}
+
+func parsePrepared(data []byte) (*Bundle, error) {
+	// Sections are used in place as arrays of words. A mapping is aligned, and embedded bytes need not be.
+	if uintptr(unsafe.Pointer(unsafe.SliceData(data)))%unsafe.Alignof(uint64(0)) != 0 {
+		data = slices.Clone(data)
+	}
+	file, err := prepared.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	vk, err := file.VerifyingKey()
+	return &Bundle{Circuit: &file.Circuit, VerifyingKey: vk, Data: data, Prepared: file}, err
+}

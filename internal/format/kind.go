@@ -1,0 +1,140 @@
+package format
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+
+	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/prepared"
+	"github.com/gnitro/gnitro/internal/text"
+)
+
+// Kind is what a file is, going by its first bytes. The rest may be damaged.
+type Kind struct {
+	description string
+	traits      trait
+}
+
+type trait uint8
+
+const (
+	// isText files are decoded to UTF-8.
+	isText trait = 1 << iota
+	// mapped files are used in place for as long as a prover lives.
+	mapped
+	// irreplaceable files are keys, circuits and ceremonies: public, and dear or impossible to make again.
+	irreplaceable
+	// inferred kinds have no signature, so an error also says what was expected of the file.
+	inferred
+)
+
+// The kinds of file.
+var (
+	Unknown = Kind{traits: inferred}
+	Empty   = Kind{description: "empty"}
+
+	Prepared = Kind{"a prepared file", mapped | irreplaceable}
+
+	GnarkCircuit      = Kind{"a gnark circuit", irreplaceable | inferred}
+	GnarkKey          = Kind{"a gnark proving key", irreplaceable | inferred}
+	GnarkVerifyingKey = Kind{"a gnark verifying key", irreplaceable | inferred}
+	GnarkProof        = Kind{"a gnark proof", inferred}
+	GnarkWitness      = Kind{"a gnark witness", inferred}
+	gnarkCeremony     = Kind{"a file of a gnark ceremony or reference string", irreplaceable}
+	plonkKey          = Kind{"a gnark key for PLONK, not for Groth16", irreplaceable}
+
+	Zkey          = Kind{"a .zkey file", mapped | irreplaceable}
+	CircomCircuit = Kind{"circom's .r1cs file", mapped | irreplaceable}
+	Wtns          = Kind{description: "a .wtns file"}
+	SnarkjsKey    = Kind{"a snarkjs verifying key", isText | irreplaceable}
+	SnarkjsProof  = Kind{"a snarkjs proof", isText}
+
+	EthereumJSON = Kind{"a proof for Ethereum in JSON", isText}
+	Calldata     = Kind{"text in hexadecimal, as calldata is", isText | inferred}
+	JSONObject   = Kind{"a JSON object", isText | inferred}
+	JSONArray    = Kind{"a JSON array", isText | inferred}
+)
+
+// String completes the sentence "it is ...".
+func (k Kind) String() string { return k.description }
+
+func (k Kind) has(t trait) bool { return k.traits&t != 0 }
+
+// Irreplaceable holds for keys, circuits and the files of a ceremony.
+func (k Kind) Irreplaceable() bool { return k.has(irreplaceable) }
+
+// signatures are how binary files start. The first that matches counts.
+var signatures = []struct {
+	start string
+	kind  Kind
+}{
+	{prepared.Magic, Prepared},
+	{"zkey", Zkey},
+	{"r1cs", CircomCircuit},
+	{"wtns.graph.", Kind{"a circom witness graph", irreplaceable}},
+	{"wtns", Wtns},
+	{"ptau", Kind{"a .ptau file", irreplaceable}},
+	{"\x00asm", Kind{"a .wasm file", irreplaceable}},
+	{"\x1f\x8b\x08", Kind{description: "compressed with gzip: unpack it"}},
+	{"\x28\xb5\x2f\xfd", Kind{description: "compressed with zstd: unpack it"}},
+	{"PK\x03\x04", Kind{description: "a zip archive: unpack it"}},
+}
+
+// gnarkKinds are known by their layout. The first that matches counts, so the cheap tests come first.
+var gnarkKinds = []struct {
+	matches func(head []byte) bool
+	kind    Kind
+}{
+	{gnarkfile.IsCircuit, GnarkCircuit},
+	{gnarkfile.IsWitness, GnarkWitness},
+	{gnarkfile.IsPLONKKey, plonkKey},
+	{gnarkfile.IsKey, GnarkKey},
+	{gnarkfile.IsVerifyingKey, GnarkVerifyingKey},
+	{gnarkfile.IsProof, GnarkProof},
+	{gnarkfile.IsCeremony, gnarkCeremony},
+}
+
+// textKinds match text with no space in front. The first that matches counts.
+var textKinds = []struct {
+	pattern *regexp.Regexp
+	kind    Kind
+}{
+	{regexp.MustCompile(`^$`), Empty},
+	{regexp.MustCompile(`(?s)^\{.*"(vk_alpha_1|vk_delta_2)"\s*:\s*\[`), SnarkjsKey},
+	{regexp.MustCompile(`(?s)^\{.*"pi_[abc]"\s*:\s*\[`), SnarkjsProof},
+	{regexp.MustCompile(`(?s)^\{.*"proof"\s*:\s*"0x`), EthereumJSON},
+	{regexp.MustCompile(`^\{`), JSONObject},
+	{regexp.MustCompile(`^\[|^null\s*$`), JSONArray}, // rapidsnark writes null for no public inputs.
+	{regexp.MustCompile(`^(0[xX])?[[:xdigit:]]{8,}\s*$`), Calldata},
+	{regexp.MustCompile("(?m)^(```|~~~)"), Kind{"text with a Markdown code fence: keep only what is between the fences", isText}},
+	{regexp.MustCompile(`(?m)^\s*pragma\s+circom`), Kind{"circom's source code", isText | irreplaceable}},
+	{regexp.MustCompile(`^version https://git-lfs`), Kind{"a Git LFS pointer: run git lfs pull", isText}},
+	{regexp.MustCompile(`^<[!?h]`), Kind{"HTML or XML, as a failed download leaves", isText}},
+	{regexp.MustCompile(`^(//|/\*|#)`), Kind{"text that starts with a comment", isText | inferred}},
+	{regexp.MustCompile(``), Kind{"some other text", isText | inferred}},
+}
+
+func identify(head []byte) Kind {
+	for _, s := range signatures {
+		if bytes.HasPrefix(head, []byte(s.start)) {
+			return s.kind
+		}
+	}
+	decoded := text.Decode(head)
+	defer clear(decoded)
+	// Each of gnark's files has a count near its start, and so a zero byte.
+	if !slices.ContainsFunc(decoded, func(b byte) bool { return b < '\t' }) {
+		for _, t := range textKinds {
+			if t.pattern.Match(bytes.TrimSpace(decoded)) {
+				return t.kind
+			}
+		}
+	}
+	for _, g := range gnarkKinds {
+		if g.matches(head) {
+			return g.kind
+		}
+	}
+	return Unknown
+}

@@ -1,0 +1,100 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/consensys/gnark/backend/witness"
+
+	"github.com/gnitro/gnitro/internal/circomfile"
+	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/jsonwitness"
+)
+
+// A witness file may have witnessSlack bytes, and bytesPerValue more for each value that the circuit
+// takes. That is a dozen times what a number and its name need, which leaves room for UTF-16 and indentation.
+const (
+	witnessSlack  = 64 << 20
+	bytesPerValue = 1 << 10
+)
+
+func witnessLimit(values int) int64 { return witnessSlack + int64(values)*bytesPerValue }
+
+const jsonEncodings = "in UTF-8, or in UTF-16 with a byte-order mark"
+
+// The members that mark snarkjs's files may also be the names of a circuit's inputs.
+var jsonObjects = []Kind{JSONObject, SnarkjsKey, SnarkjsProof, EthereumJSON}
+
+// Witness reads a circuit's full witness. Every error that the content is to blame for wraps
+// witness.ErrInvalidWitness, and none holds a value.
+func (f *File) Witness(of *circuit.Summary) (witness.Witness, error) {
+	if of.Circom {
+		return f.CircomWitness(of, circomfile.Values.Witness)
+	}
+	expected := gnarkfile.ErrNoWitness.Error() + ", nor as a JSON object " + jsonEncodings
+	as := role{"gnark witness", append([]Kind{GnarkWitness}, jsonObjects...), expected, witnessLimit(of.Public + of.Secret)}
+	w, err := decode(f, as, func(data []byte) (witness.Witness, error) {
+		switch f.Kind {
+		case Unknown:
+			return nil, errors.New(expected)
+		case GnarkWitness:
+			return gnarkfile.DecodeFullWitness(data, of)
+		}
+		names, err := of.Names()
+		if err != nil {
+			return nil, err
+		}
+		binary, err := jsonwitness.ToBinary(data, of.Curve.Scalar, names, of.Public-1)
+		if f.keep(binary); err != nil {
+			return nil, fmt.Errorf("%w: %w", witness.ErrInvalidWitness, err)
+		}
+		return gnarkfile.DecodeFullWitness(binary, of)
+	})
+	return w, invalidWitness(err)
+}
+
+// CircomWitness reads a .wtns file or a JSON array of all wires, and returns what use makes of the values.
+func (f *File) CircomWitness(of *circuit.Summary, use func(circomfile.Values) (witness.Witness, error)) (witness.Witness, error) {
+	const expected = "it starts neither as a .wtns file nor as a JSON array " + jsonEncodings
+	as := role{"circom witness", []Kind{Wtns, JSONArray, JSONObject, Empty}, expected, witnessLimit(of.Wires)}
+	w, err := decode(f, as, func(data []byte) (_ witness.Witness, err error) {
+		var values circomfile.Values
+		switch f.Kind {
+		case Wtns:
+			values, err = circomfile.SplitWitness(data)
+		case JSONArray:
+			values, err = circomfile.ParseArray(data, of)
+			defer values.Wipe()
+		case JSONObject:
+			err = errors.New("it is a JSON object, like a circuit's inputs: compute the .wtns from those first")
+		default:
+			err = errors.New(expected)
+		}
+		if err == nil {
+			err = values.Fit(of)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", witness.ErrInvalidWitness, err)
+		}
+		return use(values)
+	})
+	return w, invalidWitness(err)
+}
+
+// witnessError wraps witness.ErrInvalidWitness, and leaves the message as it is.
+type witnessError struct{ error }
+
+func (e witnessError) Unwrap() []error { return []error{e.error, witness.ErrInvalidWitness} }
+
+func invalidWitness(err error) error {
+	if err == nil {
+		return nil
+	}
+	return witnessError{err}
+}
+
+// ReadWitness is Open, Witness and Close.
+func ReadWitness(from Source, of *circuit.Summary) (witness.Witness, error) {
+	return Read(from, "witness", func(f *File) (witness.Witness, error) { return f.Witness(of) })
+}
