@@ -13,10 +13,18 @@ func Ranges(n, grain int, work func(begin, end int)) {
 	Among(runtime.GOMAXPROCS(0), n, grain, func(_, begin, end int) { work(begin, end) })
 }
 
-// Among is Ranges on at most the given number of goroutines, which it numbers from 0.
+// Among is Ranges on at most the given number of goroutines, which it numbers from 0. A panic
+// in any of them is raised again in the caller, once all have ended.
 func Among(workers, n, grain int, work func(worker, begin, end int)) {
 	var next atomic.Int64
+	var failure atomic.Pointer[any]
 	claim := func(worker int) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				escaping := cause // Only a panic allocates.
+				failure.CompareAndSwap(nil, &escaping)
+			}
+		}()
 		for {
 			begin := int(next.Add(int64(grain))) - grain
 			if begin >= n {
@@ -31,6 +39,9 @@ func Among(workers, n, grain int, work func(worker, begin, end int)) {
 	}
 	claim(0)
 	helpers.Wait()
+	if cause := failure.Load(); cause != nil {
+		panic(*cause)
+	}
 }
 
 // Clear zeroes a slice on all cores.
