@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/backend/groth16"
@@ -53,7 +52,7 @@ func (p *protocol[F, G1, G2]) proveBytes(
 			return nil, err
 		}
 		commitments, err = p.solve(ctx, wires, w, opts, nil)
-		return commitments, p.blameHint(ctx, err)
+		return commitments, p.blameHint(err)
 	})
 	if _, unsatisfied := p.Unsatisfied(err); unsatisfied {
 		err = blameWitness(err)
@@ -71,22 +70,14 @@ func blameWitness(err error) error {
 	return fmt.Errorf("%w: %w", witness.ErrInvalidWitness, err)
 }
 
-// blameHint takes a failed solve for a hint's refusal of the witness, unless it has another cause.
-func (p *protocol[F, G1, G2]) blameHint(ctx context.Context, err error) error {
-	_, unsatisfied := p.Unsatisfied(err)
+// blameHint takes a hint's failure for its refusal of the witness. Other errors pass unchanged.
+func (p *protocol[F, G1, G2]) blameHint(err error) error {
+	var failure *solver.HintError
 	switch {
-	case err == nil || unsatisfied || errors.As(err, new(commitError)) || errors.Is(err, solver.ErrMissingHints):
+	case !errors.As(err, &failure) || errors.As(err, new(commitError)):
 		return err
-	case ctx.Err() != nil:
-		return ctx.Err()
 	case p.fleet.config.solver.Reveal:
 		return blameWitness(err)
 	}
-	culprit := "a hint"
-	for _, name := range p.solver.Hints {
-		if strings.HasPrefix(err.Error(), "hint "+name+":") || strings.HasPrefix(err.Error(), "hint "+name+" ") {
-			culprit = "hint " + name
-		}
-	}
-	return blameWitness(fmt.Errorf("%s fails on it, with a message that is hidden", culprit))
+	return blameWitness(fmt.Errorf("%s fails on it, with a message that is hidden", failure.Hint()))
 }

@@ -3,11 +3,14 @@ package prover
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/constraint"
+
+	"github.com/gnitro/gnitro/internal/guard"
 )
 
 // foldTag separates the challenge that folds the proofs of knowledge, as in gnark's verifier.
@@ -26,15 +29,27 @@ type commitments[F, G1, G2 comparable] struct {
 	failure atomic.Pointer[commitError]
 }
 
-// commitError is a back end's failure in the middle of solving.
+// commitError is the failure of a back end or of the hash to field in the middle of solving.
 type commitError struct{ error }
 
 func (e commitError) Unwrap() error { return e.error }
 
+// newGnarkConfig applies the caller's options, and ignores those that are nil.
+func newGnarkConfig(opts []gnarkbackend.ProverOption) (config gnarkbackend.ProverConfig, err error) {
+	opts = slices.DeleteFunc(slices.Clone(opts), func(option gnarkbackend.ProverOption) bool { return option == nil })
+	if err := guard.Isolate(func() (err error) {
+		config, err = gnarkbackend.NewProverConfig(opts...)
+		return err
+	}); err != nil {
+		return config, fmt.Errorf("prover options: %w", err)
+	}
+	return config, nil
+}
+
 func (p *protocol[F, G1, G2]) newCommitments(ctx context.Context, opts []gnarkbackend.ProverOption) (*commitments[F, G1, G2], error) {
-	config, err := gnarkbackend.NewProverConfig(opts...)
+	config, err := newGnarkConfig(opts)
 	if err != nil {
-		return nil, fmt.Errorf("prover options: %w", err)
+		return nil, err
 	}
 	if config.HashToFieldFn == nil {
 		config.HashToFieldFn = p.NewHashToField([]byte(constraint.CommitmentDst))
@@ -44,21 +59,34 @@ func (p *protocol[F, G1, G2]) newCommitments(ctx context.Context, opts []gnarkba
 
 // commit is the solver's Commit: it makes a commitment, and hashes it to its challenge.
 func (c *commitments[F, G1, G2]) commit(i int, hashed []F, committed func([]F)) (challenge F, err error) {
-	if c.points[i], err = c.commitOnDevice(i, committed); err != nil {
+	if c.points[i], err = c.commitOnDevice(i, committed); err == nil {
+		challenge, err = c.hash(c.points[i], hashed)
+	}
+	if err != nil {
 		failure := commitError{fmt.Errorf("commitment %d: %w", i, err)}
 		c.failure.CompareAndSwap(nil, &failure)
 		return challenge, failure
 	}
-	message := c.G1.Marshal(c.points[i])
+	return challenge, nil
+}
+
+func (c *commitments[F, G1, G2]) hash(commitment G1, hashed []F) (challenge F, err error) {
+	message := c.G1.Marshal(commitment)
 	for j := range hashed {
 		message = append(message, c.Fr.Marshal(&hashed[j])...)
 	}
 	hasher := c.config.HashToFieldFn
 	hashing.Lock()
 	defer hashing.Unlock()
-	defer hasher.Reset()
-	hasher.Write(message)
-	return *c.Fr.SetBytes(new(F), hasher.Sum(nil)[:min(hasher.Size(), c.Fr.Bytes())]), nil
+	if err := guard.Isolate(func() error {
+		defer hasher.Reset()
+		hasher.Write(message)
+		c.Fr.SetBytes(&challenge, hasher.Sum(nil)[:min(hasher.Size(), c.Fr.Bytes())])
+		return nil
+	}); err != nil {
+		return challenge, fmt.Errorf("the hash to field: %w", err)
+	}
+	return challenge, nil
 }
 
 func (c *commitments[F, G1, G2]) commitOnDevice(i int, committed func([]F)) (none G1, err error) {

@@ -122,7 +122,7 @@ func TestCircuitsAndKeysOfTheWrongKind(t *testing.T) {
 		"key is nil":                                       {ccs: k.ccs},
 		"constraint #0 has wire 1000":                      {ccs: damaged(func(s *cs.R1CS) { s.CallData[5] = 1000 }), pk: k.pk},
 		"do not start with 0, 1":                           {ccs: damaged(func(s *cs.R1CS) { s.Coefficients[1].SetUint64(7) }), pk: k.pk},
-		"damaged circuit: runtime error":                   {ccs: damaged(func(s *cs.R1CS) { s.CallData = nil }), pk: k.pk},
+		"damaged circuit: constraint #0 has call data":     {ccs: damaged(func(s *cs.R1CS) { s.CallData = nil }), pk: k.pk},
 	} {
 		_, err := prover.Prove(in.ccs, in.pk, full)
 		require.ErrorContains(t, err, message)

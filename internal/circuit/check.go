@@ -28,10 +28,8 @@ func levelOrder(core *constraint.System) []uint32 {
 	var next uint32
 	for _, level := range core.Levels {
 		for _, instruction := range level {
-			if int(instruction) < len(order) {
-				order[instruction] = next
-				next++
-			}
+			order[instruction] = next
+			next++
 		}
 	}
 	return order
@@ -44,7 +42,7 @@ func (s *System[F]) Evaluate(z, scratch *F, terms []constraint.Term, wires []F) 
 	for i, t := range terms {
 		coefficient := &s.Coefficients[t.CID]
 		switch {
-		case t.VID == 0 || t.IsConstant():
+		case IsConstant(t):
 			s.Field.Add(z, z, coefficient)
 		case t.CID == constraint.CoeffIdOne && i == 0:
 			*z = wires[t.VID]
@@ -105,7 +103,7 @@ func (s *System[F]) Unsatisfied(row int, cause error, show func([]constraint.Ter
 		return errors.Join(s.Types.NewUnsatisfied(u), err)
 	}
 	core := original.Core
-	if entry, ok := core.MDebug[row]; ok && entry < len(core.DebugInfo) {
+	if entry, ok := core.MDebug[row]; ok {
 		text := Format(core, core.DebugInfo[entry], show)
 		u.DebugInfo = &text
 	}

@@ -3,7 +3,6 @@ package circuit
 import (
 	"fmt"
 	"math"
-	"slices"
 	"sync/atomic"
 
 	"github.com/consensys/gnark/constraint"
@@ -46,10 +45,6 @@ func (s *System[F]) Matrices() (Matrices[F], error) {
 		for i, m := range matrices {
 			terms := m.Row(row)
 			for j, t := range expressions[i] {
-				if int(t.VID) >= m.Columns || int(t.CID) >= len(m.Coefficients) {
-					return fmt.Errorf("constraint #%d has wire %d of %d and coefficient %d of %d",
-						row, t.VID, m.Columns, t.CID, len(m.Coefficients))
-				}
 				terms[j] = sparse.Term{Coefficient: t.CID, Column: t.VID}
 			}
 		}
@@ -68,30 +63,16 @@ func (s *System[F]) eachRow(visit Visitor) error {
 	return EachRow(original.Core, visit)
 }
 
-// EachRow visits the constraints from several goroutines. gnark's decoding trusts its lengths, so a
-// damaged system shows as a panic there, or would have it allocate without bound.
+// EachRow visits the constraints of a validated system from several goroutines.
 func EachRow(core *constraint.System, visit Visitor) error {
 	var failure atomic.Pointer[error]
-	fail := func(cause error) {
-		err := fmt.Errorf("damaged circuit: %w", cause)
-		failure.Store(&err)
-	}
-	parallel.Ranges(len(core.Instructions), 1<<12, func(begin, end int) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				fail(fmt.Errorf("%v", cause))
-			}
-		}()
+	parallel.Ranges(len(core.Instructions), instructionGrain, func(begin, end int) {
 		var r constraint.R1C
 		for i, packed := range core.Instructions[begin:end] {
-			instruction := packed.Unpack(core)
 			if blueprint, ok := core.Blueprints[packed.BlueprintID].(constraint.BlueprintR1C); ok {
-				if _, plain := blueprint.(*constraint.BlueprintGenericR1C); plain && int(slices.Max(instruction.Calldata[1:4])) > len(instruction.Calldata) {
-					panic(fmt.Sprintf("constraint #%d claims more terms than it has", packed.ConstraintOffset))
-				}
-				blueprint.DecompressR1C(&r, instruction)
+				blueprint.DecompressR1C(&r, packed.Unpack(core))
 				if err := visit(begin+i, int(packed.ConstraintOffset), [3]constraint.LinearExpression{r.L, r.R, r.O}); err != nil {
-					fail(err)
+					failure.Store(&err)
 					return
 				}
 			}
@@ -106,7 +87,7 @@ func EachRow(core *constraint.System, visit Visitor) error {
 // EmptyColumns marks the wires whose column of m is zero. Their points in a key are at infinity.
 func (s *System[F]) EmptyColumns(m *sparse.Matrix[F]) []bool {
 	used := make([]atomic.Bool, m.Columns)
-	parallel.Ranges(m.Rows(), 1<<12, func(begin, end int) {
+	parallel.Ranges(m.Rows(), instructionGrain, func(begin, end int) {
 		var zero F
 		for row := begin; row < end; row++ {
 			terms := m.Row(row)

@@ -51,7 +51,8 @@ func CurveOf(ccs constraint.ConstraintSystem) (ecc.ID, error) {
 // ErrPLONK is the error for a system that is not an R1CS.
 var ErrPLONK = errors.New("the circuit was compiled for PLONK: Groth16 needs r1cs.NewBuilder")
 
-// Summarize checks a system. With ErrPLONK, the summary has all but the commitments.
+// Summarize checks the counts of a system, and leaves its instructions to Validate. With ErrPLONK, the
+// summary has all but the commitments.
 func Summarize(ccs constraint.ConstraintSystem) (s Summary, err error) {
 	id, err := CurveOf(ccs)
 	if err != nil {
@@ -80,23 +81,20 @@ func Summarize(ccs constraint.ConstraintSystem) (s Summary, err error) {
 		return s, errors.New("the constraint system is empty: compile or read it first")
 	}
 	if s.Rows > len(core.Instructions) {
-		return s, fmt.Errorf("damaged circuit: it claims %d constraints, and has %d instructions", s.Rows, len(core.Instructions))
+		return s, malformed(fmt.Errorf("it claims %d constraints, and has %d instructions", s.Rows, len(core.Instructions)))
 	}
 	return s, s.CheckDamage()
 }
 
+// maxCount bounds rows and wires, since the compiled solver has 30 bits for an index.
+const maxCount = 1 << 30
+
 // CheckDamage refuses what a damaged file could hold and later steps would trust.
 func (s *Summary) CheckDamage() error {
-	if min(s.Rows, s.Public-1, s.Secret) < 0 || max(s.Rows, s.Wires, s.Public, s.Secret) >= 1<<30 || s.Wires < s.Public+s.Secret {
-		return fmt.Errorf("damaged circuit: it claims %d constraints and %d wires", s.Rows, s.Wires)
+	if min(s.Rows, s.Public-1, s.Secret) < 0 || max(s.Rows, s.Wires, s.Public, s.Secret) >= maxCount || s.Wires < s.Public+s.Secret {
+		return malformed(fmt.Errorf("it claims %d constraints and %d wires", s.Rows, s.Wires))
 	}
-	for i, c := range s.Commitments {
-		wires := slices.Concat(c.PrivateCommitted, c.PublicAndCommitmentCommitted, []int{c.CommitmentIndex})
-		if slices.Min(wires) < 1 || slices.Max(wires) >= s.Wires {
-			return fmt.Errorf("damaged circuit: commitment %d names a wire beyond its %d", i, s.Wires)
-		}
-	}
-	return nil
+	return malformed(s.checkCommitments())
 }
 
 // HintID returns the id under which the system calls the hint of the given name.

@@ -4,6 +4,8 @@ package circuit
 import (
 	"errors"
 	"fmt"
+	"math/big"
+	"slices"
 	"sync"
 
 	"github.com/consensys/gnark/backend/witness"
@@ -12,20 +14,27 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
-// System is a checked constraint system whose scalars are F.
+// System is a validated constraint system whose scalars are F.
 type System[F comparable] struct {
 	Summary
 	Coefficients []F
 	Field        *curve.Field[F]
 	Types        *curve.Systems[F]
 
-	// Original returns a copy of gnark's object that shares its arrays. Where that has yet to be read
-	// from a file, it takes seconds, so a proof that succeeds does without.
-	Original func() (curve.System[F], error)
+	// Original takes seconds where gnark's object has yet to be read from a file, so a proof that
+	// succeeds does without.
+	Original func() (Original[F], error)
 	order    func() []uint32
 }
 
-// Open checks a system, and does not keep the object itself alive.
+// Original is a copy of gnark's object that shares its arrays.
+type Original[F comparable] struct {
+	curve.System[F]
+	// Ordered is false where custom blueprints keep Validate from confirming the system's levels.
+	Ordered bool
+}
+
+// Open validates a system, and does not keep the object itself alive.
 func Open[F comparable](ccs constraint.ConstraintSystem) (*System[F], error) {
 	summary, err := Summarize(ccs)
 	if err != nil {
@@ -35,13 +44,29 @@ func Open[F comparable](ccs constraint.ConstraintSystem) (*System[F], error) {
 	if err != nil {
 		return nil, err
 	}
-	original, _ := types.System(ccs)
-	return newSystem(summary, original.Coefficients, func() (curve.System[F], error) { return original, nil })
+	var original Original[F]
+	if original.Ordered, err = validate(ccs, &summary); err != nil {
+		return nil, err
+	}
+	original.System, _ = types.System(ccs)
+	return newSystem(summary, types, original.Coefficients, func() (Original[F], error) { return original, nil }), nil
 }
+
+// fixedCoefficients start every table. gnark, the solver and the back ends know them by their place.
+var fixedCoefficients = [...]int64{0, 1, 2, -1}
 
 // OpenLater returns a system that calls read only if it needs gnark's object.
 func OpenLater[F comparable](summary Summary, coefficients []F, read func() (constraint.ConstraintSystem, error)) (*System[F], error) {
-	return newSystem(summary, coefficients, sync.OnceValues(func() (none curve.System[F], err error) {
+	types, err := curve.SystemsOf[F](summary.Curve.ID)
+	if err != nil {
+		return nil, err
+	}
+	for i, want := range fixedCoefficients {
+		if i >= len(coefficients) || coefficients[i] != *types.Scalars.SetBigInt(new(F), big.NewInt(want)) {
+			return nil, malformed(errFixedCoefficients)
+		}
+	}
+	return newSystem(summary, types, coefficients, sync.OnceValues(func() (none Original[F], err error) {
 		ccs, err := read()
 		if err != nil {
 			return none, err
@@ -50,33 +75,29 @@ func OpenLater[F comparable](summary Summary, coefficients []F, read func() (con
 		if err != nil {
 			return none, err
 		}
-		if s.Rows != summary.Rows || s.Wires != summary.Wires || len(s.Coefficients) != len(coefficients) {
-			return none, errors.New("damaged circuit: it differs from its summary")
+		if s.Rows != summary.Rows || s.Wires != summary.Wires || len(s.Coefficients) != len(coefficients) ||
+			!slices.EqualFunc(s.Commitments, summary.Commitments, sameCommitment) {
+			return none, malformed(errors.New("it differs from its summary"))
 		}
 		return s.Original()
-	}))
+	})), nil
 }
 
-func newSystem[F comparable](summary Summary, coefficients []F, original func() (curve.System[F], error)) (*System[F], error) {
-	types, err := curve.SystemsOf[F](summary.Curve.ID)
-	if err != nil {
-		return nil, err
-	}
-	// gnark, the solver and the back ends know these by their place, and do not read them.
-	var zero F
-	f := types.Scalars
-	if len(coefficients) < 4 || [4]F(coefficients) != [4]F{zero, f.One, *f.SetUint64(new(F), 2), *f.Neg(new(F), &f.One)} {
-		return nil, errors.New("damaged circuit: its coefficients do not start with 0, 1, 2 and -1")
-	}
+func sameCommitment(a, b constraint.Groth16Commitment) bool {
+	return a.CommitmentIndex == b.CommitmentIndex && slices.Equal(a.PrivateCommitted, b.PrivateCommitted) &&
+		slices.Equal(a.PublicAndCommitmentCommitted, b.PublicAndCommitmentCommitted)
+}
+
+func newSystem[F comparable](summary Summary, types *curve.Systems[F], coefficients []F, original func() (Original[F], error)) *System[F] {
 	return &System[F]{
-		Summary: summary, Coefficients: coefficients, Field: f, Types: types, Original: original,
+		Summary: summary, Coefficients: coefficients, Field: types.Scalars, Types: types, Original: original,
 		order: sync.OnceValue(func() []uint32 {
 			if gnark, err := original(); err == nil {
 				return levelOrder(gnark.Core)
 			}
 			return nil
 		}),
-	}, nil
+	}
 }
 
 // Inputs returns the values of a full witness that fits the system.

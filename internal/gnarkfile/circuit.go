@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math/big"
 	"slices"
 
@@ -68,7 +67,7 @@ func DecodeCircuit(data []byte) (c Circuit, err error) {
 	if c.Summary, err = circuit.Summarize(c.System); err != nil {
 		return c, err
 	}
-	return c, checkInstructions(core)
+	return c, circuit.Validate(c.System, &c.Summary)
 }
 
 type circuitFile struct {
@@ -131,34 +130,4 @@ func currentDescription(description []byte) (on curve.Info, current []byte, err 
 	}
 	current, err = renumberTags(description)
 	return on, current, err
-}
-
-// checkInstructions holds each instruction to the call data, and the number of wires to the file's size.
-func checkInstructions(core *constraint.System) error {
-	for i, level := range core.Levels {
-		if len(level) > 0 && int(slices.Max(level)) >= len(core.Instructions) {
-			return fmt.Errorf("it is damaged: level %d names an instruction beyond its %d", i, len(core.Instructions))
-		}
-	}
-	wires := len(core.CallData)
-	for i, packed := range core.Instructions {
-		if int(packed.BlueprintID) >= len(core.Blueprints) || core.Blueprints[packed.BlueprintID] == nil || packed.StartCallData > uint64(len(core.CallData)) {
-			return fmt.Errorf("it is damaged: instruction %d has no blueprint or no call data", i)
-		}
-		if wires >= core.NbInternalVariables {
-			continue
-		}
-		// Only a hint and the like define wires that the call data does not list one by one.
-		instruction := packed.Unpack(core)
-		if _, isHint := core.Blueprints[packed.BlueprintID].(*constraint.BlueprintGenericHint); isHint {
-			outputs := instruction.Calldata[len(instruction.Calldata)-2:]
-			wires += int(outputs[1] - outputs[0])
-		} else {
-			wires += core.Blueprints[packed.BlueprintID].NbOutputs(instruction)
-		}
-	}
-	if wires < core.NbInternalVariables {
-		return fmt.Errorf("it is damaged: it claims %d internal wires, and defines at most %d", core.NbInternalVariables, wires)
-	}
-	return nil
 }

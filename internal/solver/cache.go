@@ -75,11 +75,10 @@ func FromCache[F comparable](system *circuit.System[F], c Cache[F], config Confi
 	if config.UseGnark {
 		return New(system, config)
 	}
-	s = &Solver[F]{System: system, reveal: config.Reveal}
 	if c.Declined != "" {
-		s.WhyGnark = errors.New(c.Declined)
-		return s, nil
+		return leftToGnark(system, config, errors.New(c.Declined))
 	}
+	s = &Solver[F]{System: system, reveal: config.Reveal}
 	defer func() {
 		if cause := recover(); cause != nil {
 			s, err = nil, fmt.Errorf("the compiled solver is damaged: %v", cause)

@@ -1,13 +1,14 @@
 package solver
 
 import (
+	"errors"
 	"fmt"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/consensys/gnark/constraint"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
+
+	"github.com/gnitro/gnitro/internal/circuit"
 )
 
 // Estimates in nanoseconds. They decide how work is cut and ordered, never a result.
@@ -41,29 +42,43 @@ func (p *plan[F]) decode() {
 	for i, instruction := range p.core.Instructions {
 		decoders[instruction.BlueprintID](uint32(i))
 	}
-	if wire := slices.IndexFunc(p.wires, func(w origin) bool { return w.epoch == unsolved }); wire >= 0 {
-		panic(unsupportedf("no instruction defines wire %d", wire))
-	}
 }
 
+// decoder returns nil for a blueprint that only gnark's solver can run.
 func (p *plan[F]) decoder(id int, blueprint constraint.Blueprint) func(uint32) {
-	switch b := blueprint.(type) {
-	case *constraint.BlueprintGenericR1C:
+	switch circuit.KindOf(blueprint) {
+	case circuit.Row:
 		return p.decodeRow
-	case *constraint.BlueprintGenericHint:
+	case circuit.Hint:
 		return p.decodeHint
-	case *lookup:
-		p.program.tables[id] = table{data: b.EntriesCalldata}
+	case circuit.Lookup:
+		p.program.tables[id] = table{data: blueprint.(*circuit.LookupTable).EntriesCalldata}
 		var known origin
 		return func(i uint32) { p.decodeLookup(i, &p.program.tables[id], &known) }
+	case circuit.BatchInverse:
+		return func(i uint32) {
+			p.addParts(node{kind: inverses, instruction: i, offset: circuit.InverseInputs}, origin{}, quotientCost)
+		}
 	}
-	// By name, since older versions of gnark lack this type.
-	if t := reflect.TypeOf(blueprint); t.Kind() == reflect.Pointer &&
-		t.Elem().PkgPath() == reflect.TypeFor[constraint.Term]().PkgPath() &&
-		strings.HasPrefix(t.Elem().Name(), "BlueprintBatchInverse[") {
-		return func(i uint32) { p.addParts(node{kind: inverses, instruction: i, offset: 2}, origin{}, quotientCost) }
+	return nil
+}
+
+// whyUnsupported is nil where every instruction of a validated system has a decoder.
+func whyUnsupported(core *constraint.System) error {
+	if hasOldGKR(core) {
+		return errors.New("it has a GKR circuit")
 	}
-	return func(uint32) { panic(unsupportedf("the circuit has instructions of type %T", blueprint)) }
+	used := make([]bool, len(core.Blueprints))
+	for _, instruction := range core.Instructions {
+		used[instruction.BlueprintID] = true
+	}
+	compiled := []circuit.Kind{circuit.Row, circuit.Hint, circuit.Lookup, circuit.BatchInverse}
+	for id, blueprint := range core.Blueprints {
+		if used[id] && !slices.Contains(compiled, circuit.KindOf(blueprint)) {
+			return fmt.Errorf("the circuit has instructions of type %T", blueprint)
+		}
+	}
+	return nil
 }
 
 func (p *plan[F]) countCalls() {
@@ -85,16 +100,13 @@ func (p *plan[F]) countCalls() {
 func (p *plan[F]) decodeRow(i uint32) {
 	n, unknowns, length := node{instruction: i}, 0, 0
 	p.begin()
-	for side, e := range sides(callData(p.core, i)) {
+	for side, e := range sides(circuit.CallData(p.core, i)) {
 		length += len(e)
 		for _, t := range e {
 			if p.read(t) {
 				continue
 			}
-			var zero F
-			if unknowns++; unknowns > 1 || p.system.Coefficients[t.CID] == zero {
-				panic(unsupportedf("constraint #%d does not define one wire", p.core.Instructions[i].ConstraintOffset))
-			}
+			unknowns++
 			if n.output = t.VID; side < 2 {
 				n.kind = quotient
 			}
@@ -109,14 +121,12 @@ func (p *plan[F]) decodeRow(i uint32) {
 	}
 }
 
-// readAll notes the inputs of a node that may have no unknown among them, and counts their terms.
+// readAll notes the inputs of a node that has no unknown among them, and counts their terms.
 func (p *plan[F]) readAll(n *node) (length int) {
 	for e := range n.inputs(p.core) {
 		length += len(e)
 		for _, t := range e {
-			if !p.read(t) {
-				panic(unsupportedf("instruction %d reads wire %d before it is defined", n.instruction, t.VID))
-			}
+			p.read(t)
 		}
 	}
 	return length
@@ -124,17 +134,14 @@ func (p *plan[F]) readAll(n *node) (length int) {
 
 // decodeHint reads: length, id, number of inputs, the inputs, first output, end of the outputs.
 func (p *plan[F]) decodeHint(i uint32) {
-	data := callData(p.core, i)
+	data := circuit.CallData(p.core, i)
 	use := &p.program.hints[p.hintIndex[gnarksolver.HintID(data[1])]]
-	n := node{kind: hint, instruction: i, offset: 3, count: data[2], output: data[len(data)-2]}
+	n := node{kind: hint, instruction: i, offset: circuit.HintInputs, count: data[2], output: data[len(data)-2]}
 	outputs := int(data[len(data)-1] - n.output)
 	p.begin()
 	cost, size := termCost*p.readAll(&n), int(n.count)+outputs
 	switch {
-	case use.id == commitmentHint:
-		p.checkCommitment(&n, outputs)
-		fallthrough
-	case use.name == countHint || n.count > wideInputs:
+	case use.id == circuit.CommitmentHint || use.name == countHint || n.count > wideInputs:
 		n.kind, cost = wideHint, taskCost+cost
 		p.wideIndex[i] = uint32(len(p.program.wide))
 		p.program.wide = append(p.program.wide, p.program.newWideCall(data))
@@ -150,25 +157,9 @@ func (p *plan[F]) decodeHint(i uint32) {
 	p.add(n, cost, outputs, use.name == invZeroHint)
 }
 
-// checkCommitment makes sure that the hint's inputs are the wires that the system lists for it.
-func (p *plan[F]) checkCommitment(n *node, outputs int) {
-	index := slices.Index(p.system.Commitments.CommitmentIndexes(), int(n.output))
-	if index < 0 || outputs != 1 {
-		panic(fmt.Sprintf("wire %d is a commitment's, and no commitment names it", n.output))
-	}
-	c := p.system.Commitments[index]
-	for _, wires := range [][]int{c.PublicAndCommitmentCommitted, c.PrivateCommitted} {
-		for _, wire := range wires {
-			if !p.read(constraint.Term{VID: uint32(wire)}) {
-				panic(fmt.Sprintf("commitment %d comes before its wire %d", index, wire))
-			}
-		}
-	}
-}
-
 // decodeLookup reads: length, number of entries so far, number of queries, the queries.
 func (p *plan[F]) decodeLookup(i uint32, t *table, known *origin) {
-	if size := callData(p.core, i)[1]; int(size) > len(t.starts) {
+	if size := circuit.CallData(p.core, i)[1]; int(size) > len(t.starts) {
 		n := node{kind: entries, instruction: i, offset: t.end, count: size - uint32(len(t.starts)), after: known.cluster}
 		p.begin()
 		p.need(*known)
@@ -179,12 +170,12 @@ func (p *plan[F]) decodeLookup(i uint32, t *table, known *origin) {
 			t.end += 1 + 2*t.data[t.end]
 		}
 	}
-	p.addParts(node{kind: lookups, instruction: i, offset: 3, after: known.cluster}, *known, 2*nativeCost)
+	p.addParts(node{kind: lookups, instruction: i, offset: circuit.LookupQueries, after: known.cluster}, *known, 2*nativeCost)
 }
 
 // addParts splits an instruction that has an output for each input, and their number before them.
 func (p *plan[F]) addParts(n node, after origin, costEach int) {
-	data := callData(p.core, n.instruction)
+	data := circuit.CallData(p.core, n.instruction)
 	n.output = p.core.Instructions[n.instruction].WireOffset
 	for left := data[n.offset-1]; left > 0; left -= n.count {
 		n.count = min(left, partSize)

@@ -8,6 +8,7 @@ import (
 	"github.com/consensys/gnark/constraint"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/parallel"
 )
 
@@ -102,7 +103,7 @@ func (e *emitter[F]) node(n *node) {
 				e.write(opDivide, wire, e.one(), value, e.value(nil))
 			} else {
 				packed := e.core.Instructions[n.instruction]
-				e.write(opLookup, wire, value, n.instruction, uint32(packed.BlueprintID), callData(e.core, n.instruction)[1], packed.ConstraintOffset)
+				e.write(opLookup, wire, value, n.instruction, uint32(packed.BlueprintID), circuit.CallData(e.core, n.instruction)[1], packed.ConstraintOffset)
 			}
 			wire++
 		}
@@ -111,7 +112,7 @@ func (e *emitter[F]) node(n *node) {
 
 // row solves k·z + rest for z on whichever side has it.
 func (e *emitter[F]) row(n *node) {
-	row := sides(callData(e.core, n.instruction))
+	row := sides(circuit.CallData(e.core, n.instruction))
 	side, at := 2, -1
 	for ; ; side-- {
 		if at = slices.IndexFunc(row[side], func(t constraint.Term) bool { return t.VID == n.output }); at >= 0 {
@@ -134,7 +135,7 @@ func (e *emitter[F]) row(n *node) {
 }
 
 func (e *emitter[F]) hint(n *node) {
-	data := callData(e.core, n.instruction)
+	data := circuit.CallData(e.core, n.instruction)
 	number, outputs := e.hintIndex[gnarksolver.HintID(data[1])], data[len(data)-1]-n.output
 	op := uint32(opHint)
 	e.operands = e.operands[:0]

@@ -1,8 +1,11 @@
 package solver
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"math/big"
 	"runtime"
 	"slices"
@@ -14,50 +17,95 @@ import (
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/guard"
 	"github.com/gnitro/gnitro/internal/parallel"
 )
 
+// leftToGnark returns a solver that compiles nothing. It reads the original now, so that a damaged one
+// fails the loading and not each solve.
+func leftToGnark[F comparable](system *circuit.System[F], config Config, reason error) (*Solver[F], error) {
+	original, err := system.Original()
+	if err != nil {
+		return nil, err
+	}
+	s := &Solver[F]{System: system, reveal: config.Reveal, WhyGnark: reason}
+	if original.Ordered {
+		s.nativeInGnark = s.safeNativeHints(original.Core)
+	}
+	return s, nil
+}
+
 // solveWithGnark runs gnark's whole solver, made safe for concurrent use.
-func (s *Solver[F]) solveWithGnark(
-	ctx context.Context, wires []F, w witness.Witness, commit Commit[F], opts []gnarksolver.Option,
-) (err error) {
+func (s *Solver[F]) solveWithGnark(ctx context.Context, wires []F, w witness.Witness, commit Commit[F], config gnarksolver.Config) error {
 	original, err := s.Original()
 	if err != nil {
 		return err
 	}
-	// gnark keeps a solve's lookup results in the blueprints, so each solve gets fresh ones.
-	own, _ := s.Types.System(original.ConstraintSystem)
-	own.Core.Blueprints = slices.Clone(own.Core.Blueprints)
-	for i, blueprint := range own.Core.Blueprints {
-		if table, ok := blueprint.(*lookup); ok {
-			own.Core.Blueprints[i] = &lookup{EntriesCalldata: table.EntriesCalldata}
-		} else if rows, ok := blueprint.(*constraint.BlueprintGenericR1C); ok {
-			own.Core.Blueprints[i] = stoppable{rows, ctx}
-		}
+	hints := map[gnarksolver.HintID]gnarksolver.Hint{}
+	maps.Copy(hints, config.HintFunctions)
+	hints[circuit.CommitmentHint], config.HintFunctions = s.commitmentAsHint(commit), hints
+	if err := s.guardHints(ctx, hints, s.nativeInGnark); err != nil {
+		return err
 	}
+	if !original.Ordered {
+		config.NbTasks = 1 // Then gnark solves on the calling goroutine, where its panics can be recovered.
+	}
+	own, _ := s.Types.System(original.ConstraintSystem)
+	own.Core.Blueprints = blueprintsForOneSolve(ctx, original.Core.Blueprints)
 	if lock := sharedStateLock(original.Core.Blueprints); lock != nil {
 		lock.Lock()
 		defer lock.Unlock()
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("gnark's solver panicked: %v", cause)
-		}
-	}()
-	opts = append(slices.Clip(opts), gnarksolver.OverrideHint(commitmentHint, s.commitmentAsHint(commit)), s.guardHints(ctx))
-	solution, err := own.Solve(w, opts...)
-	if err != nil && ctx.Err() != nil {
-		return ctx.Err()
+
+	var solution any
+	if failure := guard.Isolate(func() error {
+		solution, err = own.Solve(w, func(c *gnarksolver.Config) error { *c = config; return nil })
+		return nil
+	}); failure != nil {
+		return fmt.Errorf("gnark's solver: %w", failure)
 	}
-	if unsatisfied, ok := s.Types.Unsatisfied(err); ok && !s.reveal {
-		return s.Unsatisfied(unsatisfied.CID, nil, nil)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return cmp.Or(ctx.Err(), s.classify(err, original.Ordered))
 	}
 	solved := s.Types.Wires(solution)
 	parallel.Ranges(len(solved), 1<<16, func(begin, end int) { copy(wires[begin:end], solved[begin:end]) })
 	parallel.Clear(solved)
 	return nil
+}
+
+// classify gives an error of gnark's solver the type that the compiled solver's would have.
+func (s *Solver[F]) classify(err error, ordered bool) error {
+	var aborted blueprintError
+	switch unsatisfied, isUnsatisfied := s.Types.Unsatisfied(err); {
+	case errors.As(err, &aborted):
+		return aborted
+	case isUnsatisfied && !s.reveal:
+		return s.Unsatisfied(unsatisfied.CID, nil, nil)
+	case isUnsatisfied || errors.As(err, new(*HintError)):
+		return err
+	case ordered: // Nothing else can fail but a hint that has no guard to name it.
+		return &HintError{Err: err}
+	}
+	return fmt.Errorf("%w: %w", circuit.ErrMalformed, err)
+}
+
+// blueprintsForOneSolve has fresh lookup blueprints, since gnark keeps a solve's lookup results in them.
+func blueprintsForOneSolve(ctx context.Context, originals []constraint.Blueprint) []constraint.Blueprint {
+	own := slices.Clone(originals)
+	for i, blueprint := range originals {
+		solvable, isSolvable := blueprint.(constraint.BlueprintSolvable[constraint.U64])
+		switch kind := circuit.KindOf(blueprint); {
+		case kind == circuit.Lookup:
+			own[i] = &circuit.LookupTable{EntriesCalldata: blueprint.(*circuit.LookupTable).EntriesCalldata}
+		case kind == circuit.Row:
+			own[i] = stoppable{blueprint.(*constraint.BlueprintGenericR1C), ctx}
+		case kind == circuit.GKR:
+			own[i] = guardedBlueprint{solvable, guard.Recover, originals}
+		case kind == circuit.Custom && isSolvable:
+			own[i] = guardedBlueprint{solvable, guard.Isolate, originals}
+		}
+	}
+	return own
 }
 
 // stoppable gives gnark's solver, which takes no context, a row that cannot hold once it is to stop.
@@ -93,8 +141,6 @@ func (s *Solver[F]) commitmentAsHint(commit Commit[F]) gnarksolver.Hint {
 	}
 }
 
-type lookup = constraint.BlueprintLookupHint[constraint.U64]
-
 // stateLocks has a mutex for each live system with state that cannot be copied, as GKR's.
 var stateLocks sync.Map
 
@@ -102,7 +148,7 @@ var stateLocks sync.Map
 func sharedStateLock(blueprints []constraint.Blueprint) *sync.Mutex {
 	for _, blueprint := range blueprints {
 		_, stateful := blueprint.(constraint.BlueprintStateful[constraint.U64])
-		if _, copied := blueprint.(*lookup); !stateful || copied {
+		if _, copied := blueprint.(*circuit.LookupTable); !stateful || copied {
 			continue
 		}
 		// All copies of the system share the array.
@@ -114,28 +160,4 @@ func sharedStateLock(blueprints []constraint.Blueprint) *sync.Mutex {
 		return lock.(*sync.Mutex)
 	}
 	return nil
-}
-
-// gnarksNativeHints are those that gnark runs on field elements, if it finds the function itself.
-var gnarksNativeHints = []string{countHint, decomposeHint, nBitsHint, std + "internal/logderivarg.batchDivBySubHint"}
-
-// guardHints turns a hint's panic into an error, since gnark calls hints from goroutines that nobody
-// can recover.
-func (s *Solver[F]) guardHints(ctx context.Context) gnarksolver.Option {
-	return func(config *gnarksolver.Config) error {
-		var missing []string
-		for id, name := range s.Hints {
-			if circuit.IsPlaceholder(name) {
-				continue
-			}
-			if hint, ok := config.HintFunctions[id]; !ok {
-				missing = append(missing, name)
-			} else if !slices.Contains(gnarksNativeHints, gnarksolver.GetHintName(hint)) {
-				config.HintFunctions[id] = func(modulus *big.Int, inputs, outputs []*big.Int) error {
-					return callGuarded(ctx, name, hint, modulus, inputs, outputs)
-				}
-			}
-		}
-		return missingHints(missing)
-	}
 }

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,8 @@ import (
 	"unsafe"
 
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
-	"github.com/consensys/gnark/frontend/cs"
+
+	"github.com/gnitro/gnitro/internal/guard"
 )
 
 // MaskHint draws the value that hides a commitment. Like every hint, it is called once for each
@@ -19,7 +21,35 @@ const MaskHint = "github.com/consensys/gnark/internal/hints.Randomize"
 // ErrMissingHints is wrapped by the error for hints that nothing has registered.
 var ErrMissingHints = errors.New("solver missing hint(s)")
 
-var commitmentHint = gnarksolver.GetHintID(cs.Bsb22CommitmentComputePlaceholder)
+// HintError is the failure of a hint, by its own error or by its abrupt end.
+type HintError struct {
+	// Name is empty where gnark's solver ran one of gnark's hints, and did not say which.
+	Name string
+	// Err may quote the hint's inputs, which are secret.
+	Err error
+}
+
+func (e *HintError) Error() string {
+	if errors.Is(e.Err, guard.ErrPanic) || errors.Is(e.Err, guard.ErrGoexit) || errors.As(e.Err, new(nilOutput)) {
+		return fmt.Sprintf("%s %v", e.Hint(), e.Err)
+	}
+	return fmt.Sprintf("%s: %v", e.Hint(), e.Err)
+}
+
+func (e *HintError) Unwrap() error { return e.Err }
+
+// Hint says which hint failed, and nothing of its inputs.
+func (e *HintError) Hint() string {
+	if e.Name == "" {
+		return "one of gnark's hints"
+	}
+	return "hint " + e.Name
+}
+
+// nilOutput is the error for a hint that replaced the output of that number with nil.
+type nilOutput int
+
+func (i nilOutput) Error() string { return fmt.Sprintf("left output %d nil", int(i)) }
 
 // hintUse is a hint that the system calls. Which function answers is known only when solving.
 type hintUse[F comparable] struct {
@@ -63,6 +93,7 @@ func missingHints(names []string) error {
 
 // hintScratch is a machine's memory for calling hints.
 type hintScratch[F comparable] struct {
+	latest string // The name of the last hint that was called on big integers.
 	inputs []*F
 	integers
 	native nativeScratch[F]
@@ -116,6 +147,7 @@ func (m *machine[F]) callOpaque(h *boundHint[F], outputs []F) error {
 		s.pointers[i] = s.values[i].SetBits(words)
 	}
 	results := s.pointers[count:]
+	s.latest = h.name
 	err := callGuarded(m.ctx, h.name, h.function, s.modulus.Set(m.Field.Modulus), s.pointers[:count:count], results)
 	for i, result := range results {
 		m.Field.SetBigInt(&outputs[i], result)
@@ -129,23 +161,19 @@ const wordBytes = int(unsafe.Sizeof(big.Word(0)))
 // bad witness can reach a hint that gnark would never have called.
 func callGuarded(
 	ctx context.Context, name string, hint gnarksolver.Hint, modulus *big.Int, inputs, outputs []*big.Int,
-) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("hint %s panicked: %v", name, cause)
-		}
-		if i := slices.Index(outputs, nil); i >= 0 {
-			err = errors.Join(err, fmt.Errorf("hint %s left output %d nil", name, i))
-			for i := range outputs {
-				outputs[i] = new(big.Int)
-			}
-		}
-	}()
+) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := hint(modulus, inputs, outputs); err != nil {
-		return fmt.Errorf("hint %s: %w", name, err)
+	err := guard.Recover(func() error { return hint(modulus, inputs, outputs) })
+	if i := slices.Index(outputs, nil); i >= 0 {
+		err = cmp.Or[error](err, nilOutput(i))
+		for i := range outputs {
+			outputs[i] = new(big.Int)
+		}
+	}
+	if err != nil {
+		return &HintError{name, err}
 	}
 	return nil
 }

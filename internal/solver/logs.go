@@ -1,10 +1,13 @@
 package solver
 
 import (
+	"fmt"
+
 	"github.com/consensys/gnark/constraint"
 	"github.com/rs/zerolog"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/guard"
 )
 
 // printLogs writes api.Println's lines as gnark does. Wires from the place of a failure on are unsolved.
@@ -24,8 +27,13 @@ func (s *Solver[F]) printLogs(logger zerolog.Logger, wires []F, failed uint32) e
 		}
 		return s.Show(terms, wires)
 	}
-	for _, entry := range original.Core.Logs {
-		logger.Debug().Str(zerolog.CallerFieldName, entry.Caller).Msg(circuit.Format(original.Core, entry, show))
+	if err := guard.Isolate(func() error {
+		for _, entry := range original.Core.Logs {
+			logger.Debug().Str(zerolog.CallerFieldName, entry.Caller).Msg(circuit.Format(original.Core, entry, show))
+		}
+		return nil
+	}); err != nil {
+		return fmt.Errorf("the solver's logger: %w", err)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
@@ -39,6 +40,7 @@ func (m *machine[F]) forget() {
 	m.arrays[inWires>>indexBits], m.term, s.native.integer = nil, zero, zero
 	wipe(m.arrays[inTemporaries>>indexBits])
 	wipe(m.divisions)
+	m.divisions = m.divisions[:0] // A task that ended abruptly leaves some.
 	wipe(s.inputs)
 	wipe(s.wide)
 	wipe(s.count.rows)
@@ -71,7 +73,7 @@ func resize[T any](s []T, n int) []T {
 func (m *machine[F]) executeGuarded(t *task[F]) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			m.divisions, err = m.divisions[:0], fmt.Errorf("the compiled solver is damaged: %v", cause)
+			err = fmt.Errorf("the compiled solver is damaged: %v", cause)
 		}
 	}()
 	m.execute(t)
@@ -178,7 +180,7 @@ var errLookup = errors.New("a lookup's index is beyond its table")
 func (m *machine[F]) lookUp(z, query *F, operands []uint32) {
 	instruction, t, size, row := operands[0], &m.tables[operands[1]], operands[2], operands[3]
 	if index, small := word(m.Field.Integer(&m.term, query)); small && index < uint64(size) {
-		entry, _ := next(t.data[t.starts[index]:])
+		entry, _ := circuit.NextExpression(t.data[t.starts[index]:])
 		m.Evaluate(z, &m.term, entry, m.wires)
 	} else if clear(curve.Limbs(z)); !m.skips(instruction) {
 		m.fail(instruction, m.Unsatisfied(int(row), errLookup, nil))

@@ -2,33 +2,21 @@ package solver
 
 import (
 	"iter"
-	"unsafe"
 
 	"github.com/consensys/gnark/constraint"
+
+	"github.com/gnitro/gnitro/internal/circuit"
 )
 
 // expression is a linear expression, viewed in place in gnark's call data.
 type expression = []constraint.Term
 
-func terms(data []uint32, count uint32) expression {
-	pairs := data[:len(data):len(data)][:2*uint64(count)]
-	return unsafe.Slice((*constraint.Term)(unsafe.Pointer(unsafe.SliceData(pairs))), count)
-}
-
-// next splits off the first of a list of expressions, each of which is a count and its terms.
-func next(list []uint32) (first expression, rest []uint32) {
-	first = terms(list[1:], list[0])
-	return first, list[1+2*len(first):]
-}
-
 func skip(list []uint32, count int) []uint32 {
 	for range count {
-		_, list = next(list)
+		_, list = circuit.NextExpression(list)
 	}
 	return list
 }
-
-func isConstant(t constraint.Term) bool { return t.VID == 0 || t.IsConstant() }
 
 type kind uint8
 
@@ -54,34 +42,28 @@ type node struct {
 	after       uint32 // A cluster that it needs beyond those of its inputs, or 0.
 }
 
-// callData starts with the instruction's length.
-func callData(core *constraint.System, instruction uint32) []uint32 {
-	data := core.CallData[core.Instructions[instruction].StartCallData:]
-	return data[:data[0]:data[0]]
-}
-
 // sides returns a row's L, R and O, whose lengths come first.
 func sides(data []uint32) [3]expression {
-	l, r := terms(data[4:], data[1]), terms(data[4+2*data[1]:], data[2])
-	return [3]expression{l, r, terms(data[4+2*len(l)+2*len(r):], data[3])}
+	all := circuit.Terms(data[circuit.RowTerms:], data[1]+data[2]+data[3])
+	return [3]expression{all[:data[1]], all[data[1]:][:data[2]], all[data[1]+data[2]:]}
 }
 
 // inputs yields the expressions that a node reads. Those of a row include its unknown wire.
 func (n *node) inputs(core *constraint.System) iter.Seq[expression] {
 	return func(yield func(expression) bool) {
-		list := callData(core, n.instruction)
+		list := circuit.CallData(core, n.instruction)
 		switch n.kind {
 		case product, quotient:
 			row := sides(list)
 			_ = yield(row[0]) && yield(row[1]) && yield(row[2])
 			return
 		case entries:
-			list = core.Blueprints[core.Instructions[n.instruction].BlueprintID].(*lookup).EntriesCalldata
+			list = core.Blueprints[core.Instructions[n.instruction].BlueprintID].(*circuit.LookupTable).EntriesCalldata
 		}
 		list = list[n.offset:]
 		for range n.count {
 			var e expression
-			if e, list = next(list); !yield(e) {
+			if e, list = circuit.NextExpression(list); !yield(e) {
 				return
 			}
 		}

@@ -98,7 +98,7 @@ func fixedMask[F comparable](s *Solver[F]) []gnarksolver.Option {
 
 // oracle is gnark's solver with nothing of ours around it. On one core its first failure is definite.
 func oracle[F comparable](s *Solver[F], w witness.Witness, opts ...gnarksolver.Option) ([]F, error) {
-	commit := gnarksolver.OverrideHint(commitmentHint, func(_ *big.Int, inputs, outputs []*big.Int) error {
+	commit := gnarksolver.OverrideHint(circuit.CommitmentHint, func(_ *big.Int, inputs, outputs []*big.Int) error {
 		values := make([]F, len(inputs))
 		for i := range inputs {
 			s.Field.SetBigInt(&values[i], inputs[i])

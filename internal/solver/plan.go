@@ -1,8 +1,6 @@
 package solver
 
 import (
-	"fmt"
-
 	"github.com/consensys/gnark/constraint"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
@@ -78,9 +76,6 @@ func (p *plan[F]) begin() { p.latest, p.touching = origin{epoch: given}, p.touch
 
 // read reports whether a term's value is known by now.
 func (p *plan[F]) read(t constraint.Term) bool {
-	if int(t.CID) >= len(p.system.Coefficients) {
-		panic(fmt.Sprintf("a term has coefficient %d of %d", t.CID, len(p.system.Coefficients)))
-	}
 	if t.IsConstant() {
 		return true
 	}
@@ -143,9 +138,6 @@ func (p *plan[F]) add(n node, cost, outputs int, divides bool) origin {
 	}
 	for i := range p.wires[n.output:][:outputs] {
 		wire := n.output + uint32(i)
-		if p.wires[wire].epoch != unsolved {
-			panic(fmt.Sprintf("wire %d is defined twice", wire))
-		}
 		p.wires[wire] = o
 		if _, isLogged := p.program.logged[wire]; isLogged {
 			p.program.logged[wire] = n.instruction

@@ -5,6 +5,7 @@ import (
 
 	"github.com/consensys/gnark/constraint"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
@@ -62,7 +63,7 @@ func (r *relations[F]) reset() {
 }
 
 func (r *relations[F]) write(e expression) uint32 {
-	first := slices.IndexFunc(e, func(t constraint.Term) bool { return !isConstant(t) })
+	first := slices.IndexFunc(e, func(t constraint.Term) bool { return !circuit.IsConstant(t) })
 	if len(e) < shortest || first < 0 {
 		return r.writer.plain(e)
 	}
@@ -114,7 +115,7 @@ func (r *relations[F]) find(history uint32, e expression, oldest uint32, recent 
 	r.budget += len(e)
 	r.key = append(r.key[:0], history)
 	for _, t := range e {
-		if isConstant(t) {
+		if circuit.IsConstant(t) {
 			r.key = append(r.key, t.CID, 1<<31) // No two wires are this far apart.
 		} else {
 			r.key = append(r.key, t.CID, t.VID-oldest)
@@ -143,7 +144,7 @@ func (r *relations[F]) eliminate(e expression, oldest uint32, recent []computed)
 		v := make([]F, constant+1+len(recent))
 		for _, t := range e {
 			at := constant
-			if !isConstant(t) {
+			if !circuit.IsConstant(t) {
 				at, _ = slices.BinarySearch(wires, t.VID)
 			}
 			f.Add(&v[at], &v[at], &r.writer.coefficients[t.CID])
@@ -204,7 +205,7 @@ func (r *relations[F]) eliminate(e expression, oldest uint32, recent []computed)
 func (r *relations[F]) columns(e expression, recent []computed) (wires []uint32) {
 	for _, c := range append([]computed{{terms: e}}, recent...) {
 		for _, t := range c.terms {
-			if !isConstant(t) {
+			if !circuit.IsConstant(t) {
 				wires = append(wires, t.VID)
 			}
 		}

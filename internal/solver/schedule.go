@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/guard"
 )
 
 // run is the state of one solve. It is kept for the next, so that solving allocates next to nothing.
@@ -56,40 +57,42 @@ func (r *run[F]) execute(ctx context.Context, wires []F, commit Commit[F], worke
 	for len(r.machines) < count {
 		r.machines = append(r.machines, newMachine(r))
 	}
-	var helpers sync.WaitGroup
-	for _, m := range r.machines[1:count] {
-		helpers.Go(func() { r.work(m) })
+	// The caller's goroutine takes no tasks, since a hint may end the goroutine that calls it.
+	var running sync.WaitGroup
+	for _, m := range r.machines[:count] {
+		running.Go(func() { r.work(m) })
 	}
-	r.work(r.machines[0])
-	helpers.Wait()
+	running.Wait()
 
 	r.ctx, r.wires, r.commit = nil, nil, nil
 	clear(r.bound)
 	return r.failure
 }
 
-// work takes the ready task with the longest way to go, so chains and slow hints start early.
+// work runs tasks until none is left. A task that ends abruptly ends the solve.
 func (r *run[F]) work(m *machine[F]) {
 	defer m.forget()
+	returned := false
+	defer func() {
+		if !returned {
+			r.abort(&HintError{m.hints.latest, guard.ErrGoexit})
+		}
+	}()
+	for t := r.next(nil); t != nil; t = r.next(t) {
+		if err := m.executeGuarded(t); err != nil {
+			r.abort(err)
+		}
+	}
+	returned = true
+}
+
+// next notes that a task is done, unless it is nil, and waits for the ready task with the longest way
+// to go, so that chains and slow hints start early. It returns nil once the solve is over.
+func (r *run[F]) next(done *task[F]) *task[F] {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for r.left > 0 {
-		if len(r.ready.ids) == 0 {
-			r.wake.Wait()
-			continue
-		}
-		t := &r.tasks[r.ready.pop()]
-		if len(r.ready.ids) > 0 {
-			r.wake.Signal()
-		}
-		r.mutex.Unlock()
-		err := m.executeGuarded(t)
-		r.mutex.Lock()
-		if err != nil {
-			r.failure, r.left = failure{err: err}, 0
-		}
-
-		for _, id := range t.successors {
+	if done != nil {
+		for _, id := range done.successors {
 			if r.waiting[id]--; r.waiting[id] == 0 {
 				r.ready.push(id)
 			}
@@ -98,6 +101,25 @@ func (r *run[F]) work(m *machine[F]) {
 			r.left = 0
 		}
 	}
+	for r.left > 0 && len(r.ready.ids) == 0 {
+		r.wake.Wait()
+	}
+	if r.left <= 0 {
+		r.wake.Broadcast()
+		return nil
+	}
+	t := &r.tasks[r.ready.pop()]
+	if len(r.ready.ids) > 0 {
+		r.wake.Signal()
+	}
+	return t
+}
+
+// abort ends the solve with an error that no broken constraint can take the place of.
+func (r *run[F]) abort(err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.failure, r.left = failure{err: err}, 0
 	r.wake.Broadcast()
 }
 

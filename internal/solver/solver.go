@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/consensys/gnark/backend/witness"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/guard"
 	"github.com/gnitro/gnitro/internal/parallel"
 )
 
@@ -45,42 +47,23 @@ type Solver[F comparable] struct {
 	program *program[F]
 	check   func(wires []F) error // Replaces the system's, unless it is nil.
 	runs    sync.Pool
-}
-
-// unsupported is the panic by which compiling leaves a system to gnark.
-type unsupported struct{ error }
-
-func unsupportedf(format string, args ...any) unsupported {
-	return unsupported{fmt.Errorf(format, args...)}
+	// nativeInGnark lists the hints that gnark's solver may run with no guard.
+	nativeInGnark []gnarksolver.HintID
 }
 
 // New compiles a system, unless it has something that only gnark's solver knows.
-func New[F comparable](system *circuit.System[F], config Config) (s *Solver[F], err error) {
-	s = &Solver[F]{System: system, reveal: config.Reveal}
+func New[F comparable](system *circuit.System[F], config Config) (*Solver[F], error) {
 	if config.UseGnark {
-		s.WhyGnark = errors.New("it was asked for")
-		return s, nil
+		return leftToGnark(system, config, errors.New("it was asked for"))
 	}
 	original, err := system.Original()
 	if err != nil {
 		return nil, err
 	}
-	if hasOldGKR(original.Core) {
-		s.WhyGnark = errors.New("it has a GKR circuit")
-		return s, nil
+	if reason := whyUnsupported(original.Core); reason != nil {
+		return leftToGnark(system, config, reason)
 	}
-	// Planning indexes arrays with every number that the system holds, so a bad one panics there.
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case unsupported:
-			s.WhyGnark = cause.error
-		default:
-			s, err = nil, fmt.Errorf("damaged circuit: %v", cause)
-		}
-	}()
-	s.program = newPlan(system, original.Core).emit()
-	return s, nil
+	return &Solver[F]{System: system, reveal: config.Reveal, program: newPlan(system, original.Core).emit()}, nil
 }
 
 // Given returns the solver of a circuit whose wires are all inputs, and whose rows only check knows.
@@ -98,12 +81,12 @@ func (s *Solver[F]) Solve(
 	if err != nil {
 		return err
 	}
-	if s.program == nil {
-		return s.solveWithGnark(ctx, wires, w, commit, opts)
-	}
-	config, err := gnarksolver.NewConfig(opts...)
+	config, err := newGnarkConfig(opts)
 	if err != nil {
 		return err
+	}
+	if s.program == nil {
+		return s.solveWithGnark(ctx, wires, w, commit, config)
 	}
 	r, ok := s.runs.Get().(*run[F])
 	if !ok {
@@ -128,6 +111,19 @@ func (s *Solver[F]) Solve(
 		return err
 	}
 	return failed.err
+}
+
+// newGnarkConfig applies the caller's options, and ignores those that are nil.
+func newGnarkConfig(opts []gnarksolver.Option) (config gnarksolver.Config, err error) {
+	opts = slices.DeleteFunc(slices.Clone(opts), func(option gnarksolver.Option) bool { return option == nil })
+	if err := guard.Isolate(func() (err error) {
+		config, err = gnarksolver.NewConfig(opts...)
+		return err
+	}); err != nil {
+		return config, fmt.Errorf("solver options: %w", err)
+	}
+	config.NbTasks = max(config.NbTasks, 1)
+	return config, nil
 }
 
 // Check returns gnark's error for the constraint that its solver would name, or nil if all hold.

@@ -179,10 +179,9 @@ func TestUnknownSystemsGoToGnark(t *testing.T) {
 
 	ccs := testcircuits.Statement(testcircuits.Cubic).Compile(t)
 	ccs.AddInternalVariable()
-	s = compiled(t, ccs, Config{})
-	require.ErrorContains(t, s.WhyGnark, "no instruction defines wire")
-	_, err := solve(t, s, w)
-	require.ErrorContains(t, err, "all wires")
+	_, err := circuit.Open[element](ccs)
+	require.ErrorIs(t, err, circuit.ErrMalformed, "it is not merely unknown")
+	require.ErrorContains(t, err, "no instruction defines wire")
 }
 
 func TestDamagedSystemsAreErrors(t *testing.T) {
@@ -192,8 +191,10 @@ func TestDamagedSystemsAreErrors(t *testing.T) {
 	for i, word := range ccs.CallData {
 		for _, damage := range []uint32{word + 1, 1 << 29, 1<<32 - 1} {
 			ccs.CallData[i] = damage
-			s, err := New(must(circuit.Open[element](ccs)), Config{})
-			if err == nil && s.WhyGnark == nil {
+			system, err := circuit.Open[element](ccs)
+			if err == nil {
+				s := must(New(system, Config{}))
+				require.NoError(t, s.WhyGnark)
 				_, err = solve(t, s, w)
 			}
 			if err != nil {

@@ -2,8 +2,8 @@ package solver
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/parallel"
 )
 
@@ -17,7 +17,7 @@ type wideInput[F comparable] struct {
 }
 
 func (p *program[F]) newWideCall(data []uint32) wideCall {
-	return wideCall{data, p.places(data, 3, data[2], stride)}
+	return wideCall{data, p.places(data, circuit.HintInputs, data[2], stride)}
 }
 
 // places returns the place of every so many expressions of a list. It panics on a term out of range.
@@ -28,7 +28,7 @@ func (p *program[F]) places(data []uint32, first, count, every uint32) (places [
 			places = append(places, uint32(len(data)-len(list)))
 		}
 		var e expression
-		e, list = next(list)
+		e, list = circuit.NextExpression(list)
 		for _, t := range e {
 			if int(t.CID) >= len(p.Coefficients) || int(t.VID) >= p.Wires && !t.IsConstant() {
 				panic(fmt.Sprintf("a term has wire %d and coefficient %d", t.VID, t.CID))
@@ -48,7 +48,7 @@ func (in wideInput[F]) read(values []F, first int, scratch *F) {
 	list := skip(in.data[in.offsets[first/stride]:], first%stride)
 	for i := range values {
 		var e expression
-		e, list = next(list)
+		e, list = circuit.NextExpression(list)
 		in.run.Evaluate(&values[i], scratch, e, in.run.wires)
 	}
 }
@@ -60,9 +60,11 @@ func (in wideInput[F]) readAll(values []F, first int) {
 	})
 }
 
-func (m *machine[F]) callWide(h *boundHint[F], in wideInput[F], outputs []F) error {
-	if h.id == commitmentHint {
-		return m.callCommit(int(in.data[len(in.data)-2]), &outputs[0])
+func (m *machine[F]) callWide(h *boundHint[F], in wideInput[F], outputs []F) (err error) {
+	if h.id == circuit.CommitmentHint {
+		index, _ := m.CommitmentOf(int(in.data[len(in.data)-2]))
+		outputs[0], err = commitTo(m.System, index, m.wires, m.commit)
+		return err
 	}
 	if h.stock && h.name == countHint && m.count(in, outputs) {
 		return nil
@@ -74,16 +76,4 @@ func (m *machine[F]) callWide(h *boundHint[F], in wideInput[F], outputs []F) err
 		s.inputs[i] = &s.wide[i]
 	}
 	return m.callOpaque(h, outputs)
-}
-
-// callCommit runs the caller's hash to field among other things, so it is guarded as a hint is.
-func (m *machine[F]) callCommit(wire int, challenge *F) (err error) {
-	index := slices.Index(m.Commitments.CommitmentIndexes(), wire)
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("commitment %d panicked: %v", index, cause)
-		}
-	}()
-	*challenge, err = commitTo(m.System, index, m.wires, m.commit)
-	return err
 }

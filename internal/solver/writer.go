@@ -122,7 +122,7 @@ func (w *writer[F]) value(e expression) uint32 {
 	switch {
 	case len(e) == 0:
 		return inCoefficients | constraint.CoeffIdZero
-	case len(e) == 1 && isConstant(e[0]):
+	case len(e) == 1 && circuit.IsConstant(e[0]):
 		return inCoefficients | e[0].CID
 	case len(e) == 1 && w.small.coefficients[e[0].CID] == plusOne:
 		return inWires | e[0].VID
@@ -145,7 +145,7 @@ func (w *writer[F]) plain(e expression) uint32 {
 
 func (w *writer[F]) add(e expression) {
 	for _, t := range e {
-		if isConstant(t) {
+		if circuit.IsConstant(t) {
 			w.write(plusOne, inCoefficients|t.CID)
 		} else {
 			w.write(w.small.coefficients[t.CID], inWires|t.VID)
@@ -155,7 +155,7 @@ func (w *writer[F]) add(e expression) {
 
 func (w *writer[F]) takeAway(e expression) {
 	for _, t := range e {
-		if isConstant(t) {
+		if circuit.IsConstant(t) {
 			w.write(minusOne, inCoefficients|t.CID)
 		} else {
 			w.write(w.coefficient(*w.field.Neg(&w.negated, &w.coefficients[t.CID])), inWires|t.VID)
@@ -167,7 +167,7 @@ func (w *writer[F]) takeAway(e expression) {
 // constants and their newest wires. That takes no algebra, and is what a running sum looks like.
 func (w *writer[F]) amend(earlier computed, e expression) (reference uint32, ok bool) {
 	split := func(e expression) (constant, wires expression) {
-		if len(e) > 0 && isConstant(e[0]) {
+		if len(e) > 0 && circuit.IsConstant(e[0]) {
 			return e[:1], e[1:]
 		}
 		return nil, e
