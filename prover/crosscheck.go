@@ -14,6 +14,7 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/guard"
 )
 
 // MismatchError reports that the two provers of a cross-check disagree.
@@ -95,7 +96,7 @@ func verify(proof groth16.Proof, vk groth16.VerifyingKey, w witness.Witness, opt
 	if vk.CurveID() != proof.CurveID() {
 		return fmt.Errorf("it is on %s, and the proof on %s", vk.CurveID(), proof.CurveID())
 	}
-	config, err := gnarkbackend.NewProverConfig(opts...)
+	config, err := newGnarkConfig(opts)
 	if err != nil {
 		return err
 	}
@@ -105,5 +106,7 @@ func verify(proof groth16.Proof, vk groth16.VerifyingKey, w witness.Witness, opt
 	}
 	hashing.Lock()
 	defer hashing.Unlock()
-	return groth16.Verify(proof, vk, public, gnarkbackend.WithVerifierHashToFieldFunction(config.HashToFieldFn))
+	return guard.Isolate(func() error {
+		return groth16.Verify(proof, vk, public, gnarkbackend.WithVerifierHashToFieldFunction(config.HashToFieldFn))
+	})
 }
