@@ -57,12 +57,13 @@ func (in *inputs) otherGnark() string {
 func (in *inputs) explain(err error) error {
 	hints := slices.DeleteFunc(slices.Sorted(maps.Values(in.summary.Hints)), func(hint string) bool { return !isGnarks(hint) })
 	advice := in.otherGnark()
-	switch text := err.Error(); {
+	var failure *solver.HintError
+	switch {
 	case advice == "":
 		return err
-	case slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(text, hint) }):
+	case errors.As(err, &failure) && (failure.Name == "" || isGnarks(failure.Name)):
 		return fmt.Errorf("%w\n%s", err, advice)
-	case len(hints) > 0 && strings.Contains(text, "is not satisfied"):
+	case len(hints) > 0 && in.summary.Curve.IsUnsatisfied(err):
 		return fmt.Errorf("%w\nIf the witness is right, one of these hints has changed:\n  %s\n%s", err, strings.Join(hints, "\n  "), advice)
 	}
 	return err

@@ -59,6 +59,8 @@ type Info struct {
 
 	// Core returns what all curves' constraint systems share, or nil for a system of another type.
 	Core func(constraint.ConstraintSystem) *constraint.System
+	// IsUnsatisfied reports whether an error wraps gnark's UnsatisfiedConstraintError for the curve.
+	IsUnsatisfied func(error) bool
 
 	systems any // A *Systems[F].
 }
@@ -107,6 +109,10 @@ func newCurve[
 		Scalar:  scalars.FieldInfo,
 		Groups:  [2]GroupInfo{c.G1.GroupInfo, c.G2.GroupInfo},
 		systems: &c.Systems,
+		IsUnsatisfied: func(err error) bool {
+			_, is := c.Unsatisfied(err)
+			return is
+		},
 		Core: func(ccs constraint.ConstraintSystem) *constraint.System {
 			if reflect.TypeOf(ccs) != reflect.TypeOf(groth16.NewCS(id)) {
 				return nil
