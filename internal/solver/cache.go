@@ -12,7 +12,11 @@ import (
 )
 
 // CacheVersion names the meaning of a Cache's words.
-const CacheVersion = 1
+const CacheVersion = 2
+
+// unsharedVersion is still read. Its tasks each have constants of their own, one after another, and
+// give their number where later versions give the place of the first.
+const unsharedVersion = 1
 
 // Stamp says what compiled a Cache.
 type Stamp struct {
@@ -24,7 +28,7 @@ type Stamp struct {
 
 // Stale says why this program cannot use the cache, or is nil.
 func (s Stamp) Stale() error {
-	if s.Version != CacheVersion || s.Gnark != LinkedGnark() {
+	if s.Version != CacheVersion && s.Version != unsharedVersion || s.Gnark != LinkedGnark() {
 		return fmt.Errorf("it is of version %d with gnark %s, and this program's of version %d with gnark %s",
 			s.Version, s.Gnark, CacheVersion, LinkedGnark())
 	}
@@ -62,11 +66,11 @@ func (s *Solver[F]) Cache() Cache[F] {
 		list(call.data)
 	}
 	for _, t := range p.tasks {
-		put(t.temporaries, uint32(len(t.constants)), uint32(t.rank), uint32(t.rank>>32))
+		put(t.temporaries, t.firstConstant, uint32(t.rank), uint32(t.rank>>32))
 		list(t.code)
 		list(t.successors)
-		c.Constants = append(c.Constants, t.constants...)
 	}
+	c.Constants = p.constants
 	return c
 }
 
@@ -90,13 +94,13 @@ func FromCache[F comparable](system *circuit.System[F], c Cache[F], config Confi
 
 // program panics on what would otherwise hang a solve, exhaust memory, or fail beyond recovery.
 func (c Cache[F]) program(system *circuit.System[F]) *program[F] {
-	words, constants := slices.Clip(c.Words), slices.Clip(c.Constants)
+	words := slices.Clip(c.Words)
 	take := func(n uint32) (taken []uint32) {
 		taken, words = words[:n:n], words[n:]
 		return taken
 	}
 	get := func() uint32 { return take(1)[0] }
-	p, counts := &program[F]{System: system, logged: map[uint32]uint32{}}, take(5)
+	p, counts := &program[F]{System: system, constants: c.Constants, logged: map[uint32]uint32{}}, take(5)
 	for _, id := range take(counts[0]) {
 		p.hints = append(p.hints, newHintUse[F](gnarksolver.HintID(id), system.Hints[gnarksolver.HintID(id)]))
 	}
@@ -112,16 +116,20 @@ func (c Cache[F]) program(system *circuit.System[F]) *program[F] {
 	for range counts[3] {
 		p.wide = append(p.wide, p.newWideCall(take(get())))
 	}
+	var unshared uint32
 	for range counts[4] {
 		head := take(4)
-		t := task[F]{temporaries: head[0], rank: uint64(head[3])<<32 | uint64(head[2])}
-		t.constants, constants = constants[:head[1]:head[1]], constants[head[1]:]
+		t := task{temporaries: head[0], firstConstant: head[1], rank: uint64(head[3])<<32 | uint64(head[2])}
+		if c.Version == unsharedVersion {
+			t.firstConstant, unshared = unshared, unshared+head[1]
+		}
 		t.code = take(get())
 		t.successors = take(get())
 		p.tasks = append(p.tasks, t)
 	}
 	for id, t := range p.tasks {
-		if int(t.temporaries) > len(t.code) || len(t.successors) > 0 && int(slices.Min(t.successors)) <= id {
+		if int(t.temporaries) > len(t.code) || int(t.firstConstant) > len(p.constants) ||
+			len(t.successors) > 0 && int(slices.Min(t.successors)) <= id {
 			panic(fmt.Sprintf("task %d is out of order or size", id))
 		}
 		for _, successor := range t.successors {

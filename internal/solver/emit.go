@@ -18,7 +18,7 @@ func (p *plan[F]) emit() *program[F] {
 	tasks := p.program.tasks
 	members := groupBy(len(p.nodes), len(tasks), func(n int) uint32 { return taskOf[p.nodes[n].cluster] })
 	small := newSmallIntegers(p.system.Field, p.system.Coefficients)
-	needs := make([][]uint32, len(tasks))
+	needs, writtenBy := make([][]uint32, len(tasks)), make([]int, len(tasks))
 	emitters := make([]*emitter[F], runtime.GOMAXPROCS(0))
 	parallel.Among(len(emitters), len(tasks), 16, func(worker, begin, end int) {
 		if emitters[worker] == nil {
@@ -27,9 +27,10 @@ func (p *plan[F]) emit() *program[F] {
 			}
 		}
 		for id := begin; id < end; id++ {
-			needs[id] = emitters[worker].task(uint32(id), members[id])
+			needs[id], writtenBy[id] = emitters[worker].task(uint32(id), members[id]), worker
 		}
 	})
+	p.poolConstants(emitters, writtenBy)
 
 	for id := len(tasks) - 1; id >= 0; id-- {
 		t := &tasks[id]
@@ -44,6 +45,20 @@ func (p *plan[F]) emit() *program[F] {
 		}
 	}
 	return p.program
+}
+
+// poolConstants joins the emitters' constants, each of which all the tasks of its emitter share.
+func (p *plan[F]) poolConstants(emitters []*emitter[F], writtenBy []int) {
+	firsts := make([]uint32, len(emitters))
+	for worker, e := range emitters {
+		if e != nil {
+			firsts[worker] = uint32(len(p.program.constants))
+			p.program.constants = append(p.program.constants, e.constants...)
+		}
+	}
+	for id, worker := range writtenBy {
+		p.program.tasks[id].firstConstant = firsts[worker]
+	}
 }
 
 // emitter writes one task after another.
@@ -86,7 +101,7 @@ func (e *emitter[F]) task(id uint32, members []uint32) (needs []uint32) {
 	}
 	e.write(opFlush)
 	t := &e.program.tasks[id]
-	t.code, t.constants, t.temporaries = slices.Clone(e.code), e.constants, e.temporaries
+	t.code, t.temporaries = slices.Clone(e.code), e.temporaries
 	return needs
 }
 

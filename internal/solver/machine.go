@@ -70,7 +70,7 @@ func resize[T any](s []T, n int) []T {
 }
 
 // executeGuarded is for code from a file, which nothing has checked but its checksum.
-func (m *machine[F]) executeGuarded(t *task[F]) (err error) {
+func (m *machine[F]) executeGuarded(t *task) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the compiled solver is damaged: %v", cause)
@@ -80,10 +80,10 @@ func (m *machine[F]) executeGuarded(t *task[F]) (err error) {
 	return nil
 }
 
-func (m *machine[F]) execute(t *task[F]) {
+func (m *machine[F]) execute(t *task) {
 	m.arrays[inWires>>indexBits] = m.wires
 	m.arrays[inTemporaries>>indexBits] = resize(m.arrays[inTemporaries>>indexBits], int(t.temporaries))
-	m.arrays[inConstants>>indexBits] = t.constants
+	m.arrays[inConstants>>indexBits] = m.constants[t.firstConstant:]
 	f := m.Field
 	for code := t.code; len(code) > 0; {
 		switch code[0] {

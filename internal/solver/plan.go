@@ -153,7 +153,7 @@ func (p *plan[F]) pack() (taskOf []uint32) {
 		epochs = max(epochs, int(c.epoch)+1)
 	}
 	taskOf = make([]uint32, len(p.clusters))
-	var tasks []task[F]
+	var tasks []task
 	for _, members := range groupBy(len(p.clusters), epochs, func(c int) uint32 { return p.clusters[c].epoch }) {
 		first := len(tasks)
 		for _, id := range members {
@@ -162,7 +162,7 @@ func (p *plan[F]) pack() (taskOf []uint32) {
 				continue
 			}
 			if len(tasks) == first || tasks[len(tasks)-1].rank+uint64(c.cost) > taskCost {
-				tasks = append(tasks, task[F]{})
+				tasks = append(tasks, task{})
 			}
 			tasks[len(tasks)-1].rank += uint64(c.cost)
 			taskOf[id] = uint32(len(tasks) - 1)

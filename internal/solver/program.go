@@ -5,19 +5,22 @@ import "github.com/gnitro/gnitro/internal/circuit"
 // program is a compiled system. Solving never changes it.
 type program[F comparable] struct {
 	*circuit.System[F]
-	tasks  []task[F] // Each after those that it needs.
+	tasks  []task // Each after those that it needs.
 	hints  []hintUse[F]
 	tables []table // By blueprint.
 	wide   []wideCall
+	// constants has those that compiling derived from the system's coefficients. Tasks share them.
+	constants []F
 	// logged has the instruction that defines each wire that api.Println shows.
 	logged map[uint32]uint32
 }
 
 // task is code that one core runs from start to end.
-type task[F comparable] struct {
+type task struct {
 	code        []uint32
-	constants   []F
 	temporaries uint32
+	// firstConstant is the place among the program's constants from which its references count.
+	firstConstant uint32
 
 	needs      uint32 // The number of tasks that must end first.
 	successors []uint32
@@ -38,7 +41,7 @@ const (
 	inWires        = iota << indexBits
 	inTemporaries  // Of the task.
 	inCoefficients // Of gnark's system.
-	inConstants    // Of the task.
+	inConstants    // Of the program, from the task's first on.
 
 	indexBits = 30
 )

@@ -25,7 +25,7 @@ type run[F comparable] struct {
 	mutex   sync.Mutex
 	wake    sync.Cond
 	waiting []uint32 // For each task, the number that it still needs.
-	ready   readyTasks[F]
+	ready   readyTasks
 	left    int
 	failure failure
 	failed  atomic.Uint32 // failure.place, to read without the mutex.
@@ -88,7 +88,7 @@ func (r *run[F]) work(m *machine[F]) {
 
 // next notes that a task is done, unless it is nil, and waits for the ready task with the longest way
 // to go, so that chains and slow hints start early. It returns nil once the solve is over.
-func (r *run[F]) next(done *task[F]) *task[F] {
+func (r *run[F]) next(done *task) *task {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if done != nil {
@@ -141,23 +141,23 @@ func (r *run[F]) skips(instruction uint32) bool {
 }
 
 // readyTasks is a heap by rank. push and pop move the ids themselves, since boxing one would allocate.
-type readyTasks[F comparable] struct {
-	tasks []task[F]
+type readyTasks struct {
+	tasks []task
 	ids   []uint32
 }
 
-func (h *readyTasks[F]) Len() int           { return len(h.ids) }
-func (h *readyTasks[F]) Less(i, j int) bool { return h.tasks[h.ids[i]].rank > h.tasks[h.ids[j]].rank }
-func (h *readyTasks[F]) Swap(i, j int)      { h.ids[i], h.ids[j] = h.ids[j], h.ids[i] }
-func (h *readyTasks[F]) Push(any)           {}
-func (h *readyTasks[F]) Pop() any           { return nil }
+func (h *readyTasks) Len() int           { return len(h.ids) }
+func (h *readyTasks) Less(i, j int) bool { return h.tasks[h.ids[i]].rank > h.tasks[h.ids[j]].rank }
+func (h *readyTasks) Swap(i, j int)      { h.ids[i], h.ids[j] = h.ids[j], h.ids[i] }
+func (h *readyTasks) Push(any)           {}
+func (h *readyTasks) Pop() any           { return nil }
 
-func (h *readyTasks[F]) push(id uint32) {
+func (h *readyTasks) push(id uint32) {
 	h.ids = append(h.ids, id)
 	heap.Push(h, nil)
 }
 
-func (h *readyTasks[F]) pop() uint32 {
+func (h *readyTasks) pop() uint32 {
 	heap.Pop(h)
 	id := h.ids[len(h.ids)-1]
 	h.ids = h.ids[:len(h.ids)-1]
