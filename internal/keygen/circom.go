@@ -32,7 +32,7 @@ func Circom[F, G1, G2 comparable](
 // generateCircom differs from gnark's setup in its rows, and in H: a·b - c is zero on the domain, so
 // it is the sum of its values at the odd points of the domain twice as large, times their Lagrange basis.
 func (g *generator[F, G1, G2]) generateCircom(key *circomfile.FullKey[F, G1, G2]) error {
-	s := newSecrets(g.host, 32)
+	s := newSecrets(g.host, baseSecrets)
 	defer s.wipe()
 	tau, alpha, beta, gamma, delta := s.random(), s.random(), s.random(), s.random(), s.random()
 
@@ -46,12 +46,15 @@ func (g *generator[F, G1, G2]) generateCircom(key *circomfile.FullKey[F, G1, G2]
 	}
 	n := int(ecc.NextPowerOfTwo(uint64(key.Matrices[0].Rows())))
 	domain, err := circomfile.NewDomain(g.host, n)
-	double, errDouble := circomfile.NewDomain(g.host, 2*n)
-	if err := cmp.Or(err, errDouble); err != nil {
+	if err != nil {
+		return err
+	}
+	double, err := circomfile.NewDomain(g.host, 2*n)
+	if err != nil {
 		return err
 	}
 	u, v, w := g.columns(key.Matrices, domain.Place, g.lagrange(s, tau, n))
-	k := g.weigh(u, v, w, alpha, beta)
+	k := g.combineColumns(u, v, w, alpha, beta)
 
 	all, odd := circuit.First(g.system.Wires), make(ops.Selection, n)
 	for i := range odd {

@@ -31,7 +31,8 @@ func Gnark[F, G1, G2 comparable](
 	return pk, vk, run(b, on, system, func(g *generator[F, G1, G2]) error { return g.generate(pk, vk) })
 }
 
-// run fails if secrets may still be on the device.
+// run calls generate in a session of its own. Closing that wipes the secrets on the device, so a
+// failure to close is a failure of the setup.
 func run[F, G1, G2 comparable](
 	b backend.Backend, on *curve.Curve[F, G1, G2], system *circuit.System[F], generate func(*generator[F, G1, G2]) error,
 ) error {
@@ -39,7 +40,9 @@ func run[F, G1, G2 comparable](
 	if err != nil {
 		return err
 	}
-	return cmp.Or(generate(&generator[F, G1, G2]{Session: session, host: on.Fr, system: system}), session.Close())
+	err = generate(&generator[F, G1, G2]{Session: session, host: on.Fr, system: system})
+	closeErr := session.Close()
+	return cmp.Or(err, closeErr)
 }
 
 // generate follows Groth's paper: with uᵢ, vᵢ and wᵢ the polynomials of wire i's columns, the keys
@@ -49,7 +52,7 @@ func (g *generator[F, G1, G2]) generate(pk *curve.ProvingKey[F, G1, G2], vk *cur
 	if err != nil {
 		return err
 	}
-	s := newSecrets(g.host, 32+4*len(g.system.Commitments))
+	s := newSecrets(g.host, baseSecrets+secretsPerCommitment*len(g.system.Commitments))
 	defer s.wipe()
 	tau, alpha, beta, gamma, delta := s.random(), s.random(), s.random(), s.random(), s.random()
 
@@ -60,7 +63,7 @@ func (g *generator[F, G1, G2]) generate(pk *curve.ProvingKey[F, G1, G2], vk *cur
 		pk.InfinityA, pk.InfinityB = g.system.EmptyColumns(matrices[0]), g.system.EmptyColumns(matrices[1])
 	})
 	u, v, w := g.columns(matrices, nil, g.lagrange(s, tau, n))
-	k := g.weigh(u, v, w, alpha, beta)
+	k := g.combineColumns(u, v, w, alpha, beta)
 	masks.Wait()
 
 	pk.G1.A = multiples(&g.err, g.G1, u, circuit.Unmarked(pk.InfinityA))
@@ -69,24 +72,14 @@ func (g *generator[F, G1, G2]) generate(pk *curve.ProvingKey[F, G1, G2], vk *cur
 	z := g.powers(n, s.mul(s.sub(s.power(tau, n), &g.host.One), s.inverse(delta)), tau)
 	pk.G1.Z = multiples(&g.err, g.G1, z, circuit.First(n-1))
 
-	// u has served, and takes the multiples of k.
-	scaled := func(x *F) ops.Vector[F] { return g.scale(u, x, k) }
-	pk.G1.K = multiples(&g.err, g.G1, scaled(s.inverse(delta)), g.system.PrivateWires())
-	overGamma := s.inverse(gamma)
-	vk.G1.K = multiples(&g.err, g.G1, scaled(overGamma), g.system.VerifierWires())
+	// u is no longer needed, so its memory takes the multiples of k.
+	pk.G1.K = multiples(&g.err, g.G1, g.scale(u, s.inverse(delta), k), g.system.PrivateWires())
+	kOverGamma := g.scale(u, s.inverse(gamma), k)
+	vk.G1.K = multiples(&g.err, g.G1, kOverGamma, g.system.VerifierWires())
 
-	// Committed wires are the verifier's in effect, so they are over γ. Each commitment has its own σ.
-	base := s.random()
-	for _, commitment := range g.system.Commitments {
-		sigma, wires := s.random(), circuit.Indices(commitment.PrivateCommitted)
-		pk.Commitments = append(pk.Commitments, curve.CommitmentKey[G1]{
-			Basis:         multiples(&g.err, g.G1, scaled(overGamma), wires),
-			BasisExpSigma: multiples(&g.err, g.G1, scaled(s.mul(sigma, overGamma)), wires),
-		})
-		check := points(g, g.G2, base, s.neg(s.mul(sigma, base)))
-		vk.Commitments = append(vk.Commitments, curve.CommitmentCheck[G2]{G: check[0], GSigmaNeg: check[1]})
-	}
-	vk.Hashed = g.system.Commitments.GetPublicAndCommitmentCommitted(g.system.Commitments.CommitmentIndexes(), g.system.Public)
+	// Committed wires are the verifier's in effect, so they too are over γ.
+	pk.Commitments, vk.Commitments = g.commitmentKeys(s, kOverGamma)
+	vk.Hashed = g.system.HashedInputs()
 
 	p1, p2 := points(g, g.G1, alpha, beta, delta), points(g, g.G2, beta, delta, gamma)
 	pk.G1.Alpha, pk.G1.Beta, pk.G1.Delta = p1[0], p1[1], p1[2]
@@ -112,8 +105,8 @@ func (g *generator[F, G1, G2]) lagrange(s *secrets[F], tau *F, n int) ops.Vector
 	return g.combine(values, overN, values, overN, g.powers(n, s.sub(one, tauN), one))
 }
 
-// columns weighs each wire's columns of A, B and C by the Lagrange basis. place, unless it is nil, says
-// which member of that a row takes.
+// columns returns each wire's polynomials at τ: its columns of A, B and C times the Lagrange basis.
+// Row i takes the basis's member place(i), or member i where place is nil.
 func (g *generator[F, G1, G2]) columns(matrices circuit.Matrices[F], place func(row int) int, lagrange ops.Vector[F]) (u, v, w ops.Vector[F]) {
 	results := [3]ops.Vector[F]{g.vector(g.system.Wires), g.vector(g.system.Wires), g.vector(g.system.Wires)}
 	g.do(func() error {
@@ -136,8 +129,8 @@ func (g *generator[F, G1, G2]) columns(matrices circuit.Matrices[F], place func(
 	return results[0], results[1], results[2]
 }
 
-// weigh returns β·u + α·v + w, in w's memory.
-func (g *generator[F, G1, G2]) weigh(u, v, w ops.Vector[F], alpha, beta *F) ops.Vector[F] {
+// combineColumns returns β·u + α·v + w, in w's memory.
+func (g *generator[F, G1, G2]) combineColumns(u, v, w ops.Vector[F], alpha, beta *F) ops.Vector[F] {
 	one := &g.host.One
 	return g.combine(w, one, g.combine(w, one, w, beta, u), alpha, v)
 }

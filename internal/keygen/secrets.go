@@ -4,6 +4,13 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
+const (
+	// baseSecrets bounds the random elements of a setup and all that it derives from them, under 25.
+	baseSecrets = 32
+	// secretsPerCommitment are σ, its product with the logarithm of G, and the negative of that.
+	secretsPerCommitment = 3
+)
+
 // secrets hands out field elements from one array, so that a single wipe takes them all.
 type secrets[F comparable] struct {
 	field  *curve.Field[F]
