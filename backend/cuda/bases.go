@@ -72,9 +72,8 @@ func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err
 	err = b.group.field.session.run(ops.Normal, func(q *queue) {
 		// The old plan's memory is freed only once the new one is ready, so it earns no credit.
 		best := shape.BestWithin(budget, old, shape.leastPairs(q))
-		if best != old {
+		if best != old && b.replan(ctx, q, best) {
 			kept = shape.Bytes(best) - shape.Bytes(old)
-			b.replan(ctx, q, best)
 		}
 	})
 	return kept, err
@@ -82,7 +81,7 @@ func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err
 
 // replan builds a plan's tables while MSMs go on with the old one, and then swaps the two. Each
 // launch fills the card once, so that other streams and a cancellation wait only for that.
-func (b *bases[F, P]) replan(ctx context.Context, q *queue, plan msmplan.Plan) {
+func (b *bases[F, P]) replan(ctx context.Context, q *queue, plan msmplan.Plan) (swapped bool) {
 	shape := b.group.shape()
 	next := newMSM(q, shape, plan, q.allocate(plan.Tables*plan.Points*curve.SizeOf[P]()), q.allocate)
 	kernel := shape.kernel("_build_tables")
@@ -97,10 +96,11 @@ func (b *bases[F, P]) replan(ctx context.Context, q *queue, plan msmplan.Plan) {
 		})
 		q.wait(ctx)
 	}
-	if q.err == nil {
+	if swapped = q.err == nil; swapped {
 		b.mutex.Lock()
 		b.msm, next = next, b.msm
 		b.mutex.Unlock()
 	}
 	q.free(next.allocations...)
+	return swapped
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
@@ -112,34 +111,6 @@ func (c *card) freeBeyond(headroom int) (bytes int, err error) {
 		return err
 	})
 	return min(bytes-min(bytes/8, headroom), int(c.limit.Load()-c.charged.Load())), err
-}
-
-// pinnedStarts has the first byte of all pinned memory, which any card can copy from.
-var pinnedStarts sync.Map
-
-func isPinned(data []byte) (pinned bool) {
-	if len(data) > 0 {
-		_, pinned = pinnedStarts.Load(&data[0])
-	}
-	return pinned
-}
-
-// pin returns pinned memory that lasts until close, or none for no bytes.
-func (s *session) pin(bytes int) (pinned driver.Pinned, err error) {
-	if bytes == 0 {
-		return nil, nil
-	}
-	err = s.card.context.Do(func() (err error) {
-		if pinned, err = driver.AllocatePinned(bytes); err != nil {
-			return fmt.Errorf("pin %d MiB of host memory: %w", mebibytes(bytes), err)
-		}
-		pinnedStarts.Store(&pinned[0], nil)
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		s.pinned = append(s.pinned, pinned)
-		return nil
-	})
-	return pinned, err
 }
 
 func mebibytes(bytes int) int { return ceilDiv(bytes, 1<<20) }

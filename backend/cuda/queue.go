@@ -14,7 +14,7 @@ import (
 type queue struct {
 	session *session
 	stream  driver.Stream
-	staging driver.Pinned     // For copies, from the first one on.
+	staging driver.HostMemory // For copies, from the first one on.
 	small   driver.Pointer    // For constants, from the first one on.
 	made    *[]driver.Pointer // What has been allocated, within session.construct.
 	err     error

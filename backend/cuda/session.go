@@ -23,7 +23,8 @@ type session struct {
 
 	mutex       sync.Mutex
 	allocations map[driver.Pointer]allocation
-	pinned      []driver.Pinned
+	pinned      []driver.HostMemory
+	pageable    []driver.HostMemory
 	streams     []driver.Stream
 	idle        map[ops.Priority][]*queue // Nil once closed.
 }
@@ -83,7 +84,7 @@ func (s *session) borrow(priority ops.Priority) (*queue, error) {
 	return &queue{session: s, stream: stream}, err
 }
 
-// close takes each step twice if need be, so that one failed call leaks nothing. It wipes pinned
+// close takes each step twice if need be, so that one failed call leaks nothing. It wipes host
 // memory even where the driver no longer answers.
 func (s *session) close() (err error) {
 	for try := 0; try < 2 && len(s.allocations) > 0; try++ {
@@ -96,17 +97,21 @@ func (s *session) close() (err error) {
 		pinnedStarts.Delete(&p[0])
 		parallel.Clear(p)
 	}
+	for _, p := range s.pageable {
+		parallel.Clear(p)
+	}
+	s.pageable = nil
 	var failure error
 	for try := 0; try < 2 && len(s.streams)+len(s.pinned) > 0; try++ {
 		failure = s.card.context.Do(func() error {
-			return cmp.Or(releaseEach(&s.streams, driver.Stream.Destroy), releaseEach(&s.pinned, driver.Pinned.Free))
+			return cmp.Or(releaseEach(&s.streams, driver.Stream.Destroy), releaseEach(&s.pinned, driver.HostMemory.Free))
 		})
 	}
 	return cmp.Or(err, failure)
 }
 
 // releaseEach leaves in the list those that it fails to release.
-func releaseEach[T driver.Stream | driver.Pinned](objects *[]T, release func(T) error) (first error) {
+func releaseEach[T driver.Stream | driver.HostMemory](objects *[]T, release func(T) error) (first error) {
 	*objects = slices.DeleteFunc(*objects, func(object T) bool {
 		err := release(object)
 		first = cmp.Or(first, err)

@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"runtime"
 	"slices"
 
@@ -20,11 +19,11 @@ const (
 	smallBytes   = 8 << 10
 )
 
-// staged calls step on each piece of data, with pinned memory of the piece's size.
-func (q *queue) staged(p driver.Pointer, data []byte, step func(driver.Pointer, driver.Pinned, []byte) error) {
+// staged calls step on each piece of data, with a staging buffer of the piece's size.
+func (q *queue) staged(p driver.Pointer, data []byte, step func(driver.Pointer, driver.HostMemory, []byte) error) {
 	for piece := range slices.Chunk(data, stagingBytes) {
 		if q.err == nil && q.staging == nil {
-			q.staging, q.err = q.session.pin(stagingBytes)
+			q.staging, q.err = q.session.allocateHost(stagingBytes)
 		}
 		if q.err != nil {
 			return
@@ -35,17 +34,25 @@ func (q *queue) staged(p driver.Pointer, data []byte, step func(driver.Pointer, 
 }
 
 func (q *queue) upload(to driver.Pointer, data []byte) {
-	q.staged(to, data, func(to driver.Pointer, pinned driver.Pinned, piece []byte) error {
-		copy(pinned, piece)
-		return cmp.Or(q.stream.Upload(to, pinned), q.stream.Wait())
+	q.staged(to, data, func(to driver.Pointer, staging driver.HostMemory, piece []byte) error {
+		copy(staging, piece)
+		if err := q.stream.Upload(to, staging); err != nil {
+			return err
+		}
+		return q.stream.Wait()
 	})
 }
 
 func (q *queue) download(from driver.Pointer, data []byte) {
-	q.staged(from, data, func(from driver.Pointer, pinned driver.Pinned, piece []byte) error {
-		err := cmp.Or(q.stream.Download(pinned, from), q.stream.Wait())
-		copy(piece, pinned)
-		return err
+	q.staged(from, data, func(from driver.Pointer, staging driver.HostMemory, piece []byte) error {
+		if err := q.stream.Download(staging, from); err != nil {
+			return err
+		}
+		if err := q.stream.Wait(); err != nil {
+			return err
+		}
+		copy(piece, staging)
+		return nil
 	})
 }
 

@@ -30,8 +30,8 @@ func (f *field[F]) NewVector(n int) (ops.Vector[F], error) {
 }
 
 func (f *field[F]) NewUploadBuffer(n int) ([]F, error) {
-	pinned, err := f.session.pin(n * f.Bytes())
-	return unsafe.Slice((*F)(unsafe.Pointer(unsafe.SliceData(pinned))), len(pinned)/f.Bytes()), err
+	memory, err := f.session.allocateHost(n * f.Bytes())
+	return unsafe.Slice((*F)(unsafe.Pointer(unsafe.SliceData(memory))), len(memory)/f.Bytes()), err
 }
 
 func (v *vector[F]) Len() int { return v.length }

@@ -30,7 +30,8 @@ type Field[F comparable] interface {
 	// NewVector returns n zeros.
 	NewVector(n int) (Vector[F], error)
 	// NewUploadBuffer returns host memory for n elements of any value, from which Upload is fastest.
-	// Any card can read it. It must not be used after the session is closed.
+	// It is pinned for every card, or pageable where pinning fails. It must not be used after the
+	// session is closed.
 	NewUploadBuffer(n int) ([]F, error)
 	// NewMatrix loads m, which must stay unchanged.
 	NewMatrix(m *sparse.Matrix[F], placement Placement) (Matrix[F], error)
@@ -112,7 +113,8 @@ type Group[F, P comparable] interface {
 type Bases[F, P comparable] interface {
 	MSM(ctx context.Context, scalars Vector[F]) (P, error)
 	// Precompute speeds up later MSMs with tables, and MSMs may run meanwhile. It never holds more
-	// than budget bytes beyond the set's own, and returns how many it keeps. Calls must not overlap.
+	// than budget bytes beyond the set's own, and returns how many it keeps, even with an error.
+	// Calls must not overlap.
 	Precompute(ctx context.Context, budget int) (int, error)
 	// Free releases the set ahead of its session. Nothing else may be using it.
 	Free() error

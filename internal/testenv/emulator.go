@@ -26,6 +26,8 @@ type Emulator struct {
 	SetFatal func(device, code int)
 	// SetMemory changes a device's size, or with 0 restores it.
 	SetMemory func(device, bytes int)
+	// SetPinnable limits the host memory that can be pinned, or with a negative number lifts the limit.
+	SetPinnable func(bytes int)
 	// FlipBit changes a word, counted round one of a device's allocations, if it has so many.
 	FlipBit func(device, allocation, word int) bool
 	// PeakBytes is the most that UsedBytes has been since the last call.
@@ -68,6 +70,7 @@ func Emulate(t testing.TB) *Emulator {
 		purego.RegisterLibFunc(&e.UnwipedFrees, library, "emulator_unwiped_frees")
 		purego.RegisterLibFunc(&e.SetFatal, library, "emulator_set_fatal")
 		purego.RegisterLibFunc(&e.SetMemory, library, "emulator_set_memory")
+		purego.RegisterLibFunc(&e.SetPinnable, library, "emulator_set_pinnable")
 		purego.RegisterLibFunc(&e.FlipBit, library, "emulator_flip_bit")
 		purego.RegisterLibFunc(&e.UsedBytes, library, "emulator_used_bytes")
 		purego.RegisterLibFunc(&e.PeakBytes, library, "emulator_peak_bytes")

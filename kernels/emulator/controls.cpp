@@ -28,6 +28,11 @@ void emulator_set_memory(long device, long bytes) {
   devices[device].memory = bytes ? bytes : kMemory;
 }
 
+void emulator_set_pinnable(long bytes) {
+  std::lock_guard<std::mutex> guard(lock);
+  pinnable = bytes < 0 ? kMemory : bytes;
+}
+
 bool emulator_flip_bit(long device, long allocation, long word) {
   std::lock_guard<std::mutex> guard(lock);
   return devices[device].heap.flip_bit(allocation, word);

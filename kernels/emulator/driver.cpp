@@ -56,9 +56,10 @@ Status allocate(Heap& heap, char** start, size_t size, size_t capacity) {
   return heap.bytes() + size <= capacity && (*start = heap.allocate(size)) ? kSuccess : kOutOfMemory;
 }
 
-Status copy(Heap& to_heap, char* to, Heap& from_heap, char* from, size_t size, Stream* stream) {
-  return enqueue(stream, [=, &to_heap, &from_heap] {
-    if (!to_heap.holds(to, size) || !from_heap.holds(from, size)) return kInvalidValue;
+Status copy(char* to, char* from, size_t size, char* on_device, char* on_host, Stream* stream) {
+  return enqueue(stream, [=] {
+    if (!stream->device->heap.holds(on_device, size)) return kInvalidValue;
+    if (!pinning_failed && !pinned.holds(on_host, size)) return kInvalidValue;
     return memcpy(to, from, size), kSuccess;
   });
 }
@@ -140,7 +141,10 @@ Status cuMemAlloc_v2(char** start, size_t size) {
 
 // The devices share one heap of pinned memory, so it must be asked for as portable.
 Status cuMemHostAlloc(char** start, size_t size, unsigned flags) {
-  return guarded([&] { return flags == 1 ? allocate(pinned, start, size, kMemory) : kInvalidValue; });
+  const Status status = guarded([&] { return flags == 1 ? allocate(pinned, start, size, pinnable) : kInvalidValue; });
+  std::lock_guard<std::mutex> guard(lock);
+  pinning_failed |= status == kOutOfMemory;
+  return status;
 }
 
 Status cuMemFree_v2(char* start) {
@@ -156,7 +160,7 @@ Status cuStreamCreateWithPriority(Stream** stream, unsigned, int) {
 }
 
 Status cuStreamDestroy_v2(Stream* stream) {
-  return guarded([&] { return streams--, delete stream, kSuccess; });
+  return guarded([&] { return pinning_failed &= --streams > 0, delete stream, kSuccess; });
 }
 
 Status cuStreamSynchronize(Stream* stream) {
@@ -171,11 +175,11 @@ Status cuStreamSynchronize(Stream* stream) {
 }
 
 Status cuMemcpyHtoDAsync_v2(char* to, char* from, size_t size, Stream* stream) {
-  return copy(stream->device->heap, to, pinned, from, size, stream);
+  return copy(to, from, size, to, from, stream);
 }
 
 Status cuMemcpyDtoHAsync_v2(char* to, char* from, size_t size, Stream* stream) {
-  return copy(pinned, to, stream->device->heap, from, size, stream);
+  return copy(to, from, size, from, to, stream);
 }
 
 Status cuMemsetD8Async(char* to, unsigned char byte, size_t size, Stream* stream) {

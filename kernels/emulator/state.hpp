@@ -35,6 +35,9 @@ struct Device {
 inline std::mutex lock;
 inline Device devices[kDevices];
 inline Heap pinned;
+inline size_t pinnable = kMemory;
+// Copies must use pinned memory, unless pinning has failed since the last time that there was no stream.
+inline bool pinning_failed;
 inline long streams, calls_until_failure;
 inline Status planned_failure;
 inline bool skip_kernels;

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -18,6 +19,18 @@ type Error struct {
 }
 
 const outOfMemory = 2
+
+// ErrCannotPin matches the error of an AllocatePinned that the system refuses, on a card that works.
+var ErrCannotPin = errors.New("host memory cannot be pinned")
+
+// pinningCodes are the ways in which systems refuse.
+var pinningCodes = []int{
+	1, // An invalid value: the size is beyond what the system pins at once.
+	outOfMemory,
+	304, // A call to the operating system failed.
+	800, // Not permitted.
+	801, // Not supported.
+}
 
 // fatalCodes leave no usable context. Most stick, and come back from every later call.
 var fatalCodes = []int{
@@ -50,8 +63,9 @@ func (e *Error) Error() string {
 	return message
 }
 
-// Is matches the errors of package backend.
+// Is matches the errors of package backend, and ErrCannotPin.
 func (e *Error) Is(target error) bool {
 	return target == backend.ErrDeviceLost && slices.Contains(fatalCodes, e.Code) ||
-		target == backend.ErrNoMemory && e.Code == outOfMemory && e.Call != memHostAlloc.name
+		target == backend.ErrNoMemory && e.Code == outOfMemory && e.Call != memHostAlloc.name ||
+		target == ErrCannotPin && e.Call == memHostAlloc.name && slices.Contains(pinningCodes, e.Code)
 }

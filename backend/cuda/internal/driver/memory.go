@@ -32,12 +32,12 @@ func Allocate(bytes int) (p Pointer, err error) {
 // Free releases what Allocate returned.
 func (p Pointer) Free() error { return memFree.call(uintptr(p)) }
 
-// Pinned is page-locked host memory. Asynchronous copies take nothing else, so the driver never
-// holds Go memory beyond a call.
-type Pinned []byte
+// HostMemory is what copies read and write. They are asynchronous, so it is either pinned, or on the
+// heap and kept alive by its owner until the stream has been waited for.
+type HostMemory []byte
 
 // AllocatePinned returns uninitialised pinned memory of a positive size, which all contexts know.
-func AllocatePinned(bytes int) (Pinned, error) {
+func AllocatePinned(bytes int) (HostMemory, error) {
 	const portable = 1
 	var start *byte
 	if err := memHostAlloc.call(uintptr(unsafe.Pointer(&start)), uintptr(bytes), portable); err != nil {
@@ -47,6 +47,6 @@ func AllocatePinned(bytes int) (Pinned, error) {
 }
 
 // Free releases what AllocatePinned returned.
-func (p Pinned) Free() error { return memFreeHost.call(p.address()) }
+func (p HostMemory) Free() error { return memFreeHost.call(p.address()) }
 
-func (p Pinned) address() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(p))) }
+func (p HostMemory) address() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(p))) }

@@ -32,12 +32,12 @@ func (s Stream) Destroy() error { return streamDestroy.call(uintptr(s)) }
 func (s Stream) Wait() error { return streamSynchronize.call(uintptr(s)) }
 
 // Upload queues a copy to the device.
-func (s Stream) Upload(to Pointer, from Pinned) error {
+func (s Stream) Upload(to Pointer, from HostMemory) error {
 	return memcpyHtoD.call(uintptr(to), from.address(), uintptr(len(from)), uintptr(s))
 }
 
 // Download queues a copy from the device.
-func (s Stream) Download(to Pinned, from Pointer) error {
+func (s Stream) Download(to HostMemory, from Pointer) error {
 	return memcpyDtoH.call(to.address(), uintptr(from), uintptr(len(to)), uintptr(s))
 }
 
