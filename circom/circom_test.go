@@ -13,7 +13,6 @@ import (
 
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/backend/groth16"
-	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/frontend"
 	"github.com/stretchr/testify/require"
 
@@ -128,18 +127,6 @@ func TestAWrongWitnessIsAnError(t *testing.T) {
 			prove(t, p, files.Witness)
 		}
 	}
-}
-
-func TestRefusalsInARowUnloadTheKey(t *testing.T) {
-	driver, files := testenv.Emulate(t), testcircom.New(t, ecc.BN254, testcircuits.Cubic)
-	p := open(t, save(t, files.Zkey), prover.WithBackend(testenv.GPU(t)), prover.WithTableMemory(0))
-	for range 4 {
-		require.Positive(t, driver.UsedBytes(0))
-		_, _, err := circom.Prove(t.Context(), p, files.Wrong)
-		require.ErrorIs(t, err, witness.ErrInvalidWitness)
-	}
-	require.Zero(t, driver.UsedBytes(0))
-	prove(t, p, files.Witness)
 }
 
 func TestSectionsAndEntriesInAnyOrder(t *testing.T) {

@@ -1,9 +1,9 @@
 package prover
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"math/bits"
 
 	"github.com/consensys/gnark/backend/witness"
 
@@ -70,20 +70,17 @@ func (t typed[F, G1, G2]) loadCircom(
 var errNoR1CS = errors.New("only the circuit's .r1cs can tell which constraints hold")
 
 // explainRefusal is for a circom proof that its key refuses. A .zkey has no C matrix, so that is how a
-// wrong witness shows, and without the .r1cs a faulty card looks the same.
-func (p *protocol[F, G1, G2]) explainRefusal(wires []F, refusal error) error {
+// wrong witness shows, and without the .r1cs a faulty card looks the same. It overwrites wires.
+func (p *protocol[F, G1, G2]) explainRefusal(ctx context.Context, by *member[F, G1, G2], wires []F, refusal error) error {
 	switch err := p.solver.Check(wires); {
 	case err == nil:
 		return fmt.Errorf("%w. The witness satisfies the .r1cs", refusal)
 	case !errors.Is(err, errNoR1CS):
 		return err
 	}
-	err := fmt.Errorf("%w: it does not satisfy the circuit, since the key refuses its proof. "+
-		"With the .r1cs, this message would name the constraint", witness.ErrInvalidWitness)
-	// A corrupted key refuses everything. Loading it again after 4, 16, 64... refusals in a row mends
-	// that, and costs little where the witnesses are to blame.
-	if n := p.refusals.Add(1); n > 1 && n&(n-1) == 0 && bits.TrailingZeros64(n)%2 == 0 {
-		return errors.Join(err, p.fleet.unload())
+	if err := p.fleet.checkKeyIfDue(ctx, by, wires); err != nil {
+		return err
 	}
-	return err
+	return fmt.Errorf("%w: it does not satisfy the circuit, since the key refuses its proof. "+
+		"With the .r1cs, this message would name the constraint", witness.ErrInvalidWitness)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -31,6 +32,8 @@ type fleet[F, G1, G2 comparable] struct {
 	members []*member[F, G1, G2]
 	idle    chan *member[F, G1, G2] // Those on which no proof has its turn.
 	rota    atomic.Uint32
+
+	expected expectedSums[G1, G2]
 }
 
 type member[F, G1, G2 comparable] struct {
@@ -38,6 +41,12 @@ type member[F, G1, G2 comparable] struct {
 	// host has the pinned buffers, which outlast an eviction.
 	host *ops.FieldSession[F]
 	lost atomic.Bool
+	// isHost holds for the CPU, which reads the key where it lies.
+	isHost bool
+	// vectors is held by whoever writes the device's: a proof in its turn, or a check of the key.
+	vectors sync.Mutex
+	// refusals counts the circom proofs that were blamed on their witnesses since the last such check.
+	refusals atomic.Uint32
 }
 
 // open loads the key everywhere. The fleet must be closed even if that fails.
@@ -74,7 +83,7 @@ func (f *fleet[F, G1, G2]) newMember(on ops.Processor) (m *member[F, G1, G2], er
 	} else if needs.Most = min(needs.Most, f.config.deviceMemory); needs.Most < needs.Least {
 		return nil, &MemoryError{Needed: needs.Least, Available: needs.Most}
 	}
-	m = &member[F, G1, G2]{}
+	m = &member[F, G1, G2]{isHost: on.Room() == nil}
 	due := proofsBeforeTables
 	m.Tenant = tenancy.NewTenant(room, needs, func(ctx context.Context, bytes int) (*device[F, G1, G2], error) {
 		d, err := f.load(ctx, on, bytes)
@@ -96,13 +105,14 @@ func (f *fleet[F, G1, G2]) load(ctx context.Context, on ops.Processor, bytes int
 	if d.session, err = ops.Open(on, f.curve); err != nil {
 		return nil, err
 	}
-	d.tables.budget = func() (int, error) {
+	d.tables.budget = func(held int) (int, error) {
 		free, err := d.session.FreeMemory()
+		free += held
 		budget := min(f.config.tableMemory, free)
 		if budget < 0 {
 			budget = free / 2
 		}
-		return max(min(budget, f.config.deviceMemory-d.layout.Bytes), 0), err
+		return max(min(budget, f.config.deviceMemory-d.layout.Bytes)-held, 0), err
 	}
 	if err := d.load(ctx, f.curve.Fr, matrices, f.key); err != nil {
 		if failure := d.Close(); failure != nil && !errors.Is(err, backend.ErrDeviceLost) {
@@ -129,17 +139,20 @@ func (f *fleet[F, G1, G2]) isShunned(m *member[F, G1, G2]) bool {
 	return m.lost.Load() && slices.ContainsFunc(f.members, func(other *member[F, G1, G2]) bool { return !other.lost.Load() })
 }
 
-// inTurn gives work the vectors of the device that has been idle longest, or of the first to be.
-func (f *fleet[F, G1, G2]) inTurn(ctx context.Context, work func(*device[F, G1, G2]) error) error {
+// inTurn gives work the vectors of the device that has been idle longest, or of the first to be. It
+// returns that device's member.
+func (f *fleet[F, G1, G2]) inTurn(ctx context.Context, work func(*device[F, G1, G2]) error) (*member[F, G1, G2], error) {
 	for {
 		select {
 		case m := <-f.idle:
 			if !f.isShunned(m) {
 				defer func() { f.idle <- m }()
-				return m.use(ctx, work)
+				m.vectors.Lock()
+				defer m.vectors.Unlock()
+				return m, m.use(ctx, work)
 			}
 		case <-ctx.Done():
-			return ctx.Err()
+			return nil, ctx.Err()
 		}
 	}
 }

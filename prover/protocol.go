@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/backend/groth16"
@@ -41,8 +40,6 @@ type protocol[F, G1, G2 comparable] struct {
 	committed []buffers[F]
 	// background is the work that cancelled calls have left behind.
 	background sync.WaitGroup
-	// refusals counts the circom proofs that have failed since the last that passed.
-	refusals atomic.Uint64
 }
 
 func (p *protocol[F, G1, G2]) whyGnarkSolver() error { return p.solver.WhyGnark }
@@ -104,7 +101,7 @@ func (p *protocol[F, G1, G2]) proveSolved(
 		release = func() {}
 	}
 	var s *sums[G1, G2]
-	err := p.fleet.inTurn(ctx, func(d *device[F, G1, G2]) (err error) {
+	by, err := p.fleet.inTurn(ctx, func(d *device[F, G1, G2]) (err error) {
 		s, err = d.sums(ctx, wires, release, log)
 		return err
 	})
@@ -126,21 +123,22 @@ func (p *protocol[F, G1, G2]) proveSolved(
 		return nil, err
 	}
 	if p.verifier != nil && log == nil { // A cross-check verifies once it has compared.
-		if err := stages.Run(ctx, "self-check", func() error { return p.selfCheck(proof, wires, public, fold) }); err != nil {
+		if err := stages.Run(ctx, "self-check", func() error { return p.selfCheck(ctx, by, proof, wires, public, fold) }); err != nil {
 			return nil, err
 		}
 	}
 	return p.NewProof(proof), nil
 }
 
-func (p *protocol[F, G1, G2]) selfCheck(proof *curve.Proof[G1, G2], wires, public []F, fold F) error {
+func (p *protocol[F, G1, G2]) selfCheck(
+	ctx context.Context, by *member[F, G1, G2], proof *curve.Proof[G1, G2], wires, public []F, fold F,
+) error {
 	if ok, err := p.verifier.accepts(proof, public, fold); ok || err != nil {
-		p.refusals.Store(0)
 		return err
 	}
 	err := fmt.Errorf("%w: the verifying key refuses it, so the keys are another circuit's, or memory was corrupted", ErrInvalidProof)
 	if p.solver.Circom {
-		return p.explainRefusal(wires, err)
+		return p.explainRefusal(ctx, by, wires, err)
 	}
 	return err
 }

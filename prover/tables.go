@@ -16,6 +16,14 @@ const (
 	proofsAfterLosing  = 64
 )
 
+// A failed building is tried again after some proofs, twice as many each time.
+const (
+	// firstBackoff is short, since a card that others have filled may soon have room again.
+	firstBackoff = 4
+	// longestBackoff keeps the time of buildings that always fail to about 1% of the proofs'.
+	longestBackoff = 1024
+)
+
 var errTablesGaveWay = fmt.Errorf("%w: the tables gave way to other work on the card", backend.ErrNoMemory)
 
 // tabledSet is a set of points on a device.
@@ -29,41 +37,49 @@ type tabledSet interface {
 type tables struct {
 	// sets are in order of gain. Z's scalars are always full width, and B's additions cost three
 	// times the others'.
-	sets   []tabledSet
-	budget func() (int, error)
+	sets []tabledSet
+	// budget returns the bytes that tables may take beyond those that they hold.
+	budget func(held int) (int, error)
 	bytes  atomic.Int64
 
 	mutex    sync.Mutex
 	due      int       // Proofs until the building starts.
-	building *building // Nil until then.
+	backoff  int       // What due was set to after the last failure, or 0.
+	building *building // Nil while one is due.
+	// tabled holds the sets that have tables. While a building runs, it alone may use this.
+	tabled map[tabledSet]bool
 }
 
 type building struct {
 	cancel context.CancelFunc
 	done   chan struct{}
-	tabled []tabledSet
 	err    error
 }
 
 func (t *tables) proved() {
 	t.mutex.Lock()
-	t.due--
-	due := t.due
-	t.mutex.Unlock()
-	if due == 0 {
-		t.start()
+	defer t.mutex.Unlock()
+	t.retireFailure()
+	if t.due--; t.due == 0 {
+		t.startLocked()
 	}
 }
 
+// start does not wait for a backoff.
 func (t *tables) start() *building {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
+	t.retireFailure()
+	return t.startLocked()
+}
+
+func (t *tables) startLocked() *building {
 	if t.building == nil {
 		ctx, cancel := context.WithCancel(context.Background())
 		b := &building{cancel: cancel, done: make(chan struct{})}
 		go func() {
 			defer close(b.done)
-			if b.err = t.build(ctx, b); b.err != nil && ctx.Err() != nil {
+			if b.err = t.build(ctx); b.err != nil && ctx.Err() != nil {
 				b.err = errTablesGaveWay
 			}
 		}()
@@ -72,19 +88,44 @@ func (t *tables) start() *building {
 	return t.building
 }
 
-func (t *tables) build(ctx context.Context, b *building) error {
-	budget, err := t.budget()
+// retireFailure makes another building due where the last has failed, or has found no memory for any table.
+func (t *tables) retireFailure() {
+	if b := t.building; b != nil && b.isDone() && (b.err != nil || len(t.tabled) == 0) {
+		b.cancel()
+		t.backoff = min(max(2*t.backoff, firstBackoff), longestBackoff)
+		t.building, t.due = nil, t.backoff
+	}
+}
+
+// build keeps the tables that an earlier attempt has finished.
+func (t *tables) build(ctx context.Context) error {
+	budget, err := t.budget(int(t.bytes.Load()))
+	if err != nil {
+		return err
+	}
+	if t.tabled == nil {
+		t.tabled = map[tabledSet]bool{}
+	}
 	for _, set := range t.sets {
-		if err != nil {
-			break
+		kept, err := set.Precompute(ctx, budget)
+		if kept > 0 {
+			t.tabled[set], budget = true, budget-kept
+			t.bytes.Add(int64(kept))
 		}
-		var used int
-		if used, err = set.Precompute(ctx, budget); used > 0 {
-			b.tabled, budget = append(b.tabled, set), budget-used
-			t.bytes.Add(int64(used))
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+func (b *building) isDone() bool {
+	select {
+	case <-b.done:
+		return true
+	default:
+		return false
+	}
 }
 
 func (b *building) wait(ctx context.Context) error {
@@ -99,32 +140,28 @@ func (b *building) wait(ctx context.Context) error {
 func (t *tables) exist() bool {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if t.building == nil {
-		return false
-	}
-	select {
-	case <-t.building.done:
-		return len(t.building.tabled) > 0
-	default:
-		return true
-	}
+	return t.building != nil && !t.building.isDone() || len(t.tabled) > 0
 }
 
 // stop returns the sets that have tables, once nothing is being built.
-func (t *tables) stop() []tabledSet {
+func (t *tables) stop() map[tabledSet]bool {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	b := t.building
-	if t.building, t.due = nil, proofsAfterLosing; b == nil {
-		return nil
+	if b := t.building; b != nil {
+		b.cancel()
+		<-b.done
 	}
-	b.cancel()
-	<-b.done
-	return b.tabled
+	tabled := t.tabled
+	t.building, t.tabled, t.due = nil, nil, proofsAfterLosing
+	return tabled
 }
 
 func (t *tables) drop() error {
-	for _, set := range t.stop() {
+	tabled := t.stop()
+	for _, set := range t.sets {
+		if !tabled[set] {
+			continue
+		}
 		if err := set.reload(); err != nil {
 			return err
 		}
