@@ -165,3 +165,30 @@ func TestACustomBlueprintIsLeftToGnark(t *testing.T) {
 	_, err := solve(t, compiled(t, system, Config{}), assign(t, 21))
 	require.ErrorIs(t, err, circuit.ErrMalformed)
 }
+
+func TestAHugeSizeNeverReachesGnarksHints(t *testing.T) {
+	ccs := gadget(func(api frontend.API, in variables) error {
+		_, err := api.NewHint(rangecheck.DecomposeHint, 1, 8, 1<<40, in[0])
+		return err
+	}).compile(t, 1)
+	for _, useGnark := range []bool{false, true} {
+		_, err := solve(t, compiled(t, ccs, Config{UseGnark: useGnark}), assign(t, 3))
+		require.ErrorIs(t, err, circuit.ErrMalformed)
+		require.NotErrorAs(t, err, new(*HintError))
+	}
+}
+
+func TestADivisorOfZeroInGnarksNativeCountIsAnError(t *testing.T) {
+	ccs := testcircuits.Statement(everyFeature).Compile(t).(*cs.R1CS)
+	id, _ := compiled(t, ccs, Config{}).HintID(countHint)
+	for i, instruction := range ccs.Instructions {
+		if data := circuit.CallData(&ccs.System, uint32(i)); circuit.KindOf(ccs.Blueprints[instruction.BlueprintID]) == circuit.Hint && data[1] == uint32(id) {
+			data[circuit.HintInputs+4] = constraint.CoeffIdZero // The second input, which is the width of a row.
+		}
+	}
+	w, _ := testcircuits.Satisfy(t, 3)
+	_, err := solve(t, compiled(t, ccs, Config{UseGnark: true}), w, gnarksolver.WithLogger(zerolog.Nop()))
+	var failure *HintError
+	require.ErrorAs(t, err, &failure)
+	require.Equal(t, countHint, failure.Name)
+}

@@ -81,7 +81,7 @@ func (s *Solver[F]) classify(err error, ordered bool) error {
 		return aborted
 	case isUnsatisfied && !s.reveal:
 		return s.Unsatisfied(unsatisfied.CID, nil, nil)
-	case isUnsatisfied || errors.As(err, new(*HintError)):
+	case isUnsatisfied || errors.As(err, new(*HintError)) || errors.Is(err, circuit.ErrMalformed):
 		return err
 	case ordered: // Nothing else can fail but a hint that has no guard to name it.
 		return &HintError{Err: err}

@@ -36,14 +36,14 @@ func (s *Solver[F]) guardHints(ctx context.Context, functions map[gnarksolver.Hi
 
 // guardHint spends a goroutine on each call only where the function is not gnark's.
 func guardHint(ctx context.Context, name string, hint gnarksolver.Hint) gnarksolver.Hint {
-	guarded := hint
+	guarded, sizes := hint, leadingSizes[name]
 	if !strings.HasPrefix(gnarksolver.GetHintName(hint), gnarkPath+"/") {
 		guarded = func(modulus *big.Int, inputs, outputs []*big.Int) error {
 			return guard.Isolate(func() error { return hint(modulus, inputs, outputs) })
 		}
 	}
 	return func(modulus *big.Int, inputs, outputs []*big.Int) error {
-		return callGuarded(ctx, name, guarded, modulus, inputs, outputs)
+		return callGuarded(ctx, name, sizes, guarded, modulus, inputs, outputs)
 	}
 }
 
@@ -59,6 +59,7 @@ func (s *Solver[F]) safeNativeHints(core *constraint.System) (safe []gnarksolver
 			sizes[id] = uint32(count)
 		}
 	}
+	decompose, _ := s.HintID(decomposeHint) // The sizes of a count are bounded by its number of inputs.
 	var scratch nativeScratch[F]
 	scratch.init(s.Field)
 	for i, packed := range core.Instructions {
@@ -71,7 +72,7 @@ func (s *Solver[F]) safeNativeHints(core *constraint.System) (safe []gnarksolver
 			var input expression
 			if input, list = circuit.NextExpression(list); len(input) != 1 || !circuit.IsConstant(input[0]) {
 				delete(sizes, id)
-			} else if size, fits := scratch.size(&s.Coefficients[input[0].CID]); !fits || size == 0 {
+			} else if size, fits := scratch.size(&s.Coefficients[input[0].CID]); !fits || size == 0 || id == decompose && size >= 1<<maxSizeBits {
 				delete(sizes, id)
 			}
 		}

@@ -57,10 +57,11 @@ type hintUse[F comparable] struct {
 	name   string
 	native native[F]
 	calls  int
+	sizes  int // Its entry in leadingSizes.
 }
 
 func newHintUse[F comparable](id gnarksolver.HintID, name string) hintUse[F] {
-	return hintUse[F]{id: id, name: name, native: nativeHint[F](name)}
+	return hintUse[F]{id: id, name: name, native: nativeHint[F](name), sizes: leadingSizes[name]}
 }
 
 type boundHint[F comparable] struct {
@@ -148,7 +149,7 @@ func (m *machine[F]) callOpaque(h *boundHint[F], outputs []F) error {
 	}
 	results := s.pointers[count:]
 	s.latest = h.name
-	err := callGuarded(m.ctx, h.name, h.function, s.modulus.Set(m.Field.Modulus), s.pointers[:count:count], results)
+	err := callGuarded(m.ctx, h.name, h.sizes, h.function, s.modulus.Set(m.Field.Modulus), s.pointers[:count:count], results)
 	for i, result := range results {
 		m.Field.SetBigInt(&outputs[i], result)
 	}
@@ -160,9 +161,12 @@ const wordBytes = int(unsafe.Sizeof(big.Word(0)))
 // callGuarded turns a hint's panic into an error, and leaves no output nil. With checks deferred, a
 // bad witness can reach a hint that gnark would never have called.
 func callGuarded(
-	ctx context.Context, name string, hint gnarksolver.Hint, modulus *big.Int, inputs, outputs []*big.Int,
+	ctx context.Context, name string, sizes int, hint gnarksolver.Hint, modulus *big.Int, inputs, outputs []*big.Int,
 ) error {
 	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := checkSizes(name, sizes, inputs); err != nil {
 		return err
 	}
 	err := guard.Recover(func() error { return hint(modulus, inputs, outputs) })

@@ -150,7 +150,7 @@ func TestASolveWipesItsScratch(t *testing.T) {
 	}).compile(t, 1), Config{})
 	r := newRun(s.program)
 	s.runs.New = func() any { return r }
-	require.True(t, agree(t, s, assign(t, 3), userHints))
+	require.True(t, agree(t, s, assign(t, 3), userHints, gnarksolver.WithNbTasks(1)))
 	m := r.machines[0]
 	temporaries, integer := m.arrays[inTemporaries>>indexBits], m.hints.values[0].Bits()
 	require.NotEmpty(t, temporaries)
