@@ -73,7 +73,7 @@ func (c *committer[F, G1]) commit(ctx context.Context, values []F) (commitment G
 
 func (d *device[F, G1, G2]) load(ctx context.Context, f *curve.Field[F], matrices circuit.Matrices[F], k *provingkey.Key[G1, G2]) (err error) {
 	s, t, l := d.session, &d.tables, &d.layout
-	if err := s.Settle(l.SlotBytes); err != nil {
+	if err := s.Reserve(l.SlotBytes); err != nil {
 		return err
 	}
 	if d.wires, err = s.Field.NewVector(matrices[0].Columns); err != nil {

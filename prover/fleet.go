@@ -77,13 +77,13 @@ func (f *fleet[F, G1, G2]) open(first circuit.Matrices[F]) error {
 }
 
 func (f *fleet[F, G1, G2]) newMember(on ops.Processor) (m *member[F, G1, G2], err error) {
-	room, needs := on.Room(), tenancy.Needs{Least: f.shape.LeastDeviceBytes(), Most: f.shape.DeviceBytes()}
+	room, needs := on.DeviceMemory(), tenancy.Needs{Least: f.shape.LeastDeviceBytes(), Most: f.shape.DeviceBytes()}
 	if room == nil {
 		room = tenancy.NewRoom(func() (int, error) { return math.MaxInt / 2, nil })
 	} else if needs.Most = min(needs.Most, f.config.deviceMemory); needs.Most < needs.Least {
 		return nil, &MemoryError{Needed: needs.Least, Available: needs.Most}
 	}
-	m = &member[F, G1, G2]{isHost: on.Room() == nil}
+	m = &member[F, G1, G2]{isHost: on.DeviceMemory() == nil}
 	due := proofsBeforeTables
 	m.Tenant = tenancy.NewTenant(room, needs, func(ctx context.Context, bytes int) (*device[F, G1, G2], error) {
 		d, err := f.load(ctx, on, bytes)

@@ -24,7 +24,7 @@ func (host) Device() string {
 
 func (h host) Processors() []ops.Processor { return []ops.Processor{h} }
 
-func (host) Room() *tenancy.Room { return nil }
+func (host) DeviceMemory() *tenancy.Room { return nil }
 
 func (host) SetMemoryLimit(int) {}
 
@@ -51,7 +51,7 @@ func openField[F comparable](host *curve.Field[F]) *ops.FieldSession[F] {
 	f := &field[F]{Field: host}
 	return &ops.FieldSession[F]{
 		Field: f, Release: f.memory.wipe,
-		FreeMemory: func() (int, error) { return 0, nil }, Settle: func(int) error { return nil },
+		FreeMemory: func() (int, error) { return 0, nil }, Reserve: func(int) error { return nil },
 	}
 }
 

@@ -15,7 +15,7 @@ func (g *group[F, P]) Decode(points []P, encoded []byte, e curve.Encoding, check
 	}
 	var mutex sync.Mutex
 	first := curve.BadPoint{Index: count}
-	parallel.Ranges(count, 256, func(begin, end int) {
+	parallel.Ranges(count, pointGrain, func(begin, end int) {
 		p := new(P)
 		for i := begin; i < end; i++ {
 			if points != nil {

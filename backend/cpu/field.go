@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"cmp"
 	"context"
 	"sync"
 
@@ -11,8 +10,15 @@ import (
 	"github.com/gnitro/gnitro/internal/sparse"
 )
 
-// grain is the number of elements that a core takes at a time.
-const grain = 1 << 12
+// A core takes a range of at least 100 µs of work at a time, beside which claiming it costs nothing.
+const (
+	// grain is the number of elements in a range, where each takes a product.
+	grain = 1 << 12
+	// moveGrain is the number of elements in a range, where they are only moved.
+	moveGrain = 1 << 16
+	// pointGrain is the number of points in a range. Each takes many products.
+	pointGrain = 256
+)
 
 type field[F comparable] struct {
 	*curve.Field[F]
@@ -114,7 +120,7 @@ func (f *field[F]) NewMatrix(m *sparse.Matrix[F], _ ops.Placement) (ops.Matrix[F
 }
 
 func (m matrix[F]) Apply(_ context.Context, z, v ops.Vector[F]) error {
-	if err := cmp.Or(ops.Holds(z, m.Rows()), ops.Holds(v, m.Columns)); err != nil {
+	if err := ops.CheckApply(m.Rows(), m.Columns, z, v); err != nil {
 		return err
 	}
 	f, sums, values := m.field, elements(z), elements(v)

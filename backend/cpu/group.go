@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"cmp"
 	"context"
 	"math/bits"
 	"sync"
@@ -20,19 +19,19 @@ type bases[F, P comparable] struct {
 	group     *group[F, P]
 	points    []P
 	selection ops.Selection
-	reach     int
+	minLength int
 
 	mutex    sync.Mutex
 	selected []F
 }
 
 func (g *group[F, P]) NewBases(points []P, use ops.Use) (ops.Bases[F, P], error) {
-	reach, err := use.Scalars.Reach(len(points))
+	minLength, err := use.Scalars.MinLength(len(points))
 	if err != nil {
 		return nil, err
 	}
 	return &bases[F, P]{
-		group: g, points: points, selection: use.Scalars, reach: reach,
+		group: g, points: points, selection: use.Scalars, minLength: minLength,
 		selected: g.field.memory.allocate(len(use.Scalars)),
 	}, nil
 }
@@ -43,7 +42,7 @@ func (*bases[F, P]) Precompute(context.Context, int) (int, error) { return 0, ni
 func (b *bases[F, P]) Free() error { return b.group.field.memory.free(b.selected) }
 
 func (b *bases[F, P]) MSM(_ context.Context, v ops.Vector[F]) (infinity P, err error) {
-	if err := ops.Holds(v, b.reach); err != nil {
+	if err := ops.HasAtLeast(v, b.minLength); err != nil {
 		return infinity, err
 	}
 	scalars := elements(v)
@@ -58,16 +57,23 @@ func (b *bases[F, P]) MSM(_ context.Context, v ops.Vector[F]) (infinity P, err e
 	return b.group.MultiExp(b.points, b.selected)
 }
 
+const (
+	// productsPerEntryBits gives a window of the table one entry for about 2^5 products. An entry takes
+	// an inversion, and so costs many times a product's addition.
+	productsPerEntryBits = 5
+	// maxTableWidth keeps the table to about 20 MB on BN254's G1.
+	maxTableWidth = 14
+)
+
 // Multiples looks each digit of a scalar up in a table. gnark-crypto's batch multiplication would
 // double 254 times per point, and leave the digits of a setup's secrets on the heap.
 func (g *group[F, P]) Multiples(products []P, v ops.Vector[F], scalars ops.Selection) error {
-	reach, err := scalars.Reach(len(products))
-	if err := cmp.Or(err, ops.Holds(v, reach)); err != nil {
+	if err := ops.CheckMultiples(len(products), v, scalars); err != nil {
 		return err
 	}
-	width := min(max(bits.Len(uint(len(products)))-5, 1), 14)
+	width := min(max(bits.Len(uint(len(products)))-productsPerEntryBits, 1), maxTableWidth)
 	table := g.multiplesTable(width)
-	parallel.Ranges(len(products), 256, func(begin, end int) {
+	parallel.Ranges(len(products), pointGrain, func(begin, end int) {
 		var integer F
 		limbs, terms := curve.Limbs(&integer), make([]P, len(table))
 		defer clear(limbs)

@@ -8,7 +8,7 @@ import (
 	"github.com/gnitro/gnitro/internal/parallel"
 )
 
-// memory remembers the arrays that hold a session's secrets.
+// memory lists a session's arrays, so that closing it can wipe the secrets in them.
 type memory[F comparable] struct {
 	mutex  sync.Mutex
 	arrays map[*F][]F
@@ -60,7 +60,7 @@ func (v vector[F]) move(to, from []F, n int) error {
 	if err := ops.HaveLength[F](n, v); err != nil {
 		return err
 	}
-	parallel.Ranges(n, 16*grain, func(begin, end int) { copy(to[begin:end], from[begin:end]) })
+	parallel.Ranges(n, moveGrain, func(begin, end int) { copy(to[begin:end], from[begin:end]) })
 	return nil
 }
 

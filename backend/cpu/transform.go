@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"cmp"
 	"math/bits"
 	"runtime"
 	"sync"
@@ -21,7 +20,7 @@ func eachRow[F comparable](rows ops.Rows[F], work func(i int, row []F)) {
 }
 
 func (f *field[F]) Copy(to, from ops.Rows[F]) error {
-	if err := cmp.Or(to.Check(to.Count, to.Size), from.Check(to.Count, to.Size)); err != nil {
+	if err := ops.CheckCopy(to, from); err != nil {
 		return err
 	}
 	eachRow(to, func(i int, row []F) { copy(row, elements(from.Row(i))) })
@@ -34,7 +33,7 @@ func (f *field[F]) BitReverse(rows ops.Rows[F]) error {
 	}
 	unused := bits.LeadingZeros(uint(rows.Size)) + 1
 	eachRow(rows, func(_ int, row []F) {
-		parallel.Ranges(len(row), 16*grain, func(begin, end int) {
+		parallel.Ranges(len(row), moveGrain, func(begin, end int) {
 			for i := begin; i < end; i++ {
 				if j := int(bits.Reverse(uint(i)) >> unused); i < j {
 					row[i], row[j] = row[j], row[i]
@@ -88,10 +87,10 @@ func (d *domain[F]) Transform(rows ops.Rows[F], t ops.Transform[F]) error {
 }
 
 func (d *domain[F]) MoveToCoset(rows ops.Rows[F], shift F) error {
-	return cmp.Or(
-		d.Transform(rows, ops.Transform[F]{Inverse: true, In: ops.Natural, Shift: d.field.One}),
-		d.Transform(rows, ops.Transform[F]{In: ops.BitReversed, Shift: shift}),
-	)
+	if err := d.Transform(rows, ops.Transform[F]{Inverse: true, In: ops.Natural, Shift: d.field.One}); err != nil {
+		return err
+	}
+	return d.Transform(rows, ops.Transform[F]{In: ops.BitReversed, Shift: shift})
 }
 
 func (d *domain[F]) Extend(rows, coefficients ops.Rows[F], shift F) error {

@@ -17,7 +17,7 @@ import (
 type bases[F, P comparable] struct {
 	group     *group[F, P]
 	priority  ops.Priority
-	reach     int
+	minLength int
 	selection driver.Pointer
 
 	mutex sync.Mutex
@@ -25,18 +25,18 @@ type bases[F, P comparable] struct {
 }
 
 func (g *group[F, P]) NewBases(points []P, use ops.Use) (ops.Bases[F, P], error) {
-	reach, err := use.Scalars.Reach(len(points))
+	minLength, err := use.Scalars.MinLength(len(points))
 	if err != nil {
 		return nil, err
 	}
 	if use.Placement != ops.Resident && len(points) > 0 {
-		return g.newChunkedBases(points, use, reach)
+		return g.newChunkedBases(points, use, minLength)
 	}
 	plan := msmplan.Best(len(points), g.scalars(use), 1)
 	if plan.Entries() > math.MaxUint32-tiles.SortEntries {
 		return nil, fmt.Errorf("an MSM of %d points is beyond the kernels' 32-bit indices", len(points))
 	}
-	b := &bases[F, P]{group: g, priority: use.Priority, reach: reach}
+	b := &bases[F, P]{group: g, priority: use.Priority, minLength: minLength}
 	return b, g.field.session.construct(use.Priority, func(q *queue) {
 		if len(points) > 0 {
 			b.selection = store(q, use.Scalars)
@@ -52,7 +52,7 @@ func (b *bases[F, P]) Free() error {
 func (b *bases[F, P]) MSM(_ context.Context, scalars ops.Vector[F]) (infinity P, err error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if err := ops.Holds(scalars, b.reach); err != nil || b.msm.Points == 0 {
+	if err := ops.HasAtLeast(scalars, b.minLength); err != nil || b.msm.Points == 0 {
 		return infinity, err
 	}
 	defer clear(b.msm.result)
@@ -70,7 +70,7 @@ func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err
 		return 0, nil
 	}
 	err = b.group.field.session.run(ops.Normal, func(q *queue) {
-		// The old plan's memory is freed only once the new one is ready, so it earns no credit.
+		// The old plan's memory is freed only once the new one is ready, so all of the new must fit the budget.
 		best := shape.BestWithin(budget, old, shape.leastPairs(q))
 		if best != old && b.replan(ctx, q, best) {
 			kept = shape.Bytes(best) - shape.Bytes(old)

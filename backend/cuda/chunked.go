@@ -12,21 +12,21 @@ import (
 // chunkedBases is a set with no scratch of its own. Each chunk is a whole MSM in the workspace.
 type chunkedBases[F, P comparable] struct {
 	ops.Use
-	group  *group[F, P]
-	points []P
-	reach  int
-	plan   msmplan.Plan // Of a full chunk.
+	group     *group[F, P]
+	points    []P
+	minLength int
+	plan      msmplan.Plan // Of a full chunk.
 	// These are null where the set is streamed.
 	storedPoints, storedSelection driver.Pointer
 }
 
-func (g *group[F, P]) newChunkedBases(points []P, use ops.Use, reach int) (ops.Bases[F, P], error) {
+func (g *group[F, P]) newChunkedBases(points []P, use ops.Use, minLength int) (ops.Bases[F, P], error) {
 	s := g.field.session
 	plan, fits := g.shape().Chunk(len(points), g.scalars(use), s.workspace.slotBytes)
 	if !fits {
 		return nil, s.workspace.tooSmall("a chunk of an MSM")
 	}
-	b := &chunkedBases[F, P]{Use: use, group: g, points: points, reach: reach, plan: plan}
+	b := &chunkedBases[F, P]{Use: use, group: g, points: points, minLength: minLength, plan: plan}
 	if use.Placement == ops.Streamed {
 		return b, nil
 	}
@@ -39,11 +39,11 @@ func (b *chunkedBases[F, P]) Free() error {
 	return b.group.field.session.run(ops.Normal, func(q *queue) { q.free(b.storedPoints, b.storedSelection) })
 }
 
-// Precompute builds nothing: tables are the first thing that a lack of memory costs.
+// Precompute builds nothing: a set is chunked only where memory is too short for tables.
 func (*chunkedBases[F, P]) Precompute(context.Context, int) (int, error) { return 0, nil }
 
 func (b *chunkedBases[F, P]) MSM(ctx context.Context, scalars ops.Vector[F]) (infinity P, err error) {
-	if err := ops.Holds(scalars, b.reach); err != nil {
+	if err := ops.HasAtLeast(scalars, b.minLength); err != nil {
 		return infinity, err
 	}
 	sums := make([]P, ceilDiv(len(b.points), b.plan.Points))
@@ -55,7 +55,7 @@ func (b *chunkedBases[F, P]) MSM(ctx context.Context, scalars ops.Vector[F]) (in
 		if b.Scalars == nil {
 			first = first.Add(begin * curve.SizeOf[F]())
 		}
-		m := newMSM(in.queue, b.group.shape(), msmplan.New(end-begin, b.plan.Scalars, b.plan.Width, 1), points, in.carve)
+		m := newMSM(in.queue, b.group.shape(), msmplan.New(end-begin, b.plan.Scalars, b.plan.Width, 1), points, in.suballocate)
 		defer clear(m.result)
 		if m.run(in.queue, b.group.field.kernel("_digits"), first, selection); in.err == nil {
 			sums[i] = b.group.Horner(m.result)
@@ -70,9 +70,9 @@ func (b *chunkedBases[F, P]) MSM(ctx context.Context, scalars ops.Vector[F]) (in
 func (b *chunkedBases[F, P]) locate(in *slot, begin, end int) (points, selection driver.Pointer) {
 	if b.Placement == ops.Streamed {
 		if b.Scalars != nil {
-			selection = bring(in, b.Scalars[begin:end])
+			selection = storeInSlot(in, b.Scalars[begin:end])
 		}
-		return bring(in, b.points[begin:end]), selection
+		return storeInSlot(in, b.points[begin:end]), selection
 	}
 	if b.Scalars != nil {
 		selection = b.storedSelection.Add(begin * msmplan.WordBytes)

@@ -48,14 +48,26 @@ func Cards() ([]backend.Card, error) {
 	return cards, nil
 }
 
+// Compute capabilities are 10·major + minor, and CUDA versions 1000·major + 10·minor.
+const (
+	// minCapability is that of the oldest machine code in the images.
+	minCapability = 75
+	// ptxCapability is the first that has no machine code, and so compiles the PTX.
+	ptxCapability = 100
+	// minVersion is the oldest CUDA that runs the machine code.
+	minVersion = 12000
+	// minPTXVersion is the CUDA that wrote the PTX. An older driver cannot compile it.
+	minPTXVersion = 12090
+)
+
 // checkSupport tells whether the images of kernels/targets.flags run on a card under a driver.
 func checkSupport(capability, version int) error {
 	switch {
-	case capability < 75:
+	case capability < minCapability:
 		return fmt.Errorf("its compute capability is %d.%d, and 7.5 is the least", capability/10, capability%10)
-	case capability >= 100 && version < 12090:
+	case capability >= ptxCapability && version < minPTXVersion:
 		return fmt.Errorf("it needs driver 575 (CUDA 12.9), and the driver has CUDA %d.%d", version/1000, version%1000/10)
-	case version < 12000:
+	case version < minVersion:
 		return fmt.Errorf("it needs driver 525 (CUDA 12.0), and the driver has CUDA %d.%d", version/1000, version%1000/10)
 	}
 	return nil
@@ -84,9 +96,11 @@ func New(index int) (backend.Backend, error) {
 type card struct {
 	properties driver.Device
 	context    driver.Context
-	room       *tenancy.Room
-	// charged is the device memory that all sessions hold, which may not grow beyond limit.
-	charged, limit atomic.Int64
+	memory     *tenancy.Room
+	// allocatedBytes is the device memory that all sessions hold.
+	allocatedBytes atomic.Int64
+	// limit is what allocatedBytes may not grow beyond.
+	limit atomic.Int64
 
 	mutex   sync.Mutex
 	modules map[string]*module
@@ -104,7 +118,7 @@ func openCard(index int) (*card, error) {
 		return nil, fmt.Errorf("%s is not supported: %w", cards[index].Name, err)
 	}
 	c := &card{modules: map[string]*module{}}
-	c.room = tenancy.NewRoom(c.usableMemory)
+	c.memory = tenancy.NewRoom(c.usableMemory)
 	c.SetMemoryLimit(math.MaxInt)
 	if c.properties, err = driver.GetDevice(index); err != nil {
 		return nil, err
@@ -119,7 +133,7 @@ func (c *card) Device() string { return c.properties.Name }
 
 func (c *card) Processors() []ops.Processor { return []ops.Processor{c} }
 
-func (c *card) Room() *tenancy.Room { return c.room }
+func (c *card) DeviceMemory() *tenancy.Room { return c.memory }
 
 func (c *card) SetMemoryLimit(bytes int) { c.limit.Store(int64(bytes)) }
 
@@ -147,7 +161,7 @@ func openField[F comparable](on *card, host *curve.Field[F]) (ops.AnySession, er
 	if err != nil {
 		return nil, err
 	}
-	return (&field[F]{host, newSession(on, m)}).with(), nil
+	return (&field[F]{host, newSession(on, m)}).newFieldSession(), nil
 }
 
 func openCurve[F, G1, G2 comparable](on *card, c *curve.Curve[F, G1, G2]) (ops.AnySession, error) {
@@ -156,10 +170,10 @@ func openCurve[F, G1, G2 comparable](on *card, c *curve.Curve[F, G1, G2]) (ops.A
 		return nil, err
 	}
 	f := &field[F]{c.Fr, newSession(on, m)}
-	return f.with(&group[F, G1]{c.G1, f}, &group[F, G2]{c.G2, f}), nil
+	return f.newFieldSession(&group[F, G1]{c.G1, f}, &group[F, G2]{c.G2, f}), nil
 }
 
-func (f *field[F]) with(groups ...any) *ops.FieldSession[F] {
+func (f *field[F]) newFieldSession(groups ...any) *ops.FieldSession[F] {
 	s := f.session
-	return &ops.FieldSession[F]{Field: f, Groups: groups, FreeMemory: s.card.freeMemory, Settle: s.settle, Release: s.close}
+	return &ops.FieldSession[F]{Field: f, Groups: groups, FreeMemory: s.card.freeMemory, Reserve: s.reserve, Release: s.close}
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
+// faultKinds is the number of values of curve.Fault. The kernel reports index·faultKinds + fault.
+const faultKinds = 4
+
 // decodeContext mirrors Context in kernels/curve/decode.cuh.
 type decodeContext[P comparable] struct {
 	generator  P
@@ -47,9 +50,9 @@ func (g *group[F, P]) Decode(points []P, encoded []byte, e curve.Encoding, check
 			check                    bool
 		}{output, input, shared, uint32(count), e, uint32(orderBits), check})
 		q.download(shared.Add(int(unsafe.Offsetof(context.firstFault))), curve.Bytes(fault))
-		q.spread((*queue).download, output, curve.Bytes(points))
+		q.copyInParallel((*queue).download, output, curve.Bytes(points))
 	}); err != nil || fault[0] == math.MaxUint32 {
 		return err
 	}
-	return &curve.BadPoint{Index: int(fault[0] / 4), Fault: curve.Fault(fault[0] % 4)}
+	return &curve.BadPoint{Index: int(fault[0] / faultKinds), Fault: curve.Fault(fault[0] % faultKinds)}
 }

@@ -15,7 +15,7 @@ type field[F comparable] struct {
 
 func (f *field[F]) kernel(name string) kernelName { return kernelName{f.Name, name} }
 
-// run puts field operations ahead of MSMs. They are short, and the last MSM of a proof waits for them.
+// run gives field operations priority over MSMs. They are short, and the last MSM of a proof waits for them.
 func (f *field[F]) run(work func(*queue)) error {
 	return f.session.run(ops.Urgent, work)
 }

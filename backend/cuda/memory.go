@@ -10,32 +10,37 @@ import (
 	"github.com/gnitro/gnitro/internal/msmplan"
 )
 
-// allocation is a session's record of device memory. charge is what it counts against the card's limit.
-type allocation struct{ bytes, charge int }
+// allocation is a session's record of device memory.
+type allocation struct {
+	bytes int
+	// counted is what it counts against the card's limit: its footprint, or 0 for constants.
+	counted int
+}
 
 // allocate returns uninitialised memory, or null for no bytes.
 func (q *queue) allocate(bytes int) driver.Pointer {
-	p := q.obtain(allocation{bytes, msmplan.Footprint(bytes)})
-	if q.made != nil {
-		*q.made = append(*q.made, p)
+	p := q.allocateOrEvict(allocation{bytes, msmplan.Footprint(bytes)})
+	if q.allocated != nil {
+		*q.allocated = append(*q.allocated, p)
 	}
 	return p
 }
 
-// allocateConstants is for the few kilobytes that operations make on first use. They outlive a failed
-// construct, and are exempt from the limit, so that one key's load cannot fail another's proof.
+// allocateConstants is for the few kilobytes that operations make on first use. A failed construct does not
+// free them, and they are exempt from the limit, so that one key's load cannot fail another's proof.
 func (q *queue) allocateConstants(bytes int) driver.Pointer {
-	return q.obtain(allocation{bytes: bytes})
+	return q.allocateOrEvict(allocation{bytes: bytes})
 }
 
-func (q *queue) obtain(a allocation) driver.Pointer {
+// allocateOrEvict evicts keys until there is space, unless the session is itself that of a key.
+func (q *queue) allocateOrEvict(a allocation) driver.Pointer {
 	if q.err != nil || a.bytes == 0 {
 		return 0
 	}
 	s := q.session
 	p, err := s.card.allocate(a)
-	for !s.isTenant && errors.Is(err, backend.ErrNoMemory) {
-		freed, failure := s.card.room.Vacate(a.bytes)
+	for !s.isEvictable && errors.Is(err, backend.ErrNoMemory) {
+		freed, failure := s.card.memory.Vacate(a.bytes)
 		if err = cmp.Or(failure, err); failure != nil || !freed {
 			break
 		}
@@ -45,18 +50,18 @@ func (q *queue) obtain(a allocation) driver.Pointer {
 		q.err = fmt.Errorf("allocate %d MiB on %s: %w", mebibytes(a.bytes), s.card.Device(), err)
 		return 0
 	}
-	s.own(p, a)
+	s.track(p, a)
 	return p
 }
 
 func (c *card) allocate(a allocation) (p driver.Pointer, err error) {
-	if charged, limit := c.charged.Add(int64(a.charge)), c.limit.Load(); a.charge > 0 && charged > limit {
+	if total, limit := c.allocatedBytes.Add(int64(a.counted)), c.limit.Load(); a.counted > 0 && total > limit {
 		err = fmt.Errorf("%w within the limit of %d MiB", backend.ErrNoMemory, limit>>20)
 	} else {
 		p, err = driver.Allocate(a.bytes)
 	}
 	if err != nil {
-		c.charged.Add(int64(-a.charge))
+		c.allocatedBytes.Add(int64(-a.counted))
 	}
 	return p, err
 }
@@ -74,19 +79,26 @@ func (q *queue) free(pointers ...driver.Pointer) {
 		if !owned {
 			continue
 		}
-		err := cmp.Or(q.stream.Fill(p, 0, a.bytes), q.stream.Wait())
-		if err == nil {
-			err = p.Free()
-		}
+		err := q.wipeAndFree(p, a.bytes)
 		if q.err = cmp.Or(q.err, err); err != nil {
-			s.own(p, a)
+			s.track(p, a)
 		} else {
-			s.card.charged.Add(int64(-a.charge))
+			s.card.allocatedBytes.Add(int64(-a.counted))
 		}
 	}
 }
 
-func (s *session) own(p driver.Pointer, a allocation) {
+// wipeAndFree waits for the stream even where the wiping cannot be queued, so that earlier work has ended.
+func (q *queue) wipeAndFree(p driver.Pointer, bytes int) error {
+	fillErr := q.stream.Fill(p, 0, bytes)
+	waitErr := q.stream.Wait()
+	if err := cmp.Or(fillErr, waitErr); err != nil {
+		return err
+	}
+	return p.Free()
+}
+
+func (s *session) track(p driver.Pointer, a allocation) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.allocations[p] = a
@@ -98,11 +110,18 @@ func (c *card) freeMemory() (int, error) {
 	return max(bytes, 0), err
 }
 
-// usableMemory leaves the driver some for kernels' code and stacks, which it allocates on first launch:
-// BW6-761's take 2.5 MiB a multiprocessor beyond the default. It is negative where the limit has been
+const (
+	// headroomPerMultiprocessor is left to the driver for kernels' code and stacks, which it allocates on
+	// first launch. BW6-761's take 2.5 MiB a multiprocessor beyond the default.
+	headroomPerMultiprocessor = 3 << 20
+	// headroomDivisor caps the headroom at an eighth of what is free, so that a nearly full card is still usable.
+	headroomDivisor = 8
+)
+
+// usableMemory is freeMemory less the driver's headroom. It is negative where the limit has been
 // lowered beneath what is held.
 func (c *card) usableMemory() (int, error) {
-	return c.freeBeyond(int(c.properties.Multiprocessors) * 3 << 20)
+	return c.freeBeyond(int(c.properties.Multiprocessors) * headroomPerMultiprocessor)
 }
 
 func (c *card) freeBeyond(headroom int) (bytes int, err error) {
@@ -110,7 +129,7 @@ func (c *card) freeBeyond(headroom int) (bytes int, err error) {
 		bytes, err = driver.FreeMemory()
 		return err
 	})
-	return min(bytes-min(bytes/8, headroom), int(c.limit.Load()-c.charged.Load())), err
+	return min(bytes-min(bytes/headroomDivisor, headroom), int(c.limit.Load()-c.allocatedBytes.Load())), err
 }
 
 func mebibytes(bytes int) int { return ceilDiv(bytes, 1<<20) }

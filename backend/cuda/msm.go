@@ -6,12 +6,12 @@ import (
 	"github.com/gnitro/gnitro/internal/tiles"
 )
 
-// waves is how many times the accumulating threads fill the card. More leave more carries to merge,
-// and fewer keep other streams waiting longer for a multiprocessor.
+// waves is the number of accumulating threads over the number that the card holds at once. More waves
+// leave more carries to merge, and fewer keep other streams waiting longer for a multiprocessor.
 const waves = 8
 
-// leastBatch is the fewest affine additions that make up for a thread's inversion.
-const leastBatch = 128
+// minBatch is the fewest affine additions that make up for a thread's inversion.
+const minBatch = 128
 
 type carries struct{ sums, buckets driver.Pointer }
 
@@ -27,12 +27,12 @@ type msm struct {
 	result []byte
 }
 
-// leastPairs is the size of the smallest round that pays.
+// leastPairs is the fewest pairs for which a round of affine additions is faster than none.
 func (g groupShape) leastPairs(q *queue) int {
-	return leastBatch * q.resident(g.kernel("_add_pairs")) / g.Lanes
+	return minBatch * q.resident(g.kernel("_add_pairs")) / g.Lanes
 }
 
-// newMSM takes over table, which holds the plan's tables one after another. The scratch comes
+// newMSM takes ownership of table, which holds the plan's tables one after another. The scratch comes
 // from source, and msmplan's Bytes must cover it.
 func newMSM(q *queue, g groupShape, p msmplan.Plan, table driver.Pointer, source func(bytes int) driver.Pointer) msm {
 	m := msm{groupShape: g, table: table, allocations: []driver.Pointer{table}}
@@ -44,7 +44,7 @@ func newMSM(q *queue, g groupShape, p msmplan.Plan, table driver.Pointer, source
 	m.partition = newPartition(allocate, p)
 	m.buckets, m.bitSums = allocate(p.Buckets()*g.XYZZBytes()), allocate(len(m.result))
 	m.sums, m.leastPairs = allocate(p.Sums()*2*g.CoordinateBytes), g.leastPairs(q)
-	q.fill(m.sums, 0, p.Sums()*2*g.CoordinateBytes) // A round loads a sum's place before it knows that it has no use for it.
+	q.fill(m.sums, 0, p.Sums()*2*g.CoordinateBytes) // A round may read a sum that is never written, and then discards it.
 	m.segments = min(waves*q.resident(g.kernel("_accumulate"))/g.Lanes, ceilDiv(p.Entries(), tiles.MinSegment), msmplan.MaxSegments)
 	for i, slots := range []int{m.segments, ceilDiv(m.segments, tiles.MergeWidth)} {
 		m.carries[i] = carries{allocate(slots * g.XYZZBytes()), allocate(slots * msmplan.WordBytes)}

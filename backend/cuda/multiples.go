@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"math/bits"
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
@@ -9,12 +8,21 @@ import (
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
+const (
+	// productsPerEntryBits gives a window of the table one entry for about 2^9 products, so that building
+	// the table is a small part of the time.
+	productsPerEntryBits = 9
+	// minTableWidth halves the additions of a plain double-and-add, for a table of next to no size.
+	minTableWidth = 2
+	// maxTableWidth keeps the table to about 20 MB on BN254's G1.
+	maxTableWidth = 14
+)
+
 func (g *group[F, P]) Multiples(products []P, v ops.Vector[F], scalars ops.Selection) error {
-	reach, err := scalars.Reach(len(products))
-	if err := cmp.Or(err, ops.Holds(v, reach)); err != nil {
+	if err := ops.CheckMultiples(len(products), v, scalars); err != nil {
 		return err
 	}
-	width := min(max(bits.Len(uint(len(products)))-9, 2), 14)
+	width := min(max(bits.Len(uint(len(products)))-productsPerEntryBits, minTableWidth), maxTableWidth)
 	windows := ceilDiv(g.field.Modulus.BitLen(), width)
 	doublings := []P{g.Generator}
 	for i := range windows*width - 1 {
@@ -35,6 +43,6 @@ func (g *group[F, P]) Multiples(products []P, v ops.Vector[F], scalars ops.Selec
 			products, table, scalars, selection driver.Pointer
 			count, width                        uint32
 		}{results, table, address(v), selection, uint32(len(products)), uint32(width)})
-		q.spread((*queue).download, results, curve.Bytes(products))
+		q.copyInParallel((*queue).download, results, curve.Bytes(products))
 	})
 }

@@ -13,7 +13,8 @@ import (
 type nttPass struct{ low, stages, columnBits uint32 }
 
 // planNTT lists the passes from bit 0 up. Those after the first share the remaining bits evenly, in
-// whole steps, and leave a step's worth of their tile to adjacent elements.
+// multiples of StepBits. Each keeps at least StepBits of its tile's bits for columns, so that it reads
+// runs of adjacent elements.
 func planNTT(logSize int, shape tiles.NTTShape) []nttPass {
 	low, step := min(logSize, shape.TileBits), shape.StepBits
 	passes := []nttPass{{stages: uint32(low)}}
@@ -32,7 +33,7 @@ type domain[F comparable] struct {
 
 	mutex  sync.Mutex
 	scales map[scaling[F]]scales
-	failed bool // Some of the scales may then be unfinished.
+	failed bool // The last operation failed, and may have left some of the scales unfinished.
 }
 
 func (f *field[F]) NewDomain(n int) (ops.Domain[F], error) {
@@ -78,10 +79,11 @@ func (d *domain[F]) Extend(rows, coefficients ops.Rows[F], shift F) error {
 	})
 }
 
-// run gives work the domain's scales to itself, unless the arguments were refused.
-func (d *domain[F]) run(refusal error, work func(*queue)) error {
-	if refusal != nil {
-		return refusal
+// run returns invalid, the result of checking the arguments, unless that is nil. It then calls work with
+// the domain's scales locked.
+func (d *domain[F]) run(invalid error, work func(*queue)) error {
+	if invalid != nil {
+		return invalid
 	}
 	d.mutex.Lock()
 	defer d.mutex.Unlock()

@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -9,15 +8,15 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
-// queue is a stream on loan to one goroutine. After a failure it skips all further work, and
+// queue is a stream that one goroutine uses at a time. After a failure it skips all further work, and
 // session.run reports the first error.
 type queue struct {
-	session *session
-	stream  driver.Stream
-	staging driver.HostMemory // For copies, from the first one on.
-	small   driver.Pointer    // For constants, from the first one on.
-	made    *[]driver.Pointer // What has been allocated, within session.construct.
-	err     error
+	session   *session
+	stream    driver.Stream
+	staging   driver.HostMemory // What copies pass through. The first one allocates it.
+	constants driver.Pointer    // Where the function of that name writes. Its first call allocates it.
+	allocated *[]driver.Pointer // Collects the allocations within session.construct, and is otherwise nil.
+	err       error
 }
 
 func (q *queue) fill(p driver.Pointer, value byte, bytes int) {
@@ -26,10 +25,13 @@ func (q *queue) fill(p driver.Pointer, value byte, bytes int) {
 	}
 }
 
-// wait lets the stream catch up, and fails the queue if ctx is done.
+// wait returns once the queued work is done, and fails the queue if ctx is done.
 func (q *queue) wait(ctx context.Context) {
 	if q.err == nil {
-		q.err = cmp.Or(q.stream.Wait(), ctx.Err())
+		q.err = q.stream.Wait()
+	}
+	if q.err == nil {
+		q.err = ctx.Err()
 	}
 }
 
@@ -40,7 +42,7 @@ func (q *queue) kernel(name kernelName) (k driver.Kernel) {
 	return k
 }
 
-// launch queues at least the given number of threads. A mirrors the kernel's struct.
+// launch queues at least the given number of threads. The type A has the layout of the kernel's argument.
 func launch[A comparable](q *queue, name kernelName, threads int, arguments A) {
 	if k := q.kernel(name); q.err == nil {
 		launchBlocks(q, name, ceilDiv(threads, int(k.Threads)), arguments)

@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"math/bits"
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
@@ -22,7 +21,7 @@ func layoutOf[F comparable](r ops.Rows[F]) layout {
 func log2(n int) int { return bits.TrailingZeros(uint(n)) }
 
 func (f *field[F]) Copy(to, from ops.Rows[F]) error {
-	if err := cmp.Or(to.Check(to.Count, to.Size), from.Check(to.Count, to.Size)); err != nil {
+	if err := ops.CheckCopy(to, from); err != nil {
 		return err
 	}
 	return f.run(func(q *queue) { f.repeat(q, to, from, scales{}) })

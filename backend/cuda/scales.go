@@ -6,7 +6,8 @@ import (
 	"github.com/gnitro/gnitro/internal/tiles"
 )
 
-// scales mirrors Scales in kernels/ntt/rows.cuh. Its zero value is all ones.
+// scales mirrors Scales in kernels/ntt/rows.cuh: an element's factor is the product of an entry for the
+// high bits of its index and one for the low bits. A null table stands for factors of 1.
 type scales struct{ high, low driver.Pointer }
 
 // scaling is a factor for each of n coefficients: shiftⁱ, or its inverse, and perhaps 1/n.

@@ -16,10 +16,11 @@ import (
 // session owns device memory and queues. Whatever an operation leaves behind, on success or on
 // failure, is wiped and freed by close.
 type session struct {
-	card      *card
-	module    *module
-	isTenant  bool
-	workspace workspace
+	card   *card
+	module *module
+	// isEvictable marks the session of a key that the card's memory manages. See ops.FieldSession.Reserve.
+	isEvictable bool
+	workspace   workspace
 
 	mutex       sync.Mutex
 	allocations map[driver.Pointer]allocation
@@ -33,17 +34,17 @@ func newSession(c *card, m *module) *session {
 	return &session{card: c, module: m, allocations: map[driver.Pointer]allocation{}, idle: map[ops.Priority][]*queue{}}
 }
 
-// run lends work a queue, and returns when all that it queued is done.
+// run calls work with an idle queue, and returns when all that it queued is done.
 func (s *session) run(priority ops.Priority, work func(*queue)) error {
 	return s.card.context.Do(func() error {
-		q, err := s.borrow(priority)
+		q, err := s.takeQueue(priority)
 		if err != nil {
 			return err
 		}
 		work(q)
 		// The wait comes even after a failure, so that nothing is in flight when memory is freed.
-		err = cmp.Or(q.err, q.stream.Wait())
-		q.err = nil
+		waitErr := q.stream.Wait()
+		err, q.err = cmp.Or(q.err, waitErr), nil
 
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
@@ -53,21 +54,21 @@ func (s *session) run(priority ops.Priority, work func(*queue)) error {
 }
 
 // construct is run for work that makes an object. If it fails, the object's memory is freed at once,
-// so that a caller who meets a full card can go on with less.
+// so that a caller who finds the card full can try a smaller object.
 func (s *session) construct(priority ops.Priority, work func(*queue)) error {
-	var made []driver.Pointer
+	var allocated []driver.Pointer
 	err := s.run(priority, func(q *queue) {
-		q.made = &made
+		q.allocated = &allocated
 		work(q)
-		q.made = nil
+		q.allocated = nil
 	})
-	if err != nil && len(made) > 0 {
-		_ = s.run(priority, func(q *queue) { q.free(made...) }) // What this leaves, close frees.
+	if err != nil && len(allocated) > 0 {
+		_ = s.run(priority, func(q *queue) { q.free(allocated...) }) // If this fails too, close frees them.
 	}
 	return err
 }
 
-func (s *session) borrow(priority ops.Priority) (*queue, error) {
+func (s *session) takeQueue(priority ops.Priority) (*queue, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.idle == nil {
@@ -84,10 +85,12 @@ func (s *session) borrow(priority ops.Priority) (*queue, error) {
 	return &queue{session: s, stream: stream}, err
 }
 
-// close takes each step twice if need be, so that one failed call leaks nothing. It wipes host
-// memory even where the driver no longer answers.
+// closeTries is how often close takes each step if need be, so that one failed call leaks nothing.
+const closeTries = 2
+
+// close wipes host memory even where the driver no longer answers.
 func (s *session) close() (err error) {
-	for try := 0; try < 2 && len(s.allocations) > 0; try++ {
+	for try := 0; try < closeTries && len(s.allocations) > 0; try++ {
 		err = s.run(ops.Normal, func(q *queue) { q.free(slices.Collect(maps.Keys(s.allocations))...) })
 	}
 	if s.idle = nil; err != nil {
@@ -102,9 +105,11 @@ func (s *session) close() (err error) {
 	}
 	s.pageable = nil
 	var failure error
-	for try := 0; try < 2 && len(s.streams)+len(s.pinned) > 0; try++ {
+	for try := 0; try < closeTries && len(s.streams)+len(s.pinned) > 0; try++ {
 		failure = s.card.context.Do(func() error {
-			return cmp.Or(releaseEach(&s.streams, driver.Stream.Destroy), releaseEach(&s.pinned, driver.HostMemory.Free))
+			streamsErr := releaseEach(&s.streams, driver.Stream.Destroy)
+			pinnedErr := releaseEach(&s.pinned, driver.HostMemory.Free)
+			return cmp.Or(streamsErr, pinnedErr)
 		})
 	}
 	return cmp.Or(err, failure)

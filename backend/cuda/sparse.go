@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"context"
 	"sort"
 
@@ -22,10 +21,10 @@ type matrix[F comparable] struct {
 	streamed      *sparse.Matrix[F]
 }
 
-// band is the rows [begin, end). long numbers from begin.
+// band is the rows [begin, end).
 type band struct {
 	begin, end int
-	long       []uint32
+	long       []uint32 // The rows of over tiles.LongRow terms, numbered from begin.
 }
 
 type bandStorage struct{ starts, terms, long driver.Pointer }
@@ -62,7 +61,7 @@ func (f *field[F]) NewMatrix(m *sparse.Matrix[F], placement ops.Placement) (ops.
 }
 
 func (m *matrix[F]) Apply(ctx context.Context, z, v ops.Vector[F]) error {
-	if err := cmp.Or(ops.Holds(z, m.rows), ops.Holds(v, m.columns)); err != nil {
+	if err := ops.CheckApply(m.rows, m.columns, z, v); err != nil {
 		return err
 	}
 	if m.streamed == nil {
@@ -71,9 +70,10 @@ func (m *matrix[F]) Apply(ctx context.Context, z, v ops.Vector[F]) error {
 	return m.field.session.eachChunk(ctx, ops.Urgent, len(m.bands), func(i int, in *slot) {
 		b := m.bands[i]
 		starts := m.streamed.Starts[b.begin : b.end+1]
-		// The starts count from the matrix's first term, so the kernels get where that would lie.
-		terms := bring(in, m.streamed.Terms[starts[0]:starts[len(starts)-1]]).Add(-int(starts[0]) * curve.SizeOf[sparse.Term]())
-		m.multiply(in.queue, b, bandStorage{bring(in, starts), terms, bring(in, b.long)}, z, v)
+		// The starts count from the whole matrix's first term, so the address of the band's terms is
+		// moved back by the number of terms before the band.
+		terms := storeInSlot(in, m.streamed.Terms[starts[0]:starts[len(starts)-1]]).Add(-int(starts[0]) * curve.SizeOf[sparse.Term]())
+		m.multiply(in.queue, b, bandStorage{storeInSlot(in, starts), terms, storeInSlot(in, b.long)}, z, v)
 	})
 }
 

@@ -11,12 +11,15 @@ import (
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
-// Copies from and to the heap pass through small pinned buffers. The bus is ten times faster from pinned memory than from
-// the heap, but pinning takes 0.7 s per GiB, and it takes several cores' copying to fill the bus.
+// Copies from and to the heap pass through staging buffers, since the bus is ten times faster from
+// pinned memory.
 const (
+	// stagingBytes is small, because pinning takes 0.7 s per GiB.
 	stagingBytes = 2 << 20
-	maxCopiers   = 8
-	smallBytes   = 8 << 10
+	// maxCopiers bounds the cores of one copy. It takes several cores' copying to fill the bus.
+	maxCopiers = 8
+	// constantsBytes holds the most that a kernel takes by constants, a field element for each bit of a size.
+	constantsBytes = 8 << 10
 )
 
 // staged calls step on each piece of data, with a staging buffer of the piece's size.
@@ -56,8 +59,8 @@ func (q *queue) download(from driver.Pointer, data []byte) {
 	})
 }
 
-// spread shares a large upload or download among several queues, once q's own work is done.
-func (q *queue) spread(direction func(*queue, driver.Pointer, []byte), p driver.Pointer, data []byte) {
+// copyInParallel splits a large upload or download among several queues, once q's own work is done.
+func (q *queue) copyInParallel(direction func(*queue, driver.Pointer, []byte), p driver.Pointer, data []byte) {
 	copiers := min(len(data)/stagingBytes, maxCopiers, runtime.GOMAXPROCS(0))
 	if copiers < 2 || q.err != nil {
 		direction(q, p, data)
@@ -81,7 +84,7 @@ func (q *queue) spread(direction func(*queue, driver.Pointer, []byte), p driver.
 // store copies values to new device memory. No values give null.
 func store[T comparable](q *queue, values []T) driver.Pointer {
 	p := q.allocate(len(curve.Bytes(values)))
-	q.spread((*queue).upload, p, curve.Bytes(values))
+	q.copyInParallel((*queue).upload, p, curve.Bytes(values))
 	return p
 }
 
@@ -89,9 +92,9 @@ func store[T comparable](q *queue, values []T) driver.Pointer {
 // values may be secret, and are wiped.
 func constants[T comparable](q *queue, values []T) driver.Pointer {
 	defer clear(values)
-	if q.small == 0 {
-		q.small = q.allocateConstants(smallBytes)
+	if q.constants == 0 {
+		q.constants = q.allocateConstants(constantsBytes)
 	}
-	q.upload(q.small, curve.Bytes(values))
-	return q.small
+	q.upload(q.constants, curve.Bytes(values))
+	return q.constants
 }

@@ -59,5 +59,5 @@ func (v *vector[F]) move(direction func(*queue, driver.Pointer, []byte), values 
 	if err := ops.HaveLength[F](len(values), v); err != nil {
 		return err
 	}
-	return v.session.run(ops.Normal, func(q *queue) { q.spread(direction, v.data, curve.Bytes(values)) })
+	return v.session.run(ops.Normal, func(q *queue) { q.copyInParallel(direction, v.data, curve.Bytes(values)) })
 }

@@ -19,8 +19,8 @@ type workspace struct {
 	slots     chan driver.Pointer
 }
 
-func (s *session) settle(slotBytes int) error {
-	s.isTenant = true
+func (s *session) reserve(slotBytes int) error {
+	s.isEvictable = true
 	if slotBytes == 0 {
 		return nil
 	}
@@ -32,15 +32,15 @@ func (s *session) settle(slotBytes int) error {
 	})
 }
 
-// slot is what is left of one while a chunk has it.
+// slot is one of the workspace's while a chunk is using it. The memory from next up to end is unused.
 type slot struct {
 	*queue
 	next, end driver.Pointer
 }
 
-// carve is allocate within the slot.
-func (s *slot) carve(bytes int) driver.Pointer {
-	const alignment = 256
+// suballocate returns memory of the slot, or null for no bytes.
+func (s *slot) suballocate(bytes int) driver.Pointer {
+	const alignment = 256 // That of the driver's own allocations.
 	p := s.next
 	if s.next = p.Add(ceilDiv(bytes, alignment) * alignment); p.Add(bytes) > s.end && s.err == nil {
 		s.err = errors.New("a chunk overflows its workspace")
@@ -51,10 +51,10 @@ func (s *slot) carve(bytes int) driver.Pointer {
 	return p
 }
 
-// bring is store within a slot.
-func bring[T comparable](s *slot, values []T) driver.Pointer {
-	p := s.carve(len(curve.Bytes(values)))
-	s.spread((*queue).upload, p, curve.Bytes(values))
+// storeInSlot copies values to memory of the slot.
+func storeInSlot[T comparable](s *slot, values []T) driver.Pointer {
+	p := s.suballocate(len(curve.Bytes(values)))
+	s.copyInParallel((*queue).upload, p, curve.Bytes(values))
 	return p
 }
 

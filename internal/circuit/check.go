@@ -12,11 +12,12 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
-// Whole is a Place that comes after every instruction.
-const Whole = math.MaxUint32
+// LastPosition comes after the Position of every instruction.
+const LastPosition = math.MaxUint32
 
-// Place is an instruction's place in gnark's levels, where gnark would meet its failure.
-func (s *System[F]) Place(instruction uint32) uint32 {
+// Position counts instructions level by level, which is the order in which gnark solves on one core.
+// Of several failures, gnark reports the one with the least.
+func (s *System[F]) Position(instruction uint32) uint32 {
 	if order := s.order(); int(instruction) < len(order) {
 		return order[instruction]
 	}
@@ -54,7 +55,7 @@ func (s *System[F]) Evaluate(z, scratch *F, terms []constraint.Term, wires []F) 
 	}
 }
 
-// Check returns the error for the first constraint that the wires break, among those before a Place.
+// Check returns the error for the first constraint that the wires break, among those before a Position.
 // That is the one that gnark's solver names. Values are shown only with reveal.
 func (s *System[F]) Check(wires []F, before uint32, reveal bool) error {
 	var (
@@ -73,8 +74,8 @@ func (s *System[F]) Check(wires []F, before uint32, reveal bool) error {
 		if *s.Field.Mul(&v[3], &v[0], &v[1]) != v[2] {
 			mutex.Lock()
 			defer mutex.Unlock()
-			if place := s.Place(uint32(instruction)); place < first {
-				first, row, values = place, candidate, [3]F(v[:3])
+			if position := s.Position(uint32(instruction)); position < first {
+				first, row, values = position, candidate, [3]F(v[:3])
 			}
 		}
 		return nil

@@ -52,7 +52,7 @@ func (s *System[F]) Matrices() (Matrices[F], error) {
 	})
 }
 
-// Visitor is called with each constraint.
+// Visitor is called with each constraint, and must not keep its expressions.
 type Visitor func(instruction, row int, expressions [3]constraint.LinearExpression) error
 
 func (s *System[F]) eachRow(visit Visitor) error {

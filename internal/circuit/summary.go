@@ -30,7 +30,7 @@ type Summary struct {
 	Names func() ([]string, error)
 }
 
-// IsNil also sees a nil pointer inside an interface.
+// IsNil reports whether v is nil, or an interface that holds a nil pointer.
 func IsNil[T any](v T) bool {
 	value := reflect.ValueOf(v)
 	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
@@ -89,7 +89,7 @@ func Summarize(ccs constraint.ConstraintSystem) (s Summary, err error) {
 // maxCount bounds rows and wires, since the compiled solver has 30 bits for an index.
 const maxCount = 1 << 30
 
-// CheckDamage refuses what a damaged file could hold and later steps would trust.
+// CheckDamage checks the counts and the commitments, which later steps index and allocate by.
 func (s *Summary) CheckDamage() error {
 	if min(s.Rows, s.Public-1, s.Secret) < 0 || max(s.Rows, s.Wires, s.Public, s.Secret) >= maxCount || s.Wires < s.Public+s.Secret {
 		return malformed(fmt.Errorf("it claims %d constraints and %d wires", s.Rows, s.Wires))
@@ -107,7 +107,8 @@ func (s *Summary) HintID(name string) (solver.HintID, bool) {
 	return 0, false
 }
 
-// IsPlaceholder knows the hints that the linked gnark adds by itself as it solves: GKR's, up to v0.14.
+// IsPlaceholder reports whether the linked gnark supplies a hint by itself as it solves, as it does
+// GKR's up to v0.14.
 func IsPlaceholder(hint string) bool {
 	_, oldGKR := reflect.TypeFor[constraint.System]().FieldByName("GkrInfo")
 	return oldGKR && strings.HasPrefix(hint, "github.com/consensys/gnark/std/gkrapi.") && strings.Contains(hint, "HintPlaceholder")

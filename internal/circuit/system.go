@@ -146,7 +146,7 @@ func Unmarked(mask []bool) []uint32 {
 	return wires
 }
 
-// First lists the numbers below n.
+// First lists the numbers from 0 to n - 1.
 func First(n int) []uint32 { return Unmarked(make([]bool, n)) }
 
 // VerifierWires lists the wires that the verifier supplies: the public ones and the commitments'

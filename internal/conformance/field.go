@@ -71,7 +71,7 @@ func (s *suite[F]) sparse() { s.products(ops.Resident) }
 
 // streamedSparse has a workspace that just holds the longest row.
 func (s *suite[F]) streamedSparse() {
-	s.NoError(s.session.Settle(sparse.BandBytes(1, 20*tiles.LongRow)))
+	s.NoError(s.session.Reserve(sparse.BandBytes(1, 20*tiles.LongRow)))
 	s.products(ops.Streamed)
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/gnitro/gnitro/internal/testenv"
 )
 
-// groupSuite knows the logarithm of each point, so one product tells what an MSM must give.
+// groupSuite makes its points from known logarithms, so one scalar multiplication gives the result of an MSM.
 type groupSuite[F, P comparable] struct {
 	*suite[F]
 	points *curve.Group[F, P]
@@ -26,7 +26,7 @@ func runGroup[F, P comparable](on *suite[F], points *curve.Group[F, P]) {
 	on.NoError(err)
 	s := groupSuite[F, P]{on, points, group}
 	s.multiples()
-	// What depends on sizes is the same code for every group, so the cheapest tries them for all.
+	// The code that depends on sizes is the same for every group, so only the cheapest group tries many sizes.
 	degenerate, distinct := []int{9}, []int(nil)
 	if s.large || s.points.Name == curve.BN254.G1.Name {
 		degenerate, distinct = []int{0, 1, 33}, []int{9001}
@@ -55,8 +55,9 @@ func (s groupSuite[F, P]) multiples() {
 	for _, n := range s.sizes([]int{0, 1, 40}, 200, 5000, 1<<21+1) {
 		scalars := s.random(n)
 		copy(scalars, s.edges())
+		const samples = 200 // Checking each product would take the host too long.
 		for i, product := range s.times(scalars) {
-			if i < 200 || i%(n/200) == 0 || i == n-1 {
+			if i < samples || i%(n/samples) == 0 || i == n-1 {
 				s.Equal(s.points.Mul(s.points.Generator, scalars[i]), product, "multiple %d of %d", i, n)
 			}
 		}
@@ -93,7 +94,7 @@ func (s groupSuite[F, P]) msm(n int, degeneratePoints bool) {
 		copy(logarithms["few"], []F{s.integer(1), s.integer(1), s.integer(0), s.integer(-1)})
 	}
 	if !testenv.OnCard() && s.points.Name != curve.BN254.G1.Name {
-		// The edges include those scalars, and "few" those points.
+		// Emulating is slow. "edges" includes the scalars that are left out, and "few" the points.
 		delete(scalars, "r - 1")
 		delete(scalars, "zero")
 		delete(logarithms, "equal")
@@ -187,7 +188,7 @@ func (s groupSuite[F, P]) chunks() {
 	shape := msmplan.Group{CoordinateBytes: curve.SizeOf[P]() / 2}
 	least, whole := shape.ChunkBytes(slices.Max(sizes), msmplan.Scalars{Bits: s.host.Modulus.BitLen(), MayNegate: true})
 	s.Less(least, whole)
-	s.NoError(s.session.Settle(least))
+	s.NoError(s.session.Reserve(least))
 	for _, n := range sizes {
 		logarithms, scalars := s.random(n), s.random(n+7)
 		points, v := s.times(logarithms), s.upload(scalars)

@@ -41,8 +41,8 @@ func (s *suite[F]) expectRows(b batch[F], err error, what string, change func(i 
 	s.expect(b.want, b.Vector, fmt.Sprintf("%s on %d rows of %d", what, b.Count, b.Size))
 }
 
-// standsForItsWidth picks one wide and one narrow field for the sizes that are slow to emulate.
-func (s *suite[F]) standsForItsWidth() bool {
+// isRepresentative picks one wide and one narrow field for the sizes that are slow to emulate.
+func (s *suite[F]) isRepresentative() bool {
 	return s.host.FieldInfo == curve.BN254.Scalar || s.host.FieldInfo == curve.KoalaBear.FieldInfo
 }
 
@@ -50,7 +50,7 @@ func (s *suite[F]) standsForItsWidth() bool {
 func (s *suite[F]) eachSize(test func(b batch[F], domain ops.Domain[F])) {
 	shape := tiles.NTT(s.host.Bytes())
 	for _, logSize := range s.sizes(fill(shape.TileBits+shape.StepBits+2, func(i int) int { return i }), 18, 20) {
-		if !s.large && !s.standsForItsWidth() && logSize%4 != 1 && logSize != shape.TileBits+1 {
+		if !s.large && !s.isRepresentative() && logSize%4 != 1 && logSize != shape.TileBits+1 {
 			continue
 		}
 		domain, err := s.field.NewDomain(1 << logSize)
@@ -60,7 +60,7 @@ func (s *suite[F]) eachSize(test func(b batch[F], domain ops.Domain[F])) {
 	}
 }
 
-// transforms holds every mode to gnark-crypto's, and that in turn to Horner's rule at one point.
+// transforms compares every mode with gnark-crypto's FFT, and that FFT with Horner's rule at one point.
 func (s *suite[F]) transforms() {
 	s.eachSize(func(b batch[F], domain ops.Domain[F]) {
 		for _, shift := range []F{s.host.One, s.random(1)[0]} {
@@ -101,9 +101,9 @@ func (s *suite[F]) transform(b batch[F], domain ops.Domain[F], shift F) {
 	})
 }
 
-// threePasses is the least size that has a pass between two others.
+// threePasses tries the least size that has a pass between two others.
 func (s *suite[F]) threePasses() {
-	if !s.large && !s.standsForItsWidth() {
+	if !s.large && !s.isRepresentative() {
 		s.t.Skip("left to a field of the same tile")
 	}
 	shape := tiles.NTT(s.host.Bytes())
@@ -117,7 +117,7 @@ func (s *suite[F]) threePasses() {
 	})
 }
 
-// manyCosets uses more of them than a domain keeps tables for, and comes back to each.
+// manyCosets uses more cosets than a domain keeps tables for, and each of them twice.
 func (s *suite[F]) manyCosets() {
 	b, shifts := s.newBatch(1, 8, 0), s.random(40)
 	domain, err := s.field.NewDomain(b.Size)

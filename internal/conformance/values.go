@@ -24,7 +24,8 @@ func EdgeValues(modulus *big.Int, rng *rand.Rand) []*big.Int {
 		around(new(big.Int).Lsh(big.NewInt(1), uint(bit)))
 	}
 	around(new(big.Int).Lsh(big.NewInt(1), uint(modulus.BitLen()-1)))
-	for target := len(values) + 80; len(values) < target; {
+	const runPatterns = 80 // Tests take all pairs of the values, so their number stays near 100.
+	for target := len(values) + runPatterns; len(values) < target; {
 		v, bit := new(big.Int), rng.UintN(2)
 		for at := 0; at < modulus.BitLen(); bit ^= 1 {
 			for end := min(at+1+rng.IntN(100), modulus.BitLen()); at < end; at++ {

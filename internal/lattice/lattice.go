@@ -5,8 +5,15 @@ package lattice
 
 import "math/big"
 
-// The lattice is given by more vectors than its dimension, so rows can depend on earlier ones.
-const rows, columns = 7, 4
+const (
+	// columns is the lattice's dimension.
+	columns = 4
+	// rows is the number of vectors that generate it. They are more than a basis, so some depend on earlier ones.
+	rows = 7
+)
+
+// LLL's parameter δ is gnark-crypto's, since another would find another vector.
+const deltaNumerator, deltaDenominator = 99, 100
 
 // Vector is (x, y, z, t).
 type Vector = [columns]big.Int
@@ -59,7 +66,7 @@ type reduction struct {
 	// gram[i][i] is the Gram determinant of row i and the independent rows before it, and so 0 where
 	// row i depends on those. For an independent j < i, gram[i][j]/gram[j][j] is μ(i, j).
 	gram    [rows][rows]big.Int
-	a, b, c big.Int
+	a, b, c big.Int // Scratch.
 }
 
 var one = big.NewInt(1)
@@ -70,8 +77,8 @@ func (s *reduction) isShort(i int) bool {
 
 func (s *reduction) independent(i int) bool { return s.gram[i][i].Sign() != 0 }
 
-// before is the Gram determinant of the independent rows before row i.
-func (s *reduction) before(i int) *big.Int {
+// gramBefore is the Gram determinant of the independent rows before row i.
+func (s *reduction) gramBefore(i int) *big.Int {
 	for i--; i >= 0; i-- {
 		if s.independent(i) {
 			return &s.gram[i][i]
@@ -80,7 +87,7 @@ func (s *reduction) before(i int) *big.Int {
 	return one
 }
 
-// reduce is LLL with δ = 99/100. It stops early with the first short row that it makes.
+// reduce is LLL. It stops early with the first short row that it makes.
 func (s *reduction) reduce() *Vector {
 	for i := range rows {
 		if s.isShort(i) {
@@ -93,11 +100,11 @@ func (s *reduction) reduce() *Vector {
 		}
 		s.orthogonalise(k)
 		for j := k - 1; j >= 0; j-- {
-			if s.shorten(k, j) && s.isShort(k) {
+			if s.sizeReduce(k, j) && s.isShort(k) {
 				return s.basis[k]
 			}
 		}
-		if s.inOrder(k) {
+		if s.meetsLovasz(k) {
 			k++
 			continue
 		}
@@ -120,14 +127,14 @@ func (s *reduction) orthogonalise(i int) {
 		for l := range j {
 			if s.independent(l) {
 				s.a.Sub(s.a.Mul(sum, &s.gram[l][l]), s.b.Mul(&s.gram[i][l], &s.gram[j][l]))
-				sum.QuoRem(&s.a, s.before(l), &s.c)
+				sum.QuoRem(&s.a, s.gramBefore(l), &s.c)
 			}
 		}
 	}
 }
 
-// shorten takes the nearest multiple of row j from row k, unless |μ(k, j)| ≤ 1/2. Halves round up.
-func (s *reduction) shorten(k, j int) bool {
+// sizeReduce takes the nearest multiple of row j from row k, unless |μ(k, j)| ≤ 1/2. Halves round up.
+func (s *reduction) sizeReduce(k, j int) bool {
 	if !s.independent(j) || s.a.Lsh(&s.gram[k][j], 1).CmpAbs(&s.gram[j][j]) <= 0 {
 		return false
 	}
@@ -143,13 +150,13 @@ func (s *reduction) shorten(k, j int) bool {
 	return true
 }
 
-// inOrder is Lovász's condition on rows k - 1 and k.
-func (s *reduction) inOrder(k int) bool {
+// meetsLovasz is Lovász's condition on rows k - 1 and k.
+func (s *reduction) meetsLovasz(k int) bool {
 	if !s.independent(k - 1) {
 		return true
 	}
 	mu, previous := &s.gram[k][k-1], &s.gram[k-1][k-1]
-	s.c.Add(s.a.Mul(&s.gram[k][k], s.before(k-1)), s.b.Mul(mu, mu))
-	s.a.Mul(&s.c, big.NewInt(100))
-	return s.a.Cmp(s.b.Mul(s.c.Mul(previous, previous), big.NewInt(99))) >= 0
+	s.c.Add(s.a.Mul(&s.gram[k][k], s.gramBefore(k-1)), s.b.Mul(mu, mu))
+	s.a.Mul(&s.c, big.NewInt(deltaDenominator))
+	return s.a.Cmp(s.b.Mul(s.c.Mul(previous, previous), big.NewInt(deltaNumerator))) >= 0
 }

@@ -7,8 +7,10 @@ import (
 )
 
 const (
-	page  = 2 << 20
-	grain = 512
+	// page is the unit in which the driver maps memory. An allocation of over half of one shares none.
+	page = 2 << 20
+	// granularity is what the driver rounds smaller allocations up to.
+	granularity = 512
 )
 
 // Footprint is what the driver takes for an allocation: it gives large ones pages of their own.
@@ -16,7 +18,7 @@ func Footprint(bytes int) int {
 	if bytes > page/2 {
 		return ceilDiv(bytes, page) * page
 	}
-	return ceilDiv(bytes, grain) * grain
+	return ceilDiv(bytes, granularity) * granularity
 }
 
 // Fitting is the largest allocation whose Footprint is within a budget.
@@ -24,10 +26,10 @@ func Fitting(budget int) int {
 	if budget >= page {
 		return budget / page * page
 	}
-	return min(budget, page/2) / grain * grain
+	return min(budget, page/2) / granularity * granularity
 }
 
-// Bytes bounds a plan's memory, with as many carries as any card would have.
+// Bytes bounds a plan's memory, taking the most carries that any card would have.
 func (g Group) Bytes(p Plan) (total int) {
 	carries := min(ceilDiv(p.Entries(), tiles.MinSegment), MaxSegments)
 	merged := ceilDiv(carries, tiles.MergeWidth)
@@ -43,11 +45,12 @@ func (g Group) Bytes(p Plan) (total int) {
 	return total
 }
 
-// A set is cut into at most maxChunks, and into none of under minChunk points. Beyond that, the time
-// grows fast, and the memory that is saved is small beside a proof's vectors.
 const (
+	// maxChunks is the most that a set is cut into. With more the time grows fast, and the memory that is
+	// saved is small beside a proof's vectors.
 	maxChunks = 64
-	minChunk  = 256
+	// minChunk is the fewest points of a chunk. Below that its buckets take the memory, and not its points.
+	minChunk = 256
 )
 
 // chunks lists the plans for a set's chunks from the largest down, each with its memory.

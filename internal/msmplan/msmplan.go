@@ -25,7 +25,7 @@ type Scalars struct {
 	MayNegate bool
 }
 
-// signedBits includes the top digit's sign, for which negating makes room.
+// signedBits includes a bit for the top digit's sign. Negating halves the scalars, and so frees that bit.
 func (s Scalars) signedBits() int {
 	if s.MayNegate {
 		return s.Bits
@@ -34,18 +34,21 @@ func (s Scalars) signedBits() int {
 }
 
 const (
-	// Below 2^6 buckets a set, the time goes into launches whatever the width.
-	minWidth, maxWidth = 7, 2*tiles.SortBits + 1
+	// minWidth gives a set 2^6 buckets. With fewer, the time goes into launches whatever the width.
+	minWidth = 7
+	// maxWidth is what the partition's two passes can sort, and a bit for the sign.
+	maxWidth = 2*tiles.SortBits + 1
 	// maxPoints is what an entry can refer to, in all tables together.
 	maxPoints = 1 << 30
 	// MaxSegments bounds the accumulating threads, and so their carries, on any card.
 	MaxSegments = 1 << 20
 )
 
-// maxRounds keeps the start of every segment clear of the entries that rounds absorb.
+// maxRounds is bounded by the segments of the accumulation: a round's sum stands for up to 2^maxRounds
+// adjacent entries, and no segment may start among those.
 const maxRounds = 3
 
-var _ [tiles.MinSegment - 1<<maxRounds]struct{} // Fails to compile if it does not.
+var _ [tiles.MinSegment - 1<<maxRounds]struct{} // Fails to compile if the least segment is shorter.
 
 // Best picks the plan with the fewest field products among those with at most so many tables.
 // The points themselves count as one.
@@ -61,7 +64,7 @@ func Best(points int, scalars Scalars, tables int) Plan {
 }
 
 // BestWithin returns the cheapest plan whose tables, rounds and scratch fit a budget, unless the
-// present one is no dearer.
+// present one costs no more.
 func (g Group) BestWithin(budget int, present Plan, leastPairs int) Plan {
 	best := present
 	for tables := 1; tables <= tiles.MaxTables; tables++ {
@@ -88,14 +91,23 @@ func New(points int, scalars Scalars, width, tables int) Plan {
 	return p
 }
 
-// cost is in field products, fitted to measurements: a mixed addition and a share of the partition
-// for an entry, a quarter less where it is added in a round, and two additions for a bucket.
-func (p Plan) cost() int { return 10*p.Entries() - 5*p.Sums()/2 + 36*p.Buckets() }
+// Costs are in field products, and fitted to measurements.
+const (
+	// entryCost is a mixed addition, and an entry's share of the partition.
+	entryCost = 10
+	// bucketCost is the two full additions that reduce a bucket.
+	bucketCost = 36
+)
 
-// Pairs is the most that a round adds.
+// cost takes a quarter off for an entry that is added in a round.
+func (p Plan) cost() int {
+	return entryCost*p.Entries() - entryCost*p.Sums()/4 + bucketCost*p.Buckets()
+}
+
+// Pairs bounds the number of additions in a round.
 func (p Plan) Pairs(round int) int { return (p.Entries() + 1<<round - 1) >> (round + 1) }
 
-// Sums is what all rounds add.
+// Sums bounds the number of additions in all rounds, each of which stores its result.
 func (p Plan) Sums() (total int) {
 	for round := range p.Rounds {
 		total += p.Pairs(round)
@@ -109,12 +121,13 @@ func (p Plan) Entries() int { return p.Points * p.Windows }
 // Groups is the number of parts after the partition's first pass.
 func (p Plan) Groups() int { return p.Sets << p.GroupBits }
 
-// Buckets is their number in all sets.
+// Buckets is the number of buckets in all sets together.
 func (p Plan) Buckets() int { return p.Sets << p.BucketBits }
 
-// The sizes of a counter and of an entry.
 const (
-	WordBytes  = 4
+	// WordBytes is the size of a counter or an index.
+	WordBytes = 4
+	// EntryBytes is the size of a (bucket, point) pair.
 	EntryBytes = 8
 )
 
@@ -127,7 +140,7 @@ type Group struct {
 // XYZZBytes is the size of a bucket.
 func (g Group) XYZZBytes() int { return 4 * g.CoordinateBytes }
 
-// gainsFromRounds tells where batched affine additions pay, which is over Fp2 alone. They read each
+// gainsFromRounds tells where batched affine additions are faster, which is over Fp2 alone. They read each
 // point twice, at random, and each thread inverts, which over Fp2 costs no more than over Fp.
 func (g Group) gainsFromRounds() bool { return g.Lanes == 2 }
 

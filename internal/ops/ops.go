@@ -67,13 +67,14 @@ type Selection []uint32
 // Priority orders MSMs that compete for a device.
 type Priority bool
 
-// An Urgent MSM is one that the solver waits for.
 const (
+	// Normal is for the MSMs of a proof, which overlap each other.
 	Normal Priority = false
+	// Urgent is for work that others wait for, such as a commitment in the middle of solving.
 	Urgent Priority = true
 )
 
-// Placement says how much of a card's memory a matrix or a set of points holds. The CPU ignores it.
+// Placement says what a matrix or a set of points keeps on a card. The CPU ignores it.
 type Placement int
 
 const (
@@ -81,7 +82,7 @@ const (
 	Resident Placement = iota
 	// Chunked holds the data, and works through it in the session's workspace.
 	Chunked
-	// Streamed leaves the data on the host, and uploads each chunk when its turn comes.
+	// Streamed leaves the data on the host, and uploads each chunk just before it is used.
 	Streamed
 )
 

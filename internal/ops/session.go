@@ -15,9 +15,10 @@ type FieldSession[F comparable] struct {
 	Groups []any
 	// FreeMemory is what nobody uses of the device's own memory, in bytes. The CPU has none.
 	FreeMemory func() (int, error)
-	// Settle comes first in a session that belongs to a tenant of the processor's Room. Other sessions
-	// evict tenants when they run out of memory. It allocates a workspace of Slots times so many bytes.
-	Settle func(slotBytes int) error
+	// Reserve allocates a workspace of Slots times slotBytes, and marks the session as that of a key
+	// which DeviceMemory manages. Such a session calls it first. Where it runs out of memory it gets an
+	// error, whereas other sessions evict keys.
+	Reserve func(slotBytes int) error
 	// Release wipes and frees all that the session's operations allocated. None may be running.
 	Release func() error
 }
@@ -39,8 +40,8 @@ type Provider interface {
 // Processor is one card, or the CPU.
 type Processor interface {
 	Provider
-	// Room is nil where the processor has no memory of its own.
-	Room() *tenancy.Room
+	// DeviceMemory shares the card's memory among keys. It is nil for the CPU.
+	DeviceMemory() *tenancy.Room
 	SetMemoryLimit(bytes int)
 }
 

@@ -18,8 +18,8 @@ func HaveLength[F comparable](n int, vectors ...Vector[F]) error {
 	return nil
 }
 
-// Holds fails unless v has at least n elements.
-func Holds[F comparable](v Vector[F], n int) error {
+// HasAtLeast fails unless v has at least n elements.
+func HasAtLeast[F comparable](v Vector[F], n int) error {
 	if v.Len() < n {
 		return fmt.Errorf("expected a vector of at least %d elements, found %d", n, v.Len())
 	}
@@ -46,8 +46,8 @@ func DomainRoot[F comparable](f *curve.Field[F], n int) (logSize int, root F, er
 	return logSize, root, err
 }
 
-// Reach checks that s selects n elements, and returns the least length of a vector that has them.
-func (s Selection) Reach(n int) (int, error) {
+// MinLength checks that s selects n elements, and returns the least length of a vector that has them.
+func (s Selection) MinLength(n int) (int, error) {
 	switch {
 	case s != nil && len(s) != n:
 		return 0, fmt.Errorf("expected a selection of %d scalars, found %d", n, len(s))
@@ -65,13 +65,33 @@ func (s Selection) At(i int) int {
 	return int(s[i])
 }
 
+// maxDecoded bounds the points of a Decode, since a card reports a fault as 4·index + kind in 32 bits.
+const maxDecoded = 1 << 30
+
 // CheckDecode checks the arguments of Decode, and returns the size and number of the encoded points.
 func CheckDecode[P comparable](points []P, encoded []byte, e curve.Encoding) (size, count int, err error) {
 	if size = curve.SizeOf[P](); e == curve.Compressed {
 		size /= 2
 	}
-	if count = len(encoded) / size; count*size != len(encoded) || count >= 1<<30 || points != nil && len(points) != count {
+	if count = len(encoded) / size; count*size != len(encoded) || count >= maxDecoded || points != nil && len(points) != count {
 		return 0, 0, fmt.Errorf("expected %d %s points, found %d bytes", len(points), e, len(encoded))
 	}
 	return size, count, nil
+}
+
+// CheckMultiples checks the arguments of Multiples.
+func CheckMultiples[F comparable](products int, v Vector[F], scalars Selection) error {
+	minLength, err := scalars.MinLength(products)
+	if err != nil {
+		return err
+	}
+	return HasAtLeast(v, minLength)
+}
+
+// CheckApply checks the arguments of Apply, for a matrix of the given size.
+func CheckApply[F comparable](rows, columns int, z, v Vector[F]) error {
+	if err := HasAtLeast(z, rows); err != nil {
+		return err
+	}
+	return HasAtLeast(v, columns)
 }

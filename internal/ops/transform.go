@@ -1,9 +1,6 @@
 package ops
 
-import (
-	"cmp"
-	"fmt"
-)
+import "fmt"
 
 // Rows is a batch of polynomials within a vector: one of Size elements starts every Stride elements.
 type Rows[F comparable] struct {
@@ -25,8 +22,10 @@ func (r Rows[F]) Check(count, size int) error {
 	if r.Count != count || r.Size != size || count < 1 || r.Stride < size {
 		return fmt.Errorf("expected %d rows of %d elements, found %d of %d", count, size, r.Count, r.Size)
 	}
-	_, err := Log2(size)
-	return cmp.Or(err, Holds(r.Vector, (count-1)*r.Stride+size))
+	if _, err := Log2(size); err != nil {
+		return err
+	}
+	return HasAtLeast(r.Vector, (count-1)*r.Stride+size)
 }
 
 // Order is the order of a row's elements.
@@ -52,12 +51,23 @@ type Domain[F comparable] interface {
 	Transform(rows Rows[F], t Transform[F]) error
 	// MoveToCoset turns values at ωⁱ into values at shift·ωⁱ, both in natural order.
 	MoveToCoset(rows Rows[F], shift F) error
-	// Extend sets each row to the values at shift·ωⁱ, in bit-reversed order, of a polynomial with no
-	// more coefficients than that, in natural order. The coefficients may be the rows' own Heads.
+	// Extend evaluates each row of coefficients, in natural order and no longer than the domain, at
+	// shift·ωⁱ, and writes the values to rows in bit-reversed order. The coefficients may be rows.Heads.
 	Extend(rows, coefficients Rows[F], shift F) error
 }
 
 // CheckExtend checks the arguments of Extend on a domain of n points.
 func CheckExtend[F comparable](n int, rows, coefficients Rows[F]) error {
-	return cmp.Or(rows.Check(rows.Count, n), coefficients.Check(rows.Count, min(coefficients.Size, n)))
+	if err := rows.Check(rows.Count, n); err != nil {
+		return err
+	}
+	return coefficients.Check(rows.Count, min(coefficients.Size, n))
+}
+
+// CheckCopy checks the arguments of Copy.
+func CheckCopy[F comparable](to, from Rows[F]) error {
+	if err := to.Check(to.Count, to.Size); err != nil {
+		return err
+	}
+	return from.Check(to.Count, to.Size)
 }

@@ -92,7 +92,8 @@ func FromCache[F comparable](system *circuit.System[F], c Cache[F], config Confi
 	return s, nil
 }
 
-// program panics on what would otherwise hang a solve, exhaust memory, or fail beyond recovery.
+// program panics on a cache that would hang a solve or exhaust memory. Other damage shows as a panic in a
+// task, which executeGuarded recovers.
 func (c Cache[F]) program(system *circuit.System[F]) *program[F] {
 	words := slices.Clip(c.Words)
 	take := func(n uint32) (taken []uint32) {
@@ -111,7 +112,7 @@ func (c Cache[F]) program(system *circuit.System[F]) *program[F] {
 	for range counts[2] {
 		entries := get()
 		data := take(get())
-		p.tables = append(p.tables, table{data: data, starts: p.places(data, 0, entries, 1)})
+		p.tables = append(p.tables, table{data: data, starts: p.offsets(data, 0, entries, 1)})
 	}
 	for range counts[3] {
 		p.wide = append(p.wide, p.newWideCall(take(get())))

@@ -9,6 +9,13 @@ import (
 	"github.com/gnitro/gnitro/internal/parallel"
 )
 
+const (
+	// countGrain is the number of inputs that a core counts at a time, which it keeps in its cache.
+	countGrain = 16 * stride
+	// goldenRatio is 2^64 over that number: the usual multiplier for a hash.
+	goldenRatio = 0x9e3779b97f4a7c15
+)
+
 // countScratch is a hash table of a lookup argument's rows, and each core's tally.
 type countScratch[F comparable] struct {
 	width   int
@@ -23,7 +30,7 @@ type tally[F comparable] struct {
 }
 
 // count is logderivarg.countHint: how often each row of a table is among the queries. Its inputs
-// are the table's length, a row's width, the table, and the queries. It gives up where gnark's fails.
+// are the table's length, a row's width, the table, and the queries. It returns false where gnark's fails.
 func (m *machine[F]) count(in wideInput[F], outputs []F) bool {
 	s, n := &m.hints.count, &m.hints.native
 	if in.len() <= 2 {
@@ -48,7 +55,7 @@ func (m *machine[F]) count(in wideInput[F], outputs []F) bool {
 		*slot = uint32(row + 1)
 	}
 
-	queries, batch := (in.len()-2)/width-length, max(16*stride/width, 1)
+	queries, batch := (in.len()-2)/width-length, max(countGrain/width, 1)
 	s.tallies = resize(s.tallies, min(m.workers, (queries+batch-1)/batch))
 	for i := range s.tallies {
 		t := &s.tallies[i]
@@ -82,7 +89,7 @@ func (s *countScratch[F]) find(row []F) *uint32 {
 	var hash uint64
 	for i := range row {
 		limbs := curve.Limbs(&row[i])
-		high, low := bits.Mul64(hash^limbs[0]^bits.RotateLeft64(limbs[len(limbs)-1], 17), 0x9e3779b97f4a7c15)
+		high, low := bits.Mul64(hash^limbs[0]^bits.RotateLeft64(limbs[len(limbs)-1], 17), goldenRatio)
 		hash = high ^ low
 	}
 	for ; ; hash++ {

@@ -13,23 +13,29 @@ import (
 
 // Estimates in nanoseconds. They decide how work is cut and ordered, never a result.
 const (
-	taskCost     = 40_000
-	productCost  = 30
-	quotientCost = 150
-	termCost     = 6
-	opaqueCost   = 1500 // A hint on big integers, before its inputs and outputs.
-	ratioCost    = 1_000_000
-	integerCost  = 150
-	nativeCost   = 25 // Each input and output of a hint on field elements.
+	taskCost     = 40_000    // The work that a task is filled up to, beside which scheduling it is cheap.
+	productCost  = 30        // A row that multiplies.
+	quotientCost = 150       // A row that divides, with its share of the phase's inversion.
+	termCost     = 6         // A term of an expression.
+	opaqueCost   = 1500      // A hint on big integers, before its inputs and outputs.
+	ratioCost    = 1_000_000 // A lattice reduction.
+	integerCost  = 150       // Each input and output of a hint on big integers.
+	nativeCost   = 25        // Each input and output of a hint on field elements.
+	// maxCostedTerms is the most terms of a row that count in full, since long expressions mostly shrink
+	// to a few terms.
+	maxCostedTerms = 12
+	// maxLengthCost bounds what a row's further length adds, at half a nanosecond a term.
+	maxLengthCost = 64
 )
 
 const (
-	// partSize is the number of inversions or lookups in a node.
+	// partSize is the number of inversions or lookups in a node, which then costs about half a task.
 	partSize = 128
-	// wideInputs is the number of inputs above which a hint is wide.
+	// wideInputs is the number of inputs above which a hint is wide: it reads them from the call data on
+	// several cores, and they take no code.
 	wideInputs = 4096
-	// A hint with no more calls than this may well be slow, so each call is a task of its own.
-	fewCalls = 2048
+	// maxSlowCalls is the most calls of a hint that is taken to be slow, so that each call is a task of its own.
+	maxSlowCalls = 2048
 )
 
 // decode adds the nodes of all instructions. gnark lists them in an order that can be solved in.
@@ -112,8 +118,7 @@ func (p *plan[F]) decodeRow(i uint32) {
 			}
 		}
 	}
-	// Long expressions mostly shrink to a few terms.
-	cost := termCost*min(length, 12) + min(length/2, 64)
+	cost := termCost*min(length, maxCostedTerms) + min(length/2, maxLengthCost)
 	if n.kind == quotient {
 		p.add(n, cost+quotientCost, 1, true)
 	} else if unknowns == 1 {
@@ -132,7 +137,6 @@ func (p *plan[F]) readAll(n *node) (length int) {
 	return length
 }
 
-// decodeHint reads: length, id, number of inputs, the inputs, first output, end of the outputs.
 func (p *plan[F]) decodeHint(i uint32) {
 	data := circuit.CallData(p.core, i)
 	use := &p.program.hints[p.hintIndex[gnarksolver.HintID(data[1])]]
@@ -149,7 +153,7 @@ func (p *plan[F]) decodeHint(i uint32) {
 		cost += ratioCost
 	case use.native != nil:
 		cost += nativeCost * size
-	case use.calls <= fewCalls:
+	case use.calls <= maxSlowCalls:
 		cost += taskCost
 	default:
 		cost += opaqueCost + integerCost*size
@@ -157,7 +161,8 @@ func (p *plan[F]) decodeHint(i uint32) {
 	p.add(n, cost, outputs, use.name == invZeroHint)
 }
 
-// decodeLookup reads: length, number of entries so far, number of queries, the queries.
+// decodeLookup first adds a node for the entries that no earlier lookup has read. known is the origin of
+// all the entries so far.
 func (p *plan[F]) decodeLookup(i uint32, t *table, known *origin) {
 	if size := circuit.CallData(p.core, i)[1]; int(size) > len(t.starts) {
 		n := node{kind: entries, instruction: i, offset: t.end, count: size - uint32(len(t.starts)), after: known.cluster}
@@ -173,7 +178,7 @@ func (p *plan[F]) decodeLookup(i uint32, t *table, known *origin) {
 	p.addParts(node{kind: lookups, instruction: i, offset: circuit.LookupQueries, after: known.cluster}, *known, 2*nativeCost)
 }
 
-// addParts splits an instruction that has an output for each input, and their number before them.
+// addParts splits an instruction that has an output for each input into nodes of partSize inputs.
 func (p *plan[F]) addParts(n node, after origin, costEach int) {
 	data := circuit.CallData(p.core, n.instruction)
 	n.output = p.core.Instructions[n.instruction].WireOffset

@@ -12,6 +12,10 @@ import (
 	"github.com/gnitro/gnitro/internal/parallel"
 )
 
+// emitGrain is the number of tasks that a core writes at a time. Neighbours share the shapes of their
+// expressions, which each core has to learn for itself.
+const emitGrain = 16
+
 // emit writes the tasks' code, on all cores, and links the tasks.
 func (p *plan[F]) emit() *program[F] {
 	taskOf := p.pack()
@@ -20,7 +24,7 @@ func (p *plan[F]) emit() *program[F] {
 	small := newSmallIntegers(p.system.Field, p.system.Coefficients)
 	needs, writtenBy := make([][]uint32, len(tasks)), make([]int, len(tasks))
 	emitters := make([]*emitter[F], runtime.GOMAXPROCS(0))
-	parallel.Among(len(emitters), len(tasks), 16, func(worker, begin, end int) {
+	parallel.Among(len(emitters), len(tasks), emitGrain, func(worker, begin, end int) {
 		if emitters[worker] == nil {
 			emitters[worker] = &emitter[F]{
 				plan: p, taskOf: taskOf, lastNeeded: make([]uint32, len(tasks)), writer: newWriter(p.system, small),
@@ -66,7 +70,7 @@ type emitter[F comparable] struct {
 	*plan[F]
 	*writer[F]
 	taskOf     []uint32
-	lastNeeded []uint32 // For each task, the last one that needed it, from 1.
+	lastNeeded []uint32 // For each task, the last task that needed it, counted from 1.
 	operands   []uint32
 }
 
@@ -125,7 +129,7 @@ func (e *emitter[F]) node(n *node) {
 	}
 }
 
-// row solves k·z + rest for z on whichever side has it.
+// row writes the code for its unknown z. The side that has z is k·z + rest.
 func (e *emitter[F]) row(n *node) {
 	row := sides(circuit.CallData(e.core, n.instruction))
 	side, at := 2, -1
@@ -138,7 +142,7 @@ func (e *emitter[F]) row(n *node) {
 	if at < len(row[side])-1 {
 		rest = slices.Concat(rest, row[side][at+1:])
 	}
-	over := func(x expression) uint32 { return e.over(e.value(x), k) }
+	over := func(x expression) uint32 { return e.divideBy(e.value(x), k) }
 	switch {
 	case side < 2:
 		e.write(opDivide, n.output, over(row[2]), e.value(row[1-side]), over(rest))

@@ -1,7 +1,6 @@
 package solver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,11 +63,14 @@ func (s *Solver[F]) solveWithGnark(ctx context.Context, wires []F, w witness.Wit
 	}); failure != nil {
 		return fmt.Errorf("gnark's solver: %w", failure)
 	}
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
 	if err != nil {
-		return cmp.Or(ctx.Err(), s.classify(err, original.Ordered))
+		return s.classify(err, original.Ordered)
 	}
 	solved := s.Types.Wires(solution)
-	parallel.Ranges(len(solved), 1<<16, func(begin, end int) { copy(wires[begin:end], solved[begin:end]) })
+	parallel.Ranges(len(solved), copyGrain, func(begin, end int) { copy(wires[begin:end], solved[begin:end]) })
 	parallel.Clear(solved)
 	return nil
 }
@@ -98,7 +100,7 @@ func blueprintsForOneSolve(ctx context.Context, originals []constraint.Blueprint
 		case kind == circuit.Lookup:
 			own[i] = &circuit.LookupTable{EntriesCalldata: blueprint.(*circuit.LookupTable).EntriesCalldata}
 		case kind == circuit.Row:
-			own[i] = stoppable{blueprint.(*constraint.BlueprintGenericR1C), ctx}
+			own[i] = cancellableRow{blueprint.(*constraint.BlueprintGenericR1C), ctx}
 		case kind == circuit.GKR:
 			own[i] = guardedBlueprint{solvable, guard.Recover, originals}
 		case kind == circuit.Custom && isSolvable:
@@ -108,13 +110,13 @@ func blueprintsForOneSolve(ctx context.Context, originals []constraint.Blueprint
 	return own
 }
 
-// stoppable gives gnark's solver, which takes no context, a row that cannot hold once it is to stop.
-type stoppable struct {
+// cancellableRow stops gnark's solver, which takes no context: once ctx is done, every row reads 1·1 = 0.
+type cancellableRow struct {
 	*constraint.BlueprintGenericR1C
 	ctx context.Context
 }
 
-func (s stoppable) DecompressR1C(row *constraint.R1C, instruction constraint.Instruction) {
+func (s cancellableRow) DecompressR1C(row *constraint.R1C, instruction constraint.Instruction) {
 	if s.BlueprintGenericR1C.DecompressR1C(row, instruction); s.ctx.Err() != nil {
 		one := constraint.Term{CID: constraint.CoeffIdOne}
 		*row = constraint.R1C{L: constraint.LinearExpression{one}, R: constraint.LinearExpression{one}}
@@ -126,7 +128,7 @@ func (s *Solver[F]) commitmentAsHint(commit Commit[F]) gnarksolver.Hint {
 	return func(_ *big.Int, inputs, outputs []*big.Int) error {
 		index := int(inputs[0].Int64())
 		convert := func(values []F, integers []*big.Int) {
-			parallel.Ranges(len(values), 1<<12, func(begin, end int) {
+			parallel.Ranges(len(values), convertGrain, func(begin, end int) {
 				for i := begin; i < end; i++ {
 					s.Field.SetBigInt(&values[i], integers[i])
 				}
@@ -151,7 +153,7 @@ func sharedStateLock(blueprints []constraint.Blueprint) *sync.Mutex {
 		if _, copied := blueprint.(*circuit.LookupTable); !stateful || copied {
 			continue
 		}
-		// All copies of the system share the array.
+		// All shallow copies of a system share the array of blueprints, so its address identifies the system.
 		key := weak.Make(&blueprints[0])
 		lock, known := stateLocks.LoadOrStore(key, new(sync.Mutex))
 		if !known {

@@ -1,7 +1,6 @@
 package solver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,8 +66,8 @@ func newHintUse[F comparable](id gnarksolver.HintID, name string) hintUse[F] {
 type boundHint[F comparable] struct {
 	*hintUse[F]
 	function gnarksolver.Hint
-	// stock is set where function is gnark's own, in a version that the native hints were held to.
-	stock bool
+	// isGnarks is set where function is gnark's own, in a version that the native hints were tested against.
+	isGnarks bool
 }
 
 func (r *run[F]) bindHints(functions map[gnarksolver.HintID]gnarksolver.Hint) error {
@@ -115,11 +114,11 @@ func (m *machine[F]) call(wide bool, h *boundHint[F], instruction uint32, output
 		for i, operand := range operands {
 			m.hints.inputs[i] = m.at(operand)
 		}
-		if h.stock && h.native != nil && h.native(m, m.hints.inputs, outputs) {
+		if h.isGnarks && h.native != nil && h.native(m, m.hints.inputs, outputs) {
 			return
 		}
 	}
-	if m.skips(instruction) {
+	if m.isAfterFailure(instruction) {
 		clear(outputs)
 		return
 	}
@@ -171,7 +170,9 @@ func callGuarded(
 	}
 	err := guard.Recover(func() error { return hint(modulus, inputs, outputs) })
 	if i := slices.Index(outputs, nil); i >= 0 {
-		err = cmp.Or[error](err, nilOutput(i))
+		if err == nil {
+			err = nilOutput(i)
+		}
 		for i := range outputs {
 			outputs[i] = new(big.Int)
 		}

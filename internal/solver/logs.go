@@ -21,7 +21,7 @@ func (s *Solver[F]) printLogs(logger zerolog.Logger, wires []F, failed uint32) e
 	}
 	show := func(terms []constraint.Term) string {
 		for _, t := range terms {
-			if by, computed := s.program.logged[t.VID]; computed && failed != circuit.Whole && s.Place(by) >= failed {
+			if by, computed := s.program.logged[t.VID]; computed && failed != circuit.LastPosition && s.Position(by) >= failed {
 				return "<unsolved>"
 			}
 		}

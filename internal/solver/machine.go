@@ -33,8 +33,8 @@ func newMachine[F comparable](r *run[F]) *machine[F] {
 	return m
 }
 
-// forget drops what points into the caller's wires, and wipes the values that it has worked on.
-func (m *machine[F]) forget() {
+// wipeScratch drops what points into the caller's wires, and wipes the values that it has worked on.
+func (m *machine[F]) wipeScratch() {
 	var zero F
 	s := &m.hints
 	m.arrays[inWires>>indexBits], m.term, s.native.integer = nil, zero, zero
@@ -182,7 +182,7 @@ func (m *machine[F]) lookUp(z, query *F, operands []uint32) {
 	if index, small := word(m.Field.Integer(&m.term, query)); small && index < uint64(size) {
 		entry, _ := circuit.NextExpression(t.data[t.starts[index]:])
 		m.Evaluate(z, &m.term, entry, m.wires)
-	} else if clear(curve.Limbs(z)); !m.skips(instruction) {
+	} else if clear(curve.Limbs(z)); !m.isAfterFailure(instruction) {
 		m.fail(instruction, m.Unsatisfied(int(row), errLookup, nil))
 	}
 }

@@ -15,6 +15,9 @@ const (
 	invZeroHint   = "github.com/consensys/gnark/constraint/solver.InvZeroHint"
 )
 
+// maxNativeSize keeps sums and products of sizes within an int.
+const maxNativeSize = 1 << 30
+
 // native is one of gnark's hints on field elements. It returns false for any call that is out of
 // the ordinary, and gnark's function then gives the result or the error.
 type native[F comparable] func(m *machine[F], inputs []*F, outputs []F) bool
@@ -38,8 +41,8 @@ func nativeHint[F comparable](name string) native[F] {
 // nativeScratch converts between field elements and integers.
 type nativeScratch[F comparable] struct {
 	field   *curve.Field[F]
-	bytes   [256]F
-	radix   F // A Montgomery product with it enters Montgomery form.
+	bytes   [256]F // The elements from 0 to 255.
+	radix   F      // R in Montgomery form: a product with it converts an integer's limbs to that form.
 	integer F
 	// Sizes are constants that repeat from call to call, so the last few are remembered.
 	sizes [16]struct {
@@ -56,7 +59,7 @@ func (n *nativeScratch[F]) init(f *curve.Field[F]) {
 	f.SetBigInt(&n.radix, new(big.Int).Lsh(big.NewInt(1), uint(8*f.Bytes())))
 }
 
-// limbs stay valid until the next conversion from a field element.
+// limbs returns those of the integer that x stands for. They stay valid until the next conversion from a field element.
 func (n *nativeScratch[F]) limbs(x *F) []uint64 { return n.field.Integer(&n.integer, x) }
 
 func word(limbs []uint64) (value uint64, fits bool) {
@@ -71,7 +74,7 @@ func (n *nativeScratch[F]) size(x *F) (size int, fits bool) {
 	known := &n.sizes[curve.Limbs(x)[0]>>20%uint64(len(n.sizes))]
 	if known.element != *x {
 		value, fits := word(n.limbs(x))
-		if !fits || value >= 1<<30 {
+		if !fits || value >= maxNativeSize {
 			return 0, false
 		}
 		known.element, known.size = *x, int(value)

@@ -10,7 +10,8 @@ import (
 // plan groups nodes in one pass over them. Each belongs to a cluster, and each cluster to an epoch.
 // A node joins the latest clusters that it reads from, and unites them, if together they stay within
 // a task's cost. Otherwise it starts a cluster in the next epoch. So a cluster reads only from itself
-// and from earlier epochs: chains stay whole, fans spread out, and there can be no cycle.
+// and from earlier epochs: a chain stays in one cluster, independent nodes get their own, and
+// there can be no cycle.
 type plan[F comparable] struct {
 	system  *circuit.System[F]
 	core    *constraint.System
@@ -22,15 +23,19 @@ type plan[F comparable] struct {
 	hintIndex map[gnarksolver.HintID]uint32
 	wideIndex map[uint32]uint32 // By instruction.
 
-	// What the node being added reads from the latest epoch.
-	latest   origin
-	touching []uint32
+	// latest is the last epoch that the node being added reads from, with the last phase read in it.
+	latest origin
+	// readClusters are those of that epoch that the node reads from.
+	readClusters []uint32
 }
 
-// The epochs before the first that computes anything.
 const (
+	// unsolved is the epoch of a wire that no node has defined yet.
 	unsolved = 0
-	given    = 1
+	// given is the epoch of the inputs. Nodes are in later ones.
+	given = 1
+	// maxClusterCost keeps the cost of a huge hint within 32 bits.
+	maxClusterCost = 1 << 30
 )
 
 // origin is where, and from which phase on, a value is known.
@@ -39,9 +44,10 @@ type origin struct {
 	phase          uint16
 }
 
+// cluster is a set in a union-find forest.
 type cluster struct {
 	parent, epoch, cost uint32
-	seen                uint32 // The last node that counted it, from 1.
+	seen                uint32 // The last node whose cost has included this cluster's, counted from 1.
 }
 
 func newPlan[F comparable](system *circuit.System[F], core *constraint.System) *plan[F] {
@@ -72,7 +78,7 @@ func newPlan[F comparable](system *circuit.System[F], core *constraint.System) *
 }
 
 // begin starts on a node. read and need then note what it depends on, and add ends it.
-func (p *plan[F]) begin() { p.latest, p.touching = origin{epoch: given}, p.touching[:0] }
+func (p *plan[F]) begin() { p.latest, p.readClusters = origin{epoch: given}, p.readClusters[:0] }
 
 // read reports whether a term's value is known by now.
 func (p *plan[F]) read(t constraint.Term) bool {
@@ -89,10 +95,10 @@ func (p *plan[F]) read(t constraint.Term) bool {
 func (p *plan[F]) need(o origin) {
 	switch {
 	case o.epoch > p.latest.epoch:
-		p.latest, p.touching = o, append(p.touching[:0], o.cluster)
+		p.latest, p.readClusters = o, append(p.readClusters[:0], o.cluster)
 	case o.epoch == p.latest.epoch:
 		p.latest.cluster, p.latest.phase = o.cluster, max(p.latest.phase, o.phase)
-		p.touching = append(p.touching, o.cluster)
+		p.readClusters = append(p.readClusters, o.cluster)
 	}
 }
 
@@ -106,8 +112,8 @@ func (p *plan[F]) find(c uint32) uint32 {
 
 // add places a node. The outputs of one that divides are known only in the next phase.
 func (p *plan[F]) add(n node, cost, outputs int, divides bool) origin {
-	roots, total := p.touching[:0], cost
-	for _, c := range p.touching {
+	roots, total := p.readClusters[:0], cost
+	for _, c := range p.readClusters {
 		if root := p.find(c); p.clusters[root].seen != uint32(len(p.nodes)+1) {
 			p.clusters[root].seen = uint32(len(p.nodes) + 1)
 			total += int(p.clusters[root].cost)
@@ -117,7 +123,7 @@ func (p *plan[F]) add(n node, cost, outputs int, divides bool) origin {
 	o := p.latest
 	if o.epoch == given || total > taskCost {
 		o = origin{cluster: uint32(len(p.clusters)), epoch: o.epoch + 1}
-		p.clusters = append(p.clusters, cluster{parent: o.cluster, epoch: o.epoch, cost: uint32(min(cost, 1<<30))})
+		p.clusters = append(p.clusters, cluster{parent: o.cluster, epoch: o.epoch, cost: uint32(min(cost, maxClusterCost))})
 	} else {
 		o.cluster = roots[0]
 		for _, root := range roots {

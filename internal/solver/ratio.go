@@ -16,7 +16,7 @@ var ratioHints = []string{
 	std + "algebra/emulated/sw_bw6761.rationalReconstructExtG2",
 }
 
-// emulatedReader takes an emulated hint's inputs one by one. After a misfit, ok stays false.
+// emulatedReader takes an emulated hint's inputs one by one. Once they do not fit the layout, ok stays false.
 type emulatedReader[F comparable] struct {
 	scratch *nativeScratch[F]
 	inputs  []*F

@@ -10,21 +10,33 @@ import (
 )
 
 const (
-	// Expressions shorter than the one are written as they are. Those longer than the other are not
-	// searched, but may still amend the last.
-	shortest, longest = 6, 1024
-	// reach is the number of earlier expressions that a relation can draw on.
-	reach = 16
-	// Searching may cost a head start, plus one product for each term seen, so compiling stays linear.
-	headStart = 200_000
+	// minTerms is the shortest expression that is worth shortening. Shorter ones are written as they are.
+	minTerms = 6
+	// maxTerms is the longest expression that is searched, since elimination is dense. A longer one may
+	// still be written as a difference from the last.
+	maxTerms = 1024
+	// maxRecent is the number of earlier expressions that a relation can use. A hash's partial rounds
+	// need about as many as its state has elements.
+	maxRecent = 16
+	// initialBudget is the field products that searching may cost, beyond one for each term seen. The
+	// budget keeps compiling linear.
+	initialBudget = 200_000
+	// inversionCost is about that of an inversion, in products.
+	inversionCost = 100
+	// fewTermsLeft is the number of terms beside the weights at which a search ends, since another
+	// weight could save next to nothing.
+	fewTermsLeft = 2
+	// constantDistance marks a constant in a shape. No two wires are this far apart.
+	constantDistance = 1 << 31
 )
 
 // relations writes a long expression as a short combination of recent ones. gnark flattens a linear
 // state that is never multiplied, as in a hash's partial rounds or a running sum, so that each
-// expression repeats all the wires of the last. Such a family is known by its oldest wire.
+// expression repeats all the wires of the last. Expressions with the same oldest wire form a family.
 //
-// A circuit repeats its gadgets with shifted wires, so the algebra is done once for each sequence of
-// shapes, and its exact result remembered.
+// An expression's shape is its coefficients and the distances of its wires from the oldest. A circuit
+// repeats its gadgets with shifted wires, so the algebra is done once for each sequence of shapes, and
+// its exact result remembered.
 type relations[F comparable] struct {
 	writer   *writer[F]
 	families map[uint32]family // By oldest wire, within the task.
@@ -36,13 +48,14 @@ type relations[F comparable] struct {
 
 type family struct {
 	history uint32   // Identifies the shapes of all its members so far.
-	last    int      // In members, from 1.
-	latest  computed // Member or not.
+	last    int      // The index of its last member in members, counted from 1.
+	latest  computed // Its last expression, which is a member only if it was searched.
 }
 
+// member is an expression that later ones of its family can be combined from.
 type member struct {
 	computed
-	previous int
+	previous int // The index of the member before it, counted from 1.
 }
 
 // relation has no weights where the expression is best written as it is.
@@ -54,7 +67,7 @@ type relation struct {
 }
 
 func (r *relations[F]) init(w *writer[F]) {
-	r.writer, r.families, r.known, r.budget = w, map[uint32]family{}, map[string]relation{}, headStart
+	r.writer, r.families, r.known, r.budget = w, map[uint32]family{}, map[string]relation{}, initialBudget
 }
 
 func (r *relations[F]) reset() {
@@ -64,13 +77,13 @@ func (r *relations[F]) reset() {
 
 func (r *relations[F]) write(e expression) uint32 {
 	first := slices.IndexFunc(e, func(t constraint.Term) bool { return !circuit.IsConstant(t) })
-	if len(e) < shortest || first < 0 {
+	if len(e) < minTerms || first < 0 {
 		return r.writer.plain(e)
 	}
 	oldest := e[first].VID
 	f := r.families[oldest]
-	reference, ok := r.writer.amend(f.latest, e)
-	if !ok && len(e) <= longest {
+	reference, ok := r.writer.asDifference(f.latest, e)
+	if !ok && len(e) <= maxTerms {
 		reference, ok = r.combine(&f, e, oldest)
 	}
 	if !ok {
@@ -81,11 +94,12 @@ func (r *relations[F]) write(e expression) uint32 {
 	return reference
 }
 
-// combine writes e from the family's members, and makes it one, unless the budget is spent.
+// combine writes e as a combination of the family's members, and adds it to them. It fails once the
+// budget is spent.
 func (r *relations[F]) combine(f *family, e expression, oldest uint32) (reference uint32, ok bool) {
-	var recent [reach]computed
+	var recent [maxRecent]computed
 	count := 0
-	for at := f.last; at > 0 && count < reach; at = r.members[at-1].previous {
+	for at := f.last; at > 0 && count < maxRecent; at = r.members[at-1].previous {
 		recent[count] = r.members[at-1].computed
 		count++
 	}
@@ -116,7 +130,7 @@ func (r *relations[F]) find(history uint32, e expression, oldest uint32, recent 
 	r.key = append(r.key[:0], history)
 	for _, t := range e {
 		if circuit.IsConstant(t) {
-			r.key = append(r.key, t.CID, 1<<31) // No two wires are this far apart.
+			r.key = append(r.key, t.CID, constantDistance)
 		} else {
 			r.key = append(r.key, t.CID, t.VID-oldest)
 		}
@@ -168,7 +182,7 @@ func (r *relations[F]) eliminate(e expression, oldest uint32, recent []computed)
 		}
 		unit := make([]F, len(v))
 		r.subtract(unit, v, *f.Neg(new(F), f.Inverse(new(F), &v[at])))
-		r.budget -= 100 // For the inversion.
+		r.budget -= inversionCost
 		basis = append(basis, unit)
 		r.subtract(target, unit, target[at])
 
@@ -181,8 +195,8 @@ func (r *relations[F]) eliminate(e expression, oldest uint32, recent []computed)
 		if length < bestLength {
 			bestLength, bestVector = length, slices.Clone(target[:constant+2+i])
 		}
-		if bestLength <= i+3 {
-			break // Another weight could save next to nothing.
+		if bestLength <= i+1+fewTermsLeft {
+			break
 		}
 	}
 	if bestVector == nil {

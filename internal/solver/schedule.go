@@ -28,13 +28,13 @@ type run[F comparable] struct {
 	ready   readyTasks
 	left    int
 	failure failure
-	failed  atomic.Uint32 // failure.place, to read without the mutex.
+	failed  atomic.Uint32 // failure.position, to read without the mutex.
 }
 
-// failure is that of the first instruction in gnark's order that failed.
+// failure is the error of the instruction that gnark would have failed at first.
 type failure struct {
-	err   error
-	place uint32
+	err      error
+	position uint32
 }
 
 func newRun[F comparable](p *program[F]) *run[F] {
@@ -43,11 +43,11 @@ func newRun[F comparable](p *program[F]) *run[F] {
 	return r
 }
 
-// execute runs all tasks, unless ctx is cancelled. No goroutine of its outlives it.
+// execute runs all tasks, unless ctx is cancelled. It waits for all the goroutines that it starts.
 func (r *run[F]) execute(ctx context.Context, wires []F, commit Commit[F], workers int) failure {
 	r.ctx, r.wires, r.commit, r.workers = ctx, wires, commit, min(workers, runtime.GOMAXPROCS(0))
-	r.left, r.ready.ids, r.failure = len(r.tasks), r.ready.ids[:0], failure{place: circuit.Whole}
-	r.failed.Store(circuit.Whole)
+	r.left, r.ready.ids, r.failure = len(r.tasks), r.ready.ids[:0], failure{position: circuit.LastPosition}
+	r.failed.Store(circuit.LastPosition)
 	for id := range r.tasks {
 		if r.waiting[id] = r.tasks[id].needs; r.waiting[id] == 0 {
 			r.ready.push(uint32(id))
@@ -71,7 +71,7 @@ func (r *run[F]) execute(ctx context.Context, wires []F, commit Commit[F], worke
 
 // work runs tasks until none is left. A task that ends abruptly ends the solve.
 func (r *run[F]) work(m *machine[F]) {
-	defer m.forget()
+	defer m.wipeScratch()
 	returned := false
 	defer func() {
 		if !returned {
@@ -86,8 +86,8 @@ func (r *run[F]) work(m *machine[F]) {
 	returned = true
 }
 
-// next notes that a task is done, unless it is nil, and waits for the ready task with the longest way
-// to go, so that chains and slow hints start early. It returns nil once the solve is over.
+// next notes that a task is done, unless it is nil, and waits for the ready task with the longest
+// remaining path, so that chains and slow hints start early. It returns nil once the solve is over.
 func (r *run[F]) next(done *task) *task {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -126,18 +126,19 @@ func (r *run[F]) abort(err error) {
 // fail notes an instruction's failure. The solve goes on, since an earlier constraint may be the
 // real cause, but it calls no hint that gnark would not have reached.
 func (r *run[F]) fail(instruction uint32, err error) {
-	place := r.Place(instruction)
+	position := r.Position(instruction)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if place < r.failure.place {
-		r.failure = failure{err, place}
-		r.failed.Store(place)
+	if position < r.failure.position {
+		r.failure = failure{err, position}
+		r.failed.Store(position)
 	}
 }
 
-func (r *run[F]) skips(instruction uint32) bool {
-	place := r.failed.Load()
-	return place != circuit.Whole && r.Place(instruction) >= place
+// isAfterFailure reports whether gnark would have stopped before an instruction.
+func (r *run[F]) isAfterFailure(instruction uint32) bool {
+	position := r.failed.Load()
+	return position != circuit.LastPosition && r.Position(instruction) >= position
 }
 
 // readyTasks is a heap by rank. push and pop move the ids themselves, since boxing one would allocate.

@@ -25,6 +25,16 @@ import (
 	"github.com/gnitro/gnitro/internal/parallel"
 )
 
+// A core takes a range of about 100 µs of work at a time.
+const (
+	// copyGrain is the number of wires in a range, where they are copied in order.
+	copyGrain = 1 << 16
+	// gatherGrain is the number of wires in a range, where they are picked out.
+	gatherGrain = 1 << 14
+	// convertGrain is the number of big integers in a range.
+	convertGrain = 1 << 12
+)
+
 // Config says how to solve.
 type Config struct {
 	// UseGnark skips compiling.
@@ -45,7 +55,7 @@ type Solver[F comparable] struct {
 
 	reveal  bool
 	program *program[F]
-	check   func(wires []F) error // Replaces the system's, unless it is nil.
+	check   func(wires []F) error // Replaces the system's Check, unless it is nil.
 	runs    sync.Pool
 	// nativeInGnark lists the hints that gnark's solver may run with no guard.
 	nativeInGnark []gnarksolver.HintID
@@ -66,7 +76,8 @@ func New[F comparable](system *circuit.System[F], config Config) (*Solver[F], er
 	return &Solver[F]{System: system, reveal: config.Reveal, program: newPlan(system, original.Core).emit()}, nil
 }
 
-// Given returns the solver of a circuit whose wires are all inputs, and whose rows only check knows.
+// Given returns the solver of a circuit whose witness holds every wire, as circom's does. It has no rows
+// of its own, and calls check in their place.
 func Given[F comparable](summary circuit.Summary, f *curve.Field[F], check func(wires []F) error) *Solver[F] {
 	system := &circuit.System[F]{Summary: summary, Field: f}
 	return &Solver[F]{System: system, program: &program[F]{System: system}, check: check}
@@ -98,16 +109,16 @@ func (s *Solver[F]) Solve(
 	}
 
 	wires[0] = s.Field.One
-	parallel.Ranges(len(inputs), 1<<16, func(begin, end int) { copy(wires[1+begin:], inputs[begin:end]) })
+	parallel.Ranges(len(inputs), copyGrain, func(begin, end int) { copy(wires[1+begin:], inputs[begin:end]) })
 	failed := r.execute(ctx, wires, commit, config.NbTasks)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := s.printLogs(config.Logger, wires, failed.place); err != nil || failed.err == nil {
+	if err := s.printLogs(config.Logger, wires, failed.position); err != nil || failed.err == nil {
 		return err
 	}
 	// gnark would have stopped at a broken constraint before it came to the hint that failed.
-	if err := s.System.Check(wires, failed.place, s.reveal); err != nil {
+	if err := s.System.Check(wires, failed.position, s.reveal); err != nil {
 		return err
 	}
 	return failed.err
@@ -131,7 +142,7 @@ func (s *Solver[F]) Check(wires []F) error {
 	if s.check != nil {
 		return s.check(wires)
 	}
-	return s.System.Check(wires, circuit.Whole, s.reveal)
+	return s.System.Check(wires, circuit.LastPosition, s.reveal)
 }
 
 // CommitTo asks commit for the challenge of a commitment whose wires are known.
@@ -141,7 +152,7 @@ func (s *Solver[F]) CommitTo(index int, wires []F, commit Commit[F]) (F, error) 
 
 func commitTo[F comparable](system *circuit.System[F], index int, wires []F, commit Commit[F]) (F, error) {
 	gather := func(values []F, selected []int) {
-		parallel.Ranges(len(selected), 1<<14, func(begin, end int) {
+		parallel.Ranges(len(selected), gatherGrain, func(begin, end int) {
 			for i := begin; i < end; i++ {
 				values[i] = wires[selected[i]]
 			}

@@ -33,7 +33,7 @@ var LinkedGnark = sync.OnceValue(func() string {
 	return version
 })
 
-// hasOldGKR sees the GKR circuit that gnark kept beside the instructions up to v0.14. Only gnark's
+// hasOldGKR reports whether a system has the GKR circuit that gnark kept beside the instructions up to v0.14. Only gnark's
 // solver has its hints.
 func hasOldGKR(core *constraint.System) bool {
 	info := reflect.ValueOf(core).Elem().FieldByName("GkrInfo")

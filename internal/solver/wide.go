@@ -7,8 +7,13 @@ import (
 	"github.com/gnitro/gnitro/internal/parallel"
 )
 
-// stride is the number of a wide hint's inputs between two whose offsets are known.
-const stride = 256
+const (
+	// stride is the distance between those inputs of a wide hint whose offsets are stored. Reading from
+	// any other skips fewer than this many.
+	stride = 256
+	// readGrain is the number of inputs that a core evaluates at a time.
+	readGrain = 32 * stride
+)
 
 // wideInput is the inputs of a hint that may have millions, read straight from gnark's call data.
 type wideInput[F comparable] struct {
@@ -17,15 +22,16 @@ type wideInput[F comparable] struct {
 }
 
 func (p *program[F]) newWideCall(data []uint32) wideCall {
-	return wideCall{data, p.places(data, circuit.HintInputs, data[2], stride)}
+	return wideCall{data, p.offsets(data, circuit.HintInputs, data[2], stride)}
 }
 
-// places returns the place of every so many expressions of a list. It panics on a term out of range.
-func (p *program[F]) places(data []uint32, first, count, every uint32) (places []uint32) {
+// offsets returns the offset in data of every so many expressions of the list at first. It panics on a
+// term out of range, which only a damaged cache has.
+func (p *program[F]) offsets(data []uint32, first, count, every uint32) (offsets []uint32) {
 	list := data[first:]
 	for i := range count {
 		if i%every == 0 {
-			places = append(places, uint32(len(data)-len(list)))
+			offsets = append(offsets, uint32(len(data)-len(list)))
 		}
 		var e expression
 		e, list = circuit.NextExpression(list)
@@ -35,7 +41,7 @@ func (p *program[F]) places(data []uint32, first, count, every uint32) (places [
 			}
 		}
 	}
-	return places
+	return offsets
 }
 
 func (in wideInput[F]) len() int { return int(in.data[2]) }
@@ -55,7 +61,7 @@ func (in wideInput[F]) read(values []F, first int, scratch *F) {
 
 // readAll is read on all the solve's cores.
 func (in wideInput[F]) readAll(values []F, first int) {
-	parallel.Among(in.run.workers, len(values), 32*stride, func(_, begin, end int) {
+	parallel.Among(in.run.workers, len(values), readGrain, func(_, begin, end int) {
 		in.read(values[begin:end], first+begin, new(F))
 	})
 }
@@ -66,7 +72,7 @@ func (m *machine[F]) callWide(h *boundHint[F], in wideInput[F], outputs []F) (er
 		outputs[0], err = commitTo(m.System, index, m.wires, m.commit)
 		return err
 	}
-	if h.stock && h.name == countHint && m.count(in, outputs) {
+	if h.isGnarks && h.name == countHint && m.count(in, outputs) {
 		return nil
 	}
 	s := &m.hints

@@ -13,7 +13,7 @@ import (
 // smallIntegers recognises the coefficients from -smallLimit to smallLimit.
 type smallIntegers[F comparable] struct {
 	values [2*smallLimit + 1]F
-	// coefficients has the form that each of gnark's takes in code.
+	// coefficients has the word that stands for each of gnark's coefficients in code.
 	coefficients []uint32
 }
 
@@ -39,7 +39,7 @@ type writer[F comparable] struct {
 	coefficients []F
 	small        *smallIntegers[F]
 
-	// These last from task to task.
+	// These are kept from one task to the next.
 	constants  []F
 	constantAt map[F]uint32
 	inverseOf  map[uint32]uint32
@@ -92,6 +92,7 @@ func (w *writer[F]) coefficient(value F) uint32 {
 	return w.constant(value)
 }
 
+// one is the reference to wire 0.
 func (*writer[F]) one() uint32 { return inWires }
 
 // linear starts a sum of count terms, which the caller writes next, and returns its reference.
@@ -102,8 +103,8 @@ func (w *writer[F]) linear(count int) uint32 {
 	return reference
 }
 
-// over divides a value by one of gnark's coefficients, which is nearly always 1.
-func (w *writer[F]) over(value, coefficient uint32) uint32 {
+// divideBy divides a value by one of gnark's coefficients, which is nearly always 1.
+func (w *writer[F]) divideBy(value, coefficient uint32) uint32 {
 	if w.small.coefficients[coefficient] == plusOne {
 		return value
 	}
@@ -153,7 +154,7 @@ func (w *writer[F]) add(e expression) {
 	}
 }
 
-func (w *writer[F]) takeAway(e expression) {
+func (w *writer[F]) addNegated(e expression) {
 	for _, t := range e {
 		if circuit.IsConstant(t) {
 			w.write(minusOne, inCoefficients|t.CID)
@@ -163,9 +164,9 @@ func (w *writer[F]) takeAway(e expression) {
 	}
 }
 
-// amend writes e as an earlier expression with a few changes, if the two differ only in their
+// asDifference writes e as an earlier expression with a few changes, if the two differ only in their
 // constants and their newest wires. That takes no algebra, and is what a running sum looks like.
-func (w *writer[F]) amend(earlier computed, e expression) (reference uint32, ok bool) {
+func (w *writer[F]) asDifference(earlier computed, e expression) (reference uint32, ok bool) {
 	split := func(e expression) (constant, wires expression) {
 		if len(e) > 0 && circuit.IsConstant(e[0]) {
 			return e[:1], e[1:]
@@ -183,8 +184,8 @@ func (w *writer[F]) amend(earlier computed, e expression) (reference uint32, ok 
 	}
 	reference = w.linear(count)
 	w.write(plusOne, earlier.reference)
-	w.takeAway(oldConstant)
-	w.takeAway(old)
+	w.addNegated(oldConstant)
+	w.addNegated(old)
 	w.add(constant)
 	w.add(wires)
 	return reference, true

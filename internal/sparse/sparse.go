@@ -33,7 +33,8 @@ func (m *Matrix[F]) Row(i int) []Term { return m.Terms[m.Starts[i]:m.Starts[i+1]
 
 // Transpose returns the transposed matrix, which shares the coefficient table.
 func (m *Matrix[F]) Transpose() *Matrix[F] {
-	// Column c is counted two places up, so that filling it in leaves its end at starts[c+1].
+	// Column c is counted in starts[c+2]. After the prefix sums, starts[c+1] is where its terms begin,
+	// and placing them moves that up to their end, which is where column c+1 begins.
 	starts := make([]uint32, m.Columns+2)
 	for _, t := range m.Terms {
 		starts[t.Column+2]++
@@ -51,13 +52,16 @@ func (m *Matrix[F]) Transpose() *Matrix[F] {
 	return &Matrix[F]{Columns: m.Rows(), Starts: starts[:m.Columns+1], Terms: terms, Coefficients: m.Coefficients}
 }
 
+// termGrain is the number of terms that a core checks at a time: about 100 µs of work.
+const termGrain = 1 << 18
+
 // InRange reports whether the rows lie in order within the terms, and every index within its array.
 func (m *Matrix[F]) InRange() bool {
 	if len(m.Starts) == 0 || !slices.IsSorted(m.Starts) || int(m.Starts[m.Rows()]) > len(m.Terms) {
 		return false
 	}
 	var bad atomic.Bool
-	parallel.Ranges(len(m.Terms), 1<<18, func(begin, end int) {
+	parallel.Ranges(len(m.Terms), termGrain, func(begin, end int) {
 		for _, t := range m.Terms[begin:end] {
 			if int(t.Column) >= m.Columns || int(t.Coefficient) >= len(m.Coefficients) {
 				bad.Store(true)
@@ -75,5 +79,14 @@ func (m *Matrix[F]) LongestRow() (terms int) {
 	return terms
 }
 
-// BandBytes bounds the device memory of some adjacent rows, with their list of long ones and padding.
-func BandBytes(rows, terms int) int { return 4*rows + 9*terms + 1024 }
+const (
+	// startBytes is the size of a row's start.
+	startBytes = 4
+	// termBytes is the size of a term, and one byte more, which covers the list of long rows.
+	termBytes = 8 + 1
+	// paddingBytes covers the last start, and the alignment of a band's three arrays.
+	paddingBytes = 1024
+)
+
+// BandBytes bounds the device memory of some adjacent rows.
+func BandBytes(rows, terms int) int { return startBytes*rows + termBytes*terms + paddingBytes }

@@ -49,15 +49,19 @@ func GetDevice(index int) (Device, error) {
 	}
 	var name [256]byte
 	handle := uintptr(d.handle)
-	err := cmp.Or(
-		deviceGetName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)), handle),
-		deviceTotalMem.call(uintptr(unsafe.Pointer(&d.Memory)), handle),
-		deviceGetAttribute.call(uintptr(unsafe.Pointer(&d.Major)), capabilityMajor, handle),
-		deviceGetAttribute.call(uintptr(unsafe.Pointer(&d.Minor)), capabilityMinor, handle),
-		deviceGetAttribute.call(uintptr(unsafe.Pointer(&d.Multiprocessors)), multiprocessorCount, handle),
-	)
+	if err := deviceGetName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)), handle); err != nil {
+		return d, err
+	}
 	d.Name = unix.ByteSliceToString(name[:])
-	return d, err
+	if err := deviceTotalMem.call(uintptr(unsafe.Pointer(&d.Memory)), handle); err != nil {
+		return d, err
+	}
+	for attribute, value := range map[uintptr]*int32{capabilityMajor: &d.Major, capabilityMinor: &d.Minor, multiprocessorCount: &d.Multiprocessors} {
+		if err := deviceGetAttribute.call(uintptr(unsafe.Pointer(value)), attribute, handle); err != nil {
+			return d, err
+		}
+	}
+	return d, nil
 }
 
 // Context is a card's primary context, which other CUDA code in the process shares.
@@ -79,7 +83,8 @@ func (c Context) Do(work func() error) (err error) {
 	}
 	defer func() {
 		var popped Context
-		err = cmp.Or(err, ctxPopCurrent.call(uintptr(unsafe.Pointer(&popped))))
+		popErr := ctxPopCurrent.call(uintptr(unsafe.Pointer(&popped)))
+		err = cmp.Or(err, popErr)
 	}()
 	return work()
 }

@@ -32,7 +32,7 @@ var pinningCodes = []int{
 	801, // Not supported.
 }
 
-// fatalCodes leave no usable context. Most stick, and come back from every later call.
+// fatalCodes leave no usable context. After most of them, every later call returns the same code.
 var fatalCodes = []int{
 	4,   // The driver is shutting down.
 	214, // An uncorrectable ECC error.
