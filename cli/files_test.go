@@ -134,8 +134,9 @@ func TestMissingHintsAreNamedBeforeTheKeyIsRead(t *testing.T) {
 	o := fail(t, 1, "circuit calls hints that this program lacks:\n  github.com/gnitro/gnitro/internal/testcircuits.Cube\n", proveLine)
 	require.Contains(t, o.stderr, "solver.RegisterHint")
 
-	clear(ccs.MHintsDependencies)
-	ccs.MHintsDependencies[1] = "github.com/consensys/gnark/std/gone.oldHint"
+	for id := range ccs.MHintsDependencies {
+		ccs.MHintsDependencies[id] = "github.com/consensys/gnark/std/gone.oldHint"
+	}
 	for version, advice := range map[string]string{
 		"0.14.0": "make build GNARK=v0.14.0", "0.12.0": "make build GNARK=v0.13.0", "0.11.0": "solver.RegisterNamedHint",
 	} {
