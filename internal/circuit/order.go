@@ -45,9 +45,9 @@ func (v *validator) claimRowWires(i int) error {
 	if !v.blueprintOf(i).isRow() {
 		return nil
 	}
-	inputs, own := uint32(v.Public+v.Secret), uint32(i+1)
+	definers, inputs, own := v.definers, uint32(v.Public+v.Secret), uint32(i+1)
 	for _, t := range v.rowTerms(i) {
-		for definer := &v.definers[t.VID]; t.VID >= inputs; {
+		for definer := &definers[t.VID]; t.VID >= inputs; {
 			if old := definer.Load(); old != 0 && old <= own || definer.CompareAndSwap(old, own) {
 				break
 			}
@@ -92,11 +92,11 @@ func (v *validator) tableReadiness() [][]readiness {
 }
 
 func (v *validator) checkRowOrder(i int) error {
-	hasUnknown := false
+	definers, levels, hasUnknown := v.definers, v.levels, false
 	for _, t := range v.rowTerms(i) {
-		switch r := v.readinessOf(t); {
-		case v.isReadyFor(i, r):
-		case int(r.instruction) != i+1:
+		switch definer := int(definers[t.VID].Load()); {
+		case definer == 0 || definer <= i && levels[definer-1] < levels[i]:
+		case definer != i+1:
 			return fmt.Errorf("reads wire %d before it is defined", t.VID)
 		case hasUnknown:
 			return fmt.Errorf("has a second unknown, wire %d, and can be solved for only one", t.VID)

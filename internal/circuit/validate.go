@@ -156,8 +156,9 @@ func (v *validator) checkLogEntry(entry constraint.LogEntry) error {
 
 // checkTerms takes allowConstants everywhere but in a row, where a constant is a multiple of wire 0.
 func (v *validator) checkTerms(terms []constraint.Term, allowConstants bool) error {
+	coefficients, wires := v.coefficients, v.Wires
 	for _, t := range terms {
-		if int(t.CID) >= v.coefficients || int(t.VID) >= v.Wires && (!allowConstants || !t.IsConstant()) {
+		if int(t.CID) >= coefficients || int(t.VID) >= wires && (!allowConstants || !t.IsConstant()) {
 			return fmt.Errorf("has wire %d of %d and coefficient %d of %d", t.VID, v.Wires, t.CID, v.coefficients)
 		}
 	}
