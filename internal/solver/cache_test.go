@@ -15,7 +15,7 @@ func weightedSums(t *testing.T, sums int) *Solver[element] {
 	return compiled(t, gadget(func(api frontend.API, in variables) error {
 		x := in[0]
 		for range sums {
-			var sum frontend.Variable = 0
+			sum := frontend.Variable(0)
 			for range 30 {
 				x = api.Mul(api.Add(sum, api.Mul(x, new(big.Int).SetUint64(rng.Uint64()))), x)
 				sum = api.Add(sum, api.Mul(x, new(big.Int).SetUint64(rng.Uint64())))
