@@ -17,7 +17,7 @@ import (
 type bases[F, P comparable] struct {
 	group     *group[F, P]
 	priority  ops.Priority
-	reach     int
+	minLength int
 	selection driver.Pointer
 
 	mutex sync.Mutex
@@ -25,18 +25,18 @@ type bases[F, P comparable] struct {
 }
 
 func (g *group[F, P]) NewBases(points []P, use ops.Use) (ops.Bases[F, P], error) {
-	reach, err := use.Scalars.Reach(len(points))
+	minLength, err := use.Scalars.MinLength(len(points))
 	if err != nil {
 		return nil, err
 	}
 	if use.Placement != ops.Resident && len(points) > 0 {
-		return g.newChunkedBases(points, use, reach)
+		return g.newChunkedBases(points, use, minLength)
 	}
 	plan := msmplan.Best(len(points), g.scalars(use), 1)
 	if plan.Entries() > math.MaxUint32-tiles.SortEntries {
 		return nil, fmt.Errorf("an MSM of %d points is beyond the kernels' 32-bit indices", len(points))
 	}
-	b := &bases[F, P]{group: g, priority: use.Priority, reach: reach}
+	b := &bases[F, P]{group: g, priority: use.Priority, minLength: minLength}
 	return b, g.field.session.construct(use.Priority, func(q *queue) {
 		if len(points) > 0 {
 			b.selection = store(q, use.Scalars)
@@ -52,7 +52,7 @@ func (b *bases[F, P]) Free() error {
 func (b *bases[F, P]) MSM(_ context.Context, scalars ops.Vector[F]) (infinity P, err error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if err := ops.Holds(scalars, b.reach); err != nil || b.msm.Points == 0 {
+	if err := ops.HasAtLeast(scalars, b.minLength); err != nil || b.msm.Points == 0 {
 		return infinity, err
 	}
 	defer clear(b.msm.result)
@@ -70,11 +70,10 @@ func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err
 		return 0, nil
 	}
 	err = b.group.field.session.run(ops.Normal, func(q *queue) {
-		// The old plan's memory is freed only once the new one is ready, so it earns no credit.
+		// The old plan's memory is freed only once the new one is ready, so all of the new must fit the budget.
 		best := shape.BestWithin(budget, old, shape.leastPairs(q))
-		if best != old {
+		if best != old && b.replan(ctx, q, best) {
 			kept = shape.Bytes(best) - shape.Bytes(old)
-			b.replan(ctx, q, best)
 		}
 	})
 	return kept, err
@@ -82,7 +81,7 @@ func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err
 
 // replan builds a plan's tables while MSMs go on with the old one, and then swaps the two. Each
 // launch fills the card once, so that other streams and a cancellation wait only for that.
-func (b *bases[F, P]) replan(ctx context.Context, q *queue, plan msmplan.Plan) {
+func (b *bases[F, P]) replan(ctx context.Context, q *queue, plan msmplan.Plan) (swapped bool) {
 	shape := b.group.shape()
 	next := newMSM(q, shape, plan, q.allocate(plan.Tables*plan.Points*curve.SizeOf[P]()), q.allocate)
 	kernel := shape.kernel("_build_tables")
@@ -97,10 +96,11 @@ func (b *bases[F, P]) replan(ctx context.Context, q *queue, plan msmplan.Plan) {
 		})
 		q.wait(ctx)
 	}
-	if q.err == nil {
+	if swapped = q.err == nil; swapped {
 		b.mutex.Lock()
 		b.msm, next = next, b.msm
 		b.mutex.Unlock()
 	}
 	q.free(next.allocations...)
+	return swapped
 }

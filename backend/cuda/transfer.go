@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"runtime"
 	"slices"
 
@@ -12,19 +11,22 @@ import (
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
-// Copies from and to the heap pass through small pinned buffers. The bus is ten times faster from pinned memory than from
-// the heap, but pinning takes 0.7 s per GiB, and it takes several cores' copying to fill the bus.
+// Copies from and to the heap pass through staging buffers, since the bus is ten times faster from
+// pinned memory.
 const (
+	// stagingBytes is small, because pinning takes 0.7 s per GiB.
 	stagingBytes = 2 << 20
-	maxCopiers   = 8
-	smallBytes   = 8 << 10
+	// maxCopiers bounds the cores of one copy. It takes several cores' copying to fill the bus.
+	maxCopiers = 8
+	// constantsBytes holds the most that a kernel takes by constants, a field element for each bit of a size.
+	constantsBytes = 8 << 10
 )
 
-// staged calls step on each piece of data, with pinned memory of the piece's size.
-func (q *queue) staged(p driver.Pointer, data []byte, step func(driver.Pointer, driver.Pinned, []byte) error) {
+// staged calls step on each piece of data, with a staging buffer of the piece's size.
+func (q *queue) staged(p driver.Pointer, data []byte, step func(driver.Pointer, driver.HostMemory, []byte) error) {
 	for piece := range slices.Chunk(data, stagingBytes) {
 		if q.err == nil && q.staging == nil {
-			q.staging, q.err = q.session.pin(stagingBytes)
+			q.staging, q.err = q.session.allocateHost(stagingBytes)
 		}
 		if q.err != nil {
 			return
@@ -35,22 +37,30 @@ func (q *queue) staged(p driver.Pointer, data []byte, step func(driver.Pointer, 
 }
 
 func (q *queue) upload(to driver.Pointer, data []byte) {
-	q.staged(to, data, func(to driver.Pointer, pinned driver.Pinned, piece []byte) error {
-		copy(pinned, piece)
-		return cmp.Or(q.stream.Upload(to, pinned), q.stream.Wait())
+	q.staged(to, data, func(to driver.Pointer, staging driver.HostMemory, piece []byte) error {
+		copy(staging, piece)
+		if err := q.stream.Upload(to, staging); err != nil {
+			return err
+		}
+		return q.stream.Wait()
 	})
 }
 
 func (q *queue) download(from driver.Pointer, data []byte) {
-	q.staged(from, data, func(from driver.Pointer, pinned driver.Pinned, piece []byte) error {
-		err := cmp.Or(q.stream.Download(pinned, from), q.stream.Wait())
-		copy(piece, pinned)
-		return err
+	q.staged(from, data, func(from driver.Pointer, staging driver.HostMemory, piece []byte) error {
+		if err := q.stream.Download(staging, from); err != nil {
+			return err
+		}
+		if err := q.stream.Wait(); err != nil {
+			return err
+		}
+		copy(piece, staging)
+		return nil
 	})
 }
 
-// spread shares a large upload or download among several queues, once q's own work is done.
-func (q *queue) spread(direction func(*queue, driver.Pointer, []byte), p driver.Pointer, data []byte) {
+// copyInParallel splits a large upload or download among several queues, once q's own work is done.
+func (q *queue) copyInParallel(direction func(*queue, driver.Pointer, []byte), p driver.Pointer, data []byte) {
 	copiers := min(len(data)/stagingBytes, maxCopiers, runtime.GOMAXPROCS(0))
 	if copiers < 2 || q.err != nil {
 		direction(q, p, data)
@@ -74,7 +84,7 @@ func (q *queue) spread(direction func(*queue, driver.Pointer, []byte), p driver.
 // store copies values to new device memory. No values give null.
 func store[T comparable](q *queue, values []T) driver.Pointer {
 	p := q.allocate(len(curve.Bytes(values)))
-	q.spread((*queue).upload, p, curve.Bytes(values))
+	q.copyInParallel((*queue).upload, p, curve.Bytes(values))
 	return p
 }
 
@@ -82,9 +92,9 @@ func store[T comparable](q *queue, values []T) driver.Pointer {
 // values may be secret, and are wiped.
 func constants[T comparable](q *queue, values []T) driver.Pointer {
 	defer clear(values)
-	if q.small == 0 {
-		q.small = q.allocateConstants(smallBytes)
+	if q.constants == 0 {
+		q.constants = q.allocateConstants(constantsBytes)
 	}
-	q.upload(q.small, curve.Bytes(values))
-	return q.small
+	q.upload(q.constants, curve.Bytes(values))
+	return q.constants
 }

@@ -12,11 +12,12 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
-// Whole is a Place that comes after every instruction.
-const Whole = math.MaxUint32
+// LastPosition comes after the Position of every instruction.
+const LastPosition = math.MaxUint32
 
-// Place is an instruction's place in gnark's levels, where gnark would meet its failure.
-func (s *System[F]) Place(instruction uint32) uint32 {
+// Position counts instructions level by level, which is the order in which gnark solves on one core.
+// Of several failures, gnark reports the one with the least.
+func (s *System[F]) Position(instruction uint32) uint32 {
 	if order := s.order(); int(instruction) < len(order) {
 		return order[instruction]
 	}
@@ -28,10 +29,8 @@ func levelOrder(core *constraint.System) []uint32 {
 	var next uint32
 	for _, level := range core.Levels {
 		for _, instruction := range level {
-			if int(instruction) < len(order) {
-				order[instruction] = next
-				next++
-			}
+			order[instruction] = next
+			next++
 		}
 	}
 	return order
@@ -44,7 +43,7 @@ func (s *System[F]) Evaluate(z, scratch *F, terms []constraint.Term, wires []F) 
 	for i, t := range terms {
 		coefficient := &s.Coefficients[t.CID]
 		switch {
-		case t.VID == 0 || t.IsConstant():
+		case IsConstant(t):
 			s.Field.Add(z, z, coefficient)
 		case t.CID == constraint.CoeffIdOne && i == 0:
 			*z = wires[t.VID]
@@ -56,7 +55,7 @@ func (s *System[F]) Evaluate(z, scratch *F, terms []constraint.Term, wires []F) 
 	}
 }
 
-// Check returns the error for the first constraint that the wires break, among those before a Place.
+// Check returns the error for the first constraint that the wires break, among those before a Position.
 // That is the one that gnark's solver names. Values are shown only with reveal.
 func (s *System[F]) Check(wires []F, before uint32, reveal bool) error {
 	var (
@@ -75,8 +74,8 @@ func (s *System[F]) Check(wires []F, before uint32, reveal bool) error {
 		if *s.Field.Mul(&v[3], &v[0], &v[1]) != v[2] {
 			mutex.Lock()
 			defer mutex.Unlock()
-			if place := s.Place(uint32(instruction)); place < first {
-				first, row, values = place, candidate, [3]F(v[:3])
+			if position := s.Position(uint32(instruction)); position < first {
+				first, row, values = position, candidate, [3]F(v[:3])
 			}
 		}
 		return nil
@@ -105,7 +104,7 @@ func (s *System[F]) Unsatisfied(row int, cause error, show func([]constraint.Ter
 		return errors.Join(s.Types.NewUnsatisfied(u), err)
 	}
 	core := original.Core
-	if entry, ok := core.MDebug[row]; ok && entry < len(core.DebugInfo) {
+	if entry, ok := core.MDebug[row]; ok {
 		text := Format(core, core.DebugInfo[entry], show)
 		u.DebugInfo = &text
 	}

@@ -61,6 +61,8 @@ type Info struct {
 
 	// Core returns what all curves' constraint systems share, or nil for a system of another type.
 	Core func(constraint.ConstraintSystem) *constraint.System
+	// IsUnsatisfied reports whether an error wraps gnark's UnsatisfiedConstraintError for the curve.
+	IsUnsatisfied func(error) bool
 
 	systems any // A *Systems[F].
 }
@@ -110,6 +112,10 @@ func newCurve[
 		Groups:  [2]GroupInfo{c.G1.GroupInfo, c.G2.GroupInfo},
 		IsPoint: [2]func([]byte, Encoding) bool{c.G1.isPoint, c.G2.isPoint},
 		systems: &c.Systems,
+		IsUnsatisfied: func(err error) bool {
+			_, is := c.Unsatisfied(err)
+			return is
+		},
 		Core: func(ccs constraint.ConstraintSystem) *constraint.System {
 			if reflect.TypeOf(ccs) != reflect.TypeOf(groth16.NewCS(id)) {
 				return nil

@@ -30,7 +30,8 @@ type Field[F comparable] interface {
 	// NewVector returns n zeros.
 	NewVector(n int) (Vector[F], error)
 	// NewUploadBuffer returns host memory for n elements of any value, from which Upload is fastest.
-	// Any card can read it. It must not be used after the session is closed.
+	// It is pinned for every card, or pageable where pinning fails. It must not be used after the
+	// session is closed.
 	NewUploadBuffer(n int) ([]F, error)
 	// NewMatrix loads m, which must stay unchanged.
 	NewMatrix(m *sparse.Matrix[F], placement Placement) (Matrix[F], error)
@@ -66,13 +67,14 @@ type Selection []uint32
 // Priority orders MSMs that compete for a device.
 type Priority bool
 
-// An Urgent MSM is one that the solver waits for.
 const (
+	// Normal is for the MSMs of a proof, which overlap each other.
 	Normal Priority = false
+	// Urgent is for work that others wait for, such as a commitment in the middle of solving.
 	Urgent Priority = true
 )
 
-// Placement says how much of a card's memory a matrix or a set of points holds. The CPU ignores it.
+// Placement says what a matrix or a set of points keeps on a card. The CPU ignores it.
 type Placement int
 
 const (
@@ -80,7 +82,7 @@ const (
 	Resident Placement = iota
 	// Chunked holds the data, and works through it in the session's workspace.
 	Chunked
-	// Streamed leaves the data on the host, and uploads each chunk when its turn comes.
+	// Streamed leaves the data on the host, and uploads each chunk just before it is used.
 	Streamed
 )
 
@@ -112,7 +114,8 @@ type Group[F, P comparable] interface {
 type Bases[F, P comparable] interface {
 	MSM(ctx context.Context, scalars Vector[F]) (P, error)
 	// Precompute speeds up later MSMs with tables, and MSMs may run meanwhile. It never holds more
-	// than budget bytes beyond the set's own, and returns how many it keeps. Calls must not overlap.
+	// than budget bytes beyond the set's own, and returns how many it keeps, even with an error.
+	// Calls must not overlap.
 	Precompute(ctx context.Context, budget int) (int, error)
 	// Free releases the set ahead of its session. Nothing else may be using it.
 	Free() error

@@ -8,8 +8,13 @@ import (
 	"github.com/consensys/gnark/constraint"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/parallel"
 )
+
+// emitGrain is the number of tasks that a core writes at a time. Neighbours share the shapes of their
+// expressions, which each core has to learn for itself.
+const emitGrain = 16
 
 // emit writes the tasks' code, on all cores, and links the tasks.
 func (p *plan[F]) emit() *program[F] {
@@ -17,18 +22,19 @@ func (p *plan[F]) emit() *program[F] {
 	tasks := p.program.tasks
 	members := groupBy(len(p.nodes), len(tasks), func(n int) uint32 { return taskOf[p.nodes[n].cluster] })
 	small := newSmallIntegers(p.system.Field, p.system.Coefficients)
-	needs := make([][]uint32, len(tasks))
+	needs, writtenBy := make([][]uint32, len(tasks)), make([]int, len(tasks))
 	emitters := make([]*emitter[F], runtime.GOMAXPROCS(0))
-	parallel.Among(len(emitters), len(tasks), 16, func(worker, begin, end int) {
+	parallel.Among(len(emitters), len(tasks), emitGrain, func(worker, begin, end int) {
 		if emitters[worker] == nil {
 			emitters[worker] = &emitter[F]{
 				plan: p, taskOf: taskOf, lastNeeded: make([]uint32, len(tasks)), writer: newWriter(p.system, small),
 			}
 		}
 		for id := begin; id < end; id++ {
-			needs[id] = emitters[worker].task(uint32(id), members[id])
+			needs[id], writtenBy[id] = emitters[worker].task(uint32(id), members[id]), worker
 		}
 	})
+	p.poolConstants(emitters, writtenBy)
 
 	for id := len(tasks) - 1; id >= 0; id-- {
 		t := &tasks[id]
@@ -45,12 +51,26 @@ func (p *plan[F]) emit() *program[F] {
 	return p.program
 }
 
+// poolConstants joins the emitters' constants, each of which all the tasks of its emitter share.
+func (p *plan[F]) poolConstants(emitters []*emitter[F], writtenBy []int) {
+	firsts := make([]uint32, len(emitters))
+	for worker, e := range emitters {
+		if e != nil {
+			firsts[worker] = uint32(len(p.program.constants))
+			p.program.constants = append(p.program.constants, e.constants...)
+		}
+	}
+	for id, worker := range writtenBy {
+		p.program.tasks[id].firstConstant = firsts[worker]
+	}
+}
+
 // emitter writes one task after another.
 type emitter[F comparable] struct {
 	*plan[F]
 	*writer[F]
 	taskOf     []uint32
-	lastNeeded []uint32 // For each task, the last one that needed it, from 1.
+	lastNeeded []uint32 // For each task, the last task that needed it, counted from 1.
 	operands   []uint32
 }
 
@@ -85,7 +105,7 @@ func (e *emitter[F]) task(id uint32, members []uint32) (needs []uint32) {
 	}
 	e.write(opFlush)
 	t := &e.program.tasks[id]
-	t.code, t.constants, t.temporaries = slices.Clone(e.code), e.constants, e.temporaries
+	t.code, t.temporaries = slices.Clone(e.code), e.temporaries
 	return needs
 }
 
@@ -102,16 +122,16 @@ func (e *emitter[F]) node(n *node) {
 				e.write(opDivide, wire, e.one(), value, e.value(nil))
 			} else {
 				packed := e.core.Instructions[n.instruction]
-				e.write(opLookup, wire, value, n.instruction, uint32(packed.BlueprintID), callData(e.core, n.instruction)[1], packed.ConstraintOffset)
+				e.write(opLookup, wire, value, n.instruction, uint32(packed.BlueprintID), circuit.CallData(e.core, n.instruction)[1], packed.ConstraintOffset)
 			}
 			wire++
 		}
 	}
 }
 
-// row solves k·z + rest for z on whichever side has it.
+// row writes the code for its unknown z. The side that has z is k·z + rest.
 func (e *emitter[F]) row(n *node) {
-	row := sides(callData(e.core, n.instruction))
+	row := sides(circuit.CallData(e.core, n.instruction))
 	side, at := 2, -1
 	for ; ; side-- {
 		if at = slices.IndexFunc(row[side], func(t constraint.Term) bool { return t.VID == n.output }); at >= 0 {
@@ -122,7 +142,7 @@ func (e *emitter[F]) row(n *node) {
 	if at < len(row[side])-1 {
 		rest = slices.Concat(rest, row[side][at+1:])
 	}
-	over := func(x expression) uint32 { return e.over(e.value(x), k) }
+	over := func(x expression) uint32 { return e.divideBy(e.value(x), k) }
 	switch {
 	case side < 2:
 		e.write(opDivide, n.output, over(row[2]), e.value(row[1-side]), over(rest))
@@ -134,7 +154,7 @@ func (e *emitter[F]) row(n *node) {
 }
 
 func (e *emitter[F]) hint(n *node) {
-	data := callData(e.core, n.instruction)
+	data := circuit.CallData(e.core, n.instruction)
 	number, outputs := e.hintIndex[gnarksolver.HintID(data[1])], data[len(data)-1]-n.output
 	op := uint32(opHint)
 	e.operands = e.operands[:0]

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
@@ -32,13 +33,14 @@ func newMachine[F comparable](r *run[F]) *machine[F] {
 	return m
 }
 
-// forget drops what points into the caller's wires, and wipes the values that it has worked on.
-func (m *machine[F]) forget() {
+// wipeScratch drops what points into the caller's wires, and wipes the values that it has worked on.
+func (m *machine[F]) wipeScratch() {
 	var zero F
 	s := &m.hints
 	m.arrays[inWires>>indexBits], m.term, s.native.integer = nil, zero, zero
 	wipe(m.arrays[inTemporaries>>indexBits])
 	wipe(m.divisions)
+	m.divisions = m.divisions[:0] // A task that ended abruptly leaves some.
 	wipe(s.inputs)
 	wipe(s.wide)
 	wipe(s.count.rows)
@@ -68,20 +70,20 @@ func resize[T any](s []T, n int) []T {
 }
 
 // executeGuarded is for code from a file, which nothing has checked but its checksum.
-func (m *machine[F]) executeGuarded(t *task[F]) (err error) {
+func (m *machine[F]) executeGuarded(t *task) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			m.divisions, err = m.divisions[:0], fmt.Errorf("the compiled solver is damaged: %v", cause)
+			err = fmt.Errorf("the compiled solver is damaged: %v", cause)
 		}
 	}()
 	m.execute(t)
 	return nil
 }
 
-func (m *machine[F]) execute(t *task[F]) {
+func (m *machine[F]) execute(t *task) {
 	m.arrays[inWires>>indexBits] = m.wires
 	m.arrays[inTemporaries>>indexBits] = resize(m.arrays[inTemporaries>>indexBits], int(t.temporaries))
-	m.arrays[inConstants>>indexBits] = t.constants
+	m.arrays[inConstants>>indexBits] = m.constants[t.firstConstant:]
 	f := m.Field
 	for code := t.code; len(code) > 0; {
 		switch code[0] {
@@ -178,9 +180,9 @@ var errLookup = errors.New("a lookup's index is beyond its table")
 func (m *machine[F]) lookUp(z, query *F, operands []uint32) {
 	instruction, t, size, row := operands[0], &m.tables[operands[1]], operands[2], operands[3]
 	if index, small := word(m.Field.Integer(&m.term, query)); small && index < uint64(size) {
-		entry, _ := next(t.data[t.starts[index]:])
+		entry, _ := circuit.NextExpression(t.data[t.starts[index]:])
 		m.Evaluate(z, &m.term, entry, m.wires)
-	} else if clear(curve.Limbs(z)); !m.skips(instruction) {
+	} else if clear(curve.Limbs(z)); !m.isAfterFailure(instruction) {
 		m.fail(instruction, m.Unsatisfied(int(row), errLookup, nil))
 	}
 }

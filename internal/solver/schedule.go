@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/guard"
 )
 
 // run is the state of one solve. It is kept for the next, so that solving allocates next to nothing.
@@ -24,16 +25,16 @@ type run[F comparable] struct {
 	mutex   sync.Mutex
 	wake    sync.Cond
 	waiting []uint32 // For each task, the number that it still needs.
-	ready   readyTasks[F]
+	ready   readyTasks
 	left    int
 	failure failure
-	failed  atomic.Uint32 // failure.place, to read without the mutex.
+	failed  atomic.Uint32 // failure.position, to read without the mutex.
 }
 
-// failure is that of the first instruction in gnark's order that failed.
+// failure is the error of the instruction that gnark would have failed at first.
 type failure struct {
-	err   error
-	place uint32
+	err      error
+	position uint32
 }
 
 func newRun[F comparable](p *program[F]) *run[F] {
@@ -42,11 +43,11 @@ func newRun[F comparable](p *program[F]) *run[F] {
 	return r
 }
 
-// execute runs all tasks, unless ctx is cancelled. No goroutine of its outlives it.
+// execute runs all tasks, unless ctx is cancelled. It waits for all the goroutines that it starts.
 func (r *run[F]) execute(ctx context.Context, wires []F, commit Commit[F], workers int) failure {
 	r.ctx, r.wires, r.commit, r.workers = ctx, wires, commit, min(workers, runtime.GOMAXPROCS(0))
-	r.left, r.ready.ids, r.failure = len(r.tasks), r.ready.ids[:0], failure{place: circuit.Whole}
-	r.failed.Store(circuit.Whole)
+	r.left, r.ready.ids, r.failure = len(r.tasks), r.ready.ids[:0], failure{position: circuit.LastPosition}
+	r.failed.Store(circuit.LastPosition)
 	for id := range r.tasks {
 		if r.waiting[id] = r.tasks[id].needs; r.waiting[id] == 0 {
 			r.ready.push(uint32(id))
@@ -56,40 +57,42 @@ func (r *run[F]) execute(ctx context.Context, wires []F, commit Commit[F], worke
 	for len(r.machines) < count {
 		r.machines = append(r.machines, newMachine(r))
 	}
-	var helpers sync.WaitGroup
-	for _, m := range r.machines[1:count] {
-		helpers.Go(func() { r.work(m) })
+	// The caller's goroutine takes no tasks, since a hint may end the goroutine that calls it.
+	var running sync.WaitGroup
+	for _, m := range r.machines[:count] {
+		running.Go(func() { r.work(m) })
 	}
-	r.work(r.machines[0])
-	helpers.Wait()
+	running.Wait()
 
 	r.ctx, r.wires, r.commit = nil, nil, nil
 	clear(r.bound)
 	return r.failure
 }
 
-// work takes the ready task with the longest way to go, so chains and slow hints start early.
+// work runs tasks until none is left. A task that ends abruptly ends the solve.
 func (r *run[F]) work(m *machine[F]) {
-	defer m.forget()
+	defer m.wipeScratch()
+	returned := false
+	defer func() {
+		if !returned {
+			r.abort(&HintError{m.hints.latest, guard.ErrGoexit})
+		}
+	}()
+	for t := r.next(nil); t != nil; t = r.next(t) {
+		if err := m.executeGuarded(t); err != nil {
+			r.abort(err)
+		}
+	}
+	returned = true
+}
+
+// next notes that a task is done, unless it is nil, and waits for the ready task with the longest
+// remaining path, so that chains and slow hints start early. It returns nil once the solve is over.
+func (r *run[F]) next(done *task) *task {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for r.left > 0 {
-		if len(r.ready.ids) == 0 {
-			r.wake.Wait()
-			continue
-		}
-		t := &r.tasks[r.ready.pop()]
-		if len(r.ready.ids) > 0 {
-			r.wake.Signal()
-		}
-		r.mutex.Unlock()
-		err := m.executeGuarded(t)
-		r.mutex.Lock()
-		if err != nil {
-			r.failure, r.left = failure{err: err}, 0
-		}
-
-		for _, id := range t.successors {
+	if done != nil {
+		for _, id := range done.successors {
 			if r.waiting[id]--; r.waiting[id] == 0 {
 				r.ready.push(id)
 			}
@@ -98,44 +101,64 @@ func (r *run[F]) work(m *machine[F]) {
 			r.left = 0
 		}
 	}
+	for r.left > 0 && len(r.ready.ids) == 0 {
+		r.wake.Wait()
+	}
+	if r.left <= 0 {
+		r.wake.Broadcast()
+		return nil
+	}
+	t := &r.tasks[r.ready.pop()]
+	if len(r.ready.ids) > 0 {
+		r.wake.Signal()
+	}
+	return t
+}
+
+// abort ends the solve with an error that no broken constraint can take the place of.
+func (r *run[F]) abort(err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.failure, r.left = failure{err: err}, 0
 	r.wake.Broadcast()
 }
 
 // fail notes an instruction's failure. The solve goes on, since an earlier constraint may be the
 // real cause, but it calls no hint that gnark would not have reached.
 func (r *run[F]) fail(instruction uint32, err error) {
-	place := r.Place(instruction)
+	position := r.Position(instruction)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if place < r.failure.place {
-		r.failure = failure{err, place}
-		r.failed.Store(place)
+	if position < r.failure.position {
+		r.failure = failure{err, position}
+		r.failed.Store(position)
 	}
 }
 
-func (r *run[F]) skips(instruction uint32) bool {
-	place := r.failed.Load()
-	return place != circuit.Whole && r.Place(instruction) >= place
+// isAfterFailure reports whether gnark would have stopped before an instruction.
+func (r *run[F]) isAfterFailure(instruction uint32) bool {
+	position := r.failed.Load()
+	return position != circuit.LastPosition && r.Position(instruction) >= position
 }
 
 // readyTasks is a heap by rank. push and pop move the ids themselves, since boxing one would allocate.
-type readyTasks[F comparable] struct {
-	tasks []task[F]
+type readyTasks struct {
+	tasks []task
 	ids   []uint32
 }
 
-func (h *readyTasks[F]) Len() int           { return len(h.ids) }
-func (h *readyTasks[F]) Less(i, j int) bool { return h.tasks[h.ids[i]].rank > h.tasks[h.ids[j]].rank }
-func (h *readyTasks[F]) Swap(i, j int)      { h.ids[i], h.ids[j] = h.ids[j], h.ids[i] }
-func (h *readyTasks[F]) Push(any)           {}
-func (h *readyTasks[F]) Pop() any           { return nil }
+func (h *readyTasks) Len() int           { return len(h.ids) }
+func (h *readyTasks) Less(i, j int) bool { return h.tasks[h.ids[i]].rank > h.tasks[h.ids[j]].rank }
+func (h *readyTasks) Swap(i, j int)      { h.ids[i], h.ids[j] = h.ids[j], h.ids[i] }
+func (h *readyTasks) Push(any)           {}
+func (h *readyTasks) Pop() any           { return nil }
 
-func (h *readyTasks[F]) push(id uint32) {
+func (h *readyTasks) push(id uint32) {
 	h.ids = append(h.ids, id)
 	heap.Push(h, nil)
 }
 
-func (h *readyTasks[F]) pop() uint32 {
+func (h *readyTasks) pop() uint32 {
 	heap.Pop(h)
 	id := h.ids[len(h.ids)-1]
 	h.ids = h.ids[:len(h.ids)-1]

@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/consensys/gnark/backend/witness"
@@ -20,7 +21,18 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/guard"
 	"github.com/gnitro/gnitro/internal/parallel"
+)
+
+// A core takes a range of about 100 µs of work at a time.
+const (
+	// copyGrain is the number of wires in a range, where they are copied in order.
+	copyGrain = 1 << 16
+	// gatherGrain is the number of wires in a range, where they are picked out.
+	gatherGrain = 1 << 14
+	// convertGrain is the number of big integers in a range.
+	convertGrain = 1 << 12
 )
 
 // Config says how to solve.
@@ -43,47 +55,29 @@ type Solver[F comparable] struct {
 
 	reveal  bool
 	program *program[F]
-	check   func(wires []F) error // Replaces the system's, unless it is nil.
+	check   func(wires []F) error // Replaces the system's Check, unless it is nil.
 	runs    sync.Pool
-}
-
-// unsupported is the panic by which compiling leaves a system to gnark.
-type unsupported struct{ error }
-
-func unsupportedf(format string, args ...any) unsupported {
-	return unsupported{fmt.Errorf(format, args...)}
+	// nativeInGnark lists the hints that gnark's solver may run with no guard.
+	nativeInGnark []gnarksolver.HintID
 }
 
 // New compiles a system, unless it has something that only gnark's solver knows.
-func New[F comparable](system *circuit.System[F], config Config) (s *Solver[F], err error) {
-	s = &Solver[F]{System: system, reveal: config.Reveal}
+func New[F comparable](system *circuit.System[F], config Config) (*Solver[F], error) {
 	if config.UseGnark {
-		s.WhyGnark = errors.New("it was asked for")
-		return s, nil
+		return leftToGnark(system, config, errors.New("it was asked for"))
 	}
 	original, err := system.Original()
 	if err != nil {
 		return nil, err
 	}
-	if hasOldGKR(original.Core) {
-		s.WhyGnark = errors.New("it has a GKR circuit")
-		return s, nil
+	if reason := whyUnsupported(original.Core); reason != nil {
+		return leftToGnark(system, config, reason)
 	}
-	// Planning indexes arrays with every number that the system holds, so a bad one panics there.
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case unsupported:
-			s.WhyGnark = cause.error
-		default:
-			s, err = nil, fmt.Errorf("damaged circuit: %v", cause)
-		}
-	}()
-	s.program = newPlan(system, original.Core).emit()
-	return s, nil
+	return &Solver[F]{System: system, reveal: config.Reveal, program: newPlan(system, original.Core).emit()}, nil
 }
 
-// Given returns the solver of a circuit whose wires are all inputs, and whose rows only check knows.
+// Given returns the solver of a circuit whose witness holds every wire, as circom's does. It has no rows
+// of its own, and calls check in their place.
 func Given[F comparable](summary circuit.Summary, f *curve.Field[F], check func(wires []F) error) *Solver[F] {
 	system := &circuit.System[F]{Summary: summary, Field: f}
 	return &Solver[F]{System: system, program: &program[F]{System: system}, check: check}
@@ -98,12 +92,12 @@ func (s *Solver[F]) Solve(
 	if err != nil {
 		return err
 	}
-	if s.program == nil {
-		return s.solveWithGnark(ctx, wires, w, commit, opts)
-	}
-	config, err := gnarksolver.NewConfig(opts...)
+	config, err := newGnarkConfig(opts)
 	if err != nil {
 		return err
+	}
+	if s.program == nil {
+		return s.solveWithGnark(ctx, wires, w, commit, config)
 	}
 	r, ok := s.runs.Get().(*run[F])
 	if !ok {
@@ -115,19 +109,32 @@ func (s *Solver[F]) Solve(
 	}
 
 	wires[0] = s.Field.One
-	parallel.Ranges(len(inputs), 1<<16, func(begin, end int) { copy(wires[1+begin:], inputs[begin:end]) })
+	parallel.Ranges(len(inputs), copyGrain, func(begin, end int) { copy(wires[1+begin:], inputs[begin:end]) })
 	failed := r.execute(ctx, wires, commit, config.NbTasks)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := s.printLogs(config.Logger, wires, failed.place); err != nil || failed.err == nil {
+	if err := s.printLogs(config.Logger, wires, failed.position); err != nil || failed.err == nil {
 		return err
 	}
 	// gnark would have stopped at a broken constraint before it came to the hint that failed.
-	if err := s.System.Check(wires, failed.place, s.reveal); err != nil {
+	if err := s.System.Check(wires, failed.position, s.reveal); err != nil {
 		return err
 	}
 	return failed.err
+}
+
+// newGnarkConfig applies the caller's options, and ignores those that are nil.
+func newGnarkConfig(opts []gnarksolver.Option) (config gnarksolver.Config, err error) {
+	opts = slices.DeleteFunc(slices.Clone(opts), func(option gnarksolver.Option) bool { return option == nil })
+	if err := guard.Isolate(func() (err error) {
+		config, err = gnarksolver.NewConfig(opts...)
+		return err
+	}); err != nil {
+		return config, fmt.Errorf("solver options: %w", err)
+	}
+	config.NbTasks = max(config.NbTasks, 1)
+	return config, nil
 }
 
 // Check returns gnark's error for the constraint that its solver would name, or nil if all hold.
@@ -135,7 +142,7 @@ func (s *Solver[F]) Check(wires []F) error {
 	if s.check != nil {
 		return s.check(wires)
 	}
-	return s.System.Check(wires, circuit.Whole, s.reveal)
+	return s.System.Check(wires, circuit.LastPosition, s.reveal)
 }
 
 // CommitTo asks commit for the challenge of a commitment whose wires are known.
@@ -145,7 +152,7 @@ func (s *Solver[F]) CommitTo(index int, wires []F, commit Commit[F]) (F, error) 
 
 func commitTo[F comparable](system *circuit.System[F], index int, wires []F, commit Commit[F]) (F, error) {
 	gather := func(values []F, selected []int) {
-		parallel.Ranges(len(selected), 1<<14, func(begin, end int) {
+		parallel.Ranges(len(selected), gatherGrain, func(begin, end int) {
 			for i := begin; i < end; i++ {
 				values[i] = wires[selected[i]]
 			}
