@@ -1,18 +1,19 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/auto"
+	"github.com/gnitro/gnitro/internal/text"
 	"github.com/gnitro/gnitro/service"
 )
 
@@ -48,11 +49,11 @@ func addServiceFlags(command *cobra.Command, c *service.Config) *serviceFlags {
 	return f
 }
 
-// complete sends all further output to the log.
+// complete checks the flags, reads the token, and sends all further output to the log.
 func (f *serviceFlags) complete(c *console, command *cobra.Command) error {
 	for _, name := range []string{"nats", "listen", "jobs", "max-queue", "attempts", "replicas", "job-ttl", "lease", "grace"} {
 		if flag := command.Flags().Lookup(name); flag != nil && flag.Changed {
-			if text := flag.Value.String(); text == "" || text == "0" || text == "0s" || text[0] == '-' {
+			if value := flag.Value.String(); value == "" || value == "0" || value == "0s" || value[0] == '-' {
 				return usagef("--%s cannot be empty, zero or negative", name)
 			}
 		}
@@ -64,21 +65,28 @@ func (f *serviceFlags) complete(c *console, command *cobra.Command) error {
 	c.stderr, c.json = io.Discard, false
 	f.config.Ready = func(string) { drainOnSignal(c.ctx) }
 
-	f.config.Token = strings.TrimSpace(os.Getenv(tokenVariable))
-	if f.tokenFile != "" {
-		token, err := os.ReadFile(string(f.tokenFile))
-		if err != nil {
-			return fmt.Errorf("read the token: %w", err)
-		}
-		if f.config.Token = strings.TrimSpace(string(token)); len(strings.Fields(f.config.Token)) != 1 {
-			return fmt.Errorf("%s must hold one token, with no space in it", f.tokenFile)
-		}
+	return f.readToken()
+}
+
+// readToken prefers the file to the environment.
+func (f *serviceFlags) readToken() error {
+	if f.tokenFile == "" {
+		f.config.Token = strings.TrimSpace(string(text.Decode([]byte(os.Getenv(tokenVariable)))))
+		return nil
+	}
+	data, err := os.ReadFile(string(f.tokenFile))
+	if err != nil {
+		return fmt.Errorf("read the token: %w", err)
+	}
+	f.config.Token = strings.TrimSpace(string(text.Decode(data)))
+	if len(strings.Fields(f.config.Token)) != 1 || strings.ContainsFunc(f.config.Token, unicode.IsControl) {
+		return fmt.Errorf("%s must hold one token, with no space or control character, in UTF-8 or in UTF-16 with a byte-order mark", f.tokenFile)
 	}
 	return nil
 }
 
 // openBackends takes every card, unless --device names one.
-func (f *serviceFlags) openBackends(c *console) (err error) {
+func (f *serviceFlags) openBackends(c *console) error {
 	if *f.backends.name == "cpu" || f.backends.flag.Changed {
 		b, err := f.backends.open(c)
 		f.config.Backends = []backend.Backend{b}
@@ -92,10 +100,12 @@ func (f *serviceFlags) openBackends(c *console) (err error) {
 		f.config.Log.Warn("no GPU", "why", whyCPU)
 	}
 	for _, b := range all {
-		err = cmp.Or(err, c.limitMemory(b, *f.backends.memory))
+		if err := c.limitMemory(b, *f.backends.memory); err != nil {
+			return err
+		}
 	}
 	f.config.Backends = all
-	return err
+	return nil
 }
 
 func serveCommand() *cobra.Command {
@@ -105,14 +115,14 @@ func serveCommand() *cobra.Command {
 
 By itself it runs a queue, and a worker for each card or one on the CPU. With
 --nats it only takes jobs, and 'prove worker' proves them. SIGTERM or Ctrl-C
-finishes the jobs in hand, and a second one ends it at once.`,
+finishes the running jobs, and a second one ends it at once.`,
 	}
 	config, flags := service.Defaults(), command.Flags()
 	f, maxBody := addServiceFlags(command, &config.Config), size(config.MaxBody)
 	requirePath(command, (*path)(&config.Data), "data", "`folder` for the queue and the server's secret")
 	flags.StringVar(&config.Listen, "listen", config.Listen, "`address` to listen on")
 	flags.StringVar(&config.NATS.URL, "nats", "", "`URLs` of an external NATS, with commas")
-	flags.Var(&maxBody, "max-body", "largest witness")
+	flags.Var(&maxBody, "max-body", "largest witness, where its circuit's own limit is not lower")
 	flags.IntVar(&config.MaxQueue, "max-queue", config.MaxQueue, "most unfinished jobs of one circuit")
 	flags.IntVar(&config.Attempts, "attempts", config.Attempts, "how often a job may be started")
 	flags.IntVar(&config.Replicas, "replicas", 0, "copies of each job in a NATS cluster (default 3)")
