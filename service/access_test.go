@@ -75,8 +75,10 @@ func TestWithNoTokenWebPagesAreKeptOut(t *testing.T) {
 	}
 }
 
+var unlimited = jwt.JetStreamLimits{DiskStorage: jwt.NoLimit}
+
 // newOperator makes options demand a user's credentials, and returns their file.
-func newOperator(t *testing.T, options *server.Options) string {
+func newOperator(t *testing.T, options *server.Options, limits jwt.JetStreamLimits) string {
 	newKey := func(create func() (nkeys.KeyPair, error)) (nkeys.KeyPair, string) {
 		pair, err := create()
 		require.NoError(t, err)
@@ -94,7 +96,7 @@ func newOperator(t *testing.T, options *server.Options) string {
 	account, accountID := newKey(nkeys.CreateAccount)
 	user, userID := newKey(nkeys.CreateUser)
 	claims, resolver := jwt.NewAccountClaims(accountID), &server.MemAccResolver{}
-	claims.Limits.DiskStorage = jwt.NoLimit
+	claims.Limits.JetStreamLimits = limits
 	require.NoError(t, resolver.Store(accountID, sign(claims, operator)))
 	require.NoError(t, resolver.Store(systemID, sign(jwt.NewAccountClaims(systemID), operator)))
 	options.TrustedKeys, options.AccountResolver, options.SystemAccount = []string{operatorID}, resolver, systemID
@@ -113,7 +115,7 @@ func TestNATSWithCredentialsAndMutualTLS(t *testing.T) {
 	options := &server.Options{TLSConfig: &tls.Config{
 		Certificates: []tls.Certificate{pair}, ClientCAs: roots, ClientAuth: tls.RequireAndVerifyClientCert,
 	}}
-	credentials, c := newOperator(t, options), newNATS(t, options)
+	credentials, c := newOperator(t, options, unlimited), newNATS(t, options)
 	flags := " --nats " + c.NATS.URL + " --nats-creds " + credentials + " --nats-ca " + cert + " --nats-cert " + cert + " --nats-key " + key
 	s := f.prove(t, "serve --data "+t.TempDir()+flags)
 	f.prove(t, "worker --backend cpu"+flags)

@@ -17,7 +17,7 @@ import (
 )
 
 func TestTheBenchmarkProvesThroughTheService(t *testing.T) {
-	log := newJournal(t, "log")
+	log := newLogBuffer(t, "log")
 	config := bench.Config{Backend: cpu.New(), Curve: ecc.BN254, Runs: 2, Clients: 3}
 	config.Serve = func(ctx context.Context, folder string, b backend.Backend, ready func(string)) error {
 		return service.Serve(ctx, service.ServerConfig{Data: folder, Config: service.Config{

@@ -34,7 +34,7 @@ var description = sync.OnceValues(func() (routers.Router, error) {
 	return legacy.NewRouter(document)
 })
 
-// client holds every answer to openapi.yaml.
+// client checks every answer against openapi.yaml.
 type client struct {
 	t      *testing.T
 	url    string
@@ -66,8 +66,9 @@ type answer struct {
 	Timings             map[string]float64 `json:"timings_ms"`
 	Error               struct{ Code, Message string }
 	Circuits            []struct {
-		Name, System, Curve string
-		Waiting, Taken      int
+		Name, System, Curve       string
+		Waiting, Taken, Uploading int
+		MaxBody                   int64 `json:"max_body_bytes"`
 	}
 }
 
@@ -97,7 +98,9 @@ func (c client) send(request *http.Request) (a answer, err error) {
 		return a, err
 	}
 	route, _, err := router.FindRoute(request)
-	if err != nil {
+	if err != nil && (a.code == http.StatusNotFound || a.code == http.StatusMethodNotAllowed) {
+		return a, nil
+	} else if err != nil {
 		return a, err
 	}
 	return a, openapi3filter.ValidateResponse(request.Context(), &openapi3filter.ResponseValidationInput{

@@ -48,7 +48,7 @@ func TestEveryJobEndsInOneProofWhileAWorkerAndANodeAreKilled(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, records.CachedInfo().Cluster.Replicas, 2)
 
-	// Each worker has a job in hand when one is killed.
+	// Each worker is running a job when one is killed.
 	inputs, answers := make([]int, total), make([]answer, total)
 	for i := range workers {
 		inputs[i], answers[i] = held, s.await(s.submit(held), "running")

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/internal/circuit"
 )
 
 // Config is what a server and a worker share. Only Circuits, and a worker's NATS.URL, are required.
@@ -15,7 +17,7 @@ type Config struct {
 	Circuits string
 	NATS     NATS
 	// SecretFile holds what witnesses are encrypted with, on the server and on every worker. Without it,
-	// the server keeps a secret of its own and hands it to workers through NATS.
+	// the server keeps a secret of its own and hands it to any client of its NATS account that asks.
 	SecretFile string
 
 	// Listen is an address such as "127.0.0.1:8080", which is a server's default. A worker has none by
@@ -37,7 +39,7 @@ type Config struct {
 	Ready func(url string)
 }
 
-// NATS says how to reach an external one.
+// NATS says how to reach an external NATS.
 type NATS struct {
 	// URL may list several, with commas.
 	URL string
@@ -45,18 +47,18 @@ type NATS struct {
 	Credentials, CA, Cert, Key string
 }
 
-// ServerConfig takes zero for each default.
+// ServerConfig is a server's settings. A field that is zero gets its value from Defaults.
 type ServerConfig struct {
 	Config
 	// Data is the folder for the embedded JetStream and the server's secret.
 	Data string
-	// MaxBody is the largest witness, in bytes.
+	// MaxBody is the largest witness, in bytes. A small circuit has a lower limit of its own.
 	MaxBody int64
 	// MaxQueue is the most unfinished jobs of one circuit.
 	MaxQueue int
 	// Attempts is how often a job may be started.
 	Attempts int
-	// Replicas is the number of copies in a NATS cluster: by default 3.
+	// Replicas is the number of copies in a NATS cluster: by default 3, or as many as existing streams have.
 	Replicas int
 	// JobTTL is how long a job may take, and how long its result is kept afterwards.
 	JobTTL time.Duration
@@ -78,6 +80,10 @@ func (c Config) check() error {
 	switch n := c.NATS; {
 	case c.Circuits == "":
 		return errors.New("no folder of circuits is given")
+	case slices.ContainsFunc(c.Backends, circuit.IsNil):
+		return errors.New("a back end is nil")
+	case c.Log != nil && c.Log.Handler() == nil:
+		return errors.New("the logger has no handler: make it with slog.New")
 	case c.Jobs < 0:
 		return errors.New("the number of jobs at once is negative")
 	case n.URL == "" && n != NATS{}:
@@ -98,7 +104,7 @@ func (c ServerConfig) complete() (ServerConfig, error) {
 		return c, errors.New("no data folder is given")
 	case c.MaxBody < 0 || min(c.MaxQueue, c.Attempts, c.Replicas) < 0 || c.Grace < 0:
 		return c, errors.New("a limit is negative")
-	case min(c.JobTTL, c.Lease) < time.Second:
+	case min(c.JobTTL, c.Lease) < time.Second: // NATS expires messages in whole seconds.
 		return c, errors.New("a job's time to live and its lease must be a second or more")
 	case c.Replicas > 1 && c.NATS.URL == "":
 		return c, errors.New("replicas need a NATS cluster")

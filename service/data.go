@@ -12,7 +12,7 @@ import (
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )
 
-// lockData makes the folder, and keeps other servers out, since two JetStreams would destroy each other's files.
+// lockData makes the folder, and locks it against other servers, since two JetStreams would destroy each other's files.
 func lockData(folder string) (unlock func(), err error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, fmt.Errorf("make the data folder: %w", err)
@@ -26,7 +26,7 @@ func lockData(folder string) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-// ownSecret reads the one in a locked data folder, and the first time makes it.
+// ownSecret reads the secret in a locked data folder, and makes it if there is none.
 func ownSecret(folder string) (*jobs.Secret, error) {
 	path := filepath.Join(folder, "secret")
 	if secret, err := jobs.ReadSecret(path); !errors.Is(err, fs.ErrNotExist) {

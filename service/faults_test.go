@@ -72,7 +72,7 @@ func TestAStalledWorkerCannotReplaceAProof(t *testing.T) {
 	require.Equal(t, first.body, s.get(http.StatusOK, "/v1/jobs/"+id).body)
 }
 
-func TestSIGTERMFinishesTheJobsInHand(t *testing.T) {
+func TestSIGTERMFinishesTheRunningJobs(t *testing.T) {
 	f := newFolder(t)
 	t.Run("server", func(t *testing.T) {
 		open := closeGate(t)

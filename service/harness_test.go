@@ -49,43 +49,43 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// journal is a log that can be read while it is written.
-type journal struct {
+// logBuffer is a log that can be read while it is written.
+type logBuffer struct {
 	mutex sync.Mutex
 	text  bytes.Buffer
 }
 
-func newJournal(t *testing.T, name string) *journal {
-	j := &journal{}
+func newLogBuffer(t *testing.T, name string) *logBuffer {
+	b := &logBuffer{}
 	t.Cleanup(func() {
-		if text := j.String(); t.Failed() {
+		if text := b.String(); t.Failed() {
 			t.Logf("%s:\n%s", name, text[max(len(text)-4000, 0):])
 		}
 	})
-	return j
+	return b
 }
 
-func (j *journal) Write(p []byte) (int, error) {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	return j.text.Write(p)
+func (b *logBuffer) Write(p []byte) (int, error) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return b.text.Write(p)
 }
 
-func (j *journal) String() string {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	return j.text.String()
+func (b *logBuffer) String() string {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return b.text.String()
 }
 
-func (j *journal) await(t *testing.T, text string) {
+func (b *logBuffer) await(t *testing.T, text string) {
 	t.Helper()
-	until(t, "the log says "+text, func() bool { return strings.Contains(j.String(), text) })
+	until(t, "the log says "+text, func() bool { return strings.Contains(b.String(), text) })
 }
 
 // part is a server or a worker within this process.
 type part struct {
 	client
-	log    *journal
+	log    *logBuffer
 	cancel func()
 	wait   func() error
 }
@@ -97,7 +97,7 @@ func (p part) stop() error {
 
 func startPart(t *testing.T, c *service.Config, run func(context.Context) error) part {
 	t.Helper()
-	p, ready, ended := part{log: newJournal(t, "log")}, make(chan string, 1), make(chan error, 1)
+	p, ready, ended := part{log: newLogBuffer(t, "log")}, make(chan string, 1), make(chan error, 1)
 	if c.Backends == nil {
 		c.Backends = []backend.Backend{cpu.New()}
 	}
@@ -132,17 +132,22 @@ func (f folder) work(t *testing.T, c service.Config) part {
 
 // newNATS starts one node within this process, and returns how to reach it.
 func newNATS(t *testing.T, options *server.Options) service.Config {
-	options.Host, options.Port, options.JetStream, options.StoreDir, options.NoSigs = "127.0.0.1", -1, true, t.TempDir(), true
+	return service.Config{NATS: service.NATS{URL: startNode(t, options).ClientURL()}}
+}
+
+// startNode starts with no data, on a free port unless options has one.
+func startNode(t *testing.T, options *server.Options) *server.Server {
+	options.Host, options.Port, options.JetStream, options.StoreDir, options.NoSigs = "127.0.0.1", cmp.Or(options.Port, -1), true, t.TempDir(), true
 	node, err := server.NewServer(options)
 	require.NoError(t, err)
 	node.Start()
 	t.Cleanup(node.Shutdown)
 	until(t, "NATS listens", func() bool { return node.Addr() != nil })
-	return service.Config{NATS: service.NATS{URL: node.ClientURL()}}
+	return node
 }
 
-func connect(t *testing.T, url string) jetstream.JetStream {
-	conn, err := nats.Connect(url)
+func connect(t *testing.T, url string, opts ...nats.Option) jetstream.JetStream {
+	conn, err := nats.Connect(url, opts...)
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
 	js, err := jetstream.New(conn)
@@ -167,7 +172,7 @@ func awaitNoWitnesses(t *testing.T, js jetstream.JetStream) {
 // child is a real process.
 type child struct {
 	client
-	log     *journal
+	log     *logBuffer
 	process *os.Process
 	ended   chan struct{}
 	state   *os.ProcessState
@@ -176,7 +181,7 @@ type child struct {
 func spawn(t *testing.T, role string, args ...string) *child {
 	self, err := os.Executable()
 	require.NoError(t, err)
-	c, command := &child{log: newJournal(t, role+" "+args[0]), ended: make(chan struct{})}, exec.Command(self, args...)
+	c, command := &child{log: newLogBuffer(t, role+" "+args[0]), ended: make(chan struct{})}, exec.Command(self, args...)
 	command.Env, command.Stdout, command.Stderr = append(os.Environ(), roleVariable+"="+role), c.log, c.log
 	require.NoError(t, command.Start())
 	c.process = command.Process

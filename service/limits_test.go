@@ -1,20 +1,29 @@
 package service_test
 
 import (
+	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
+	"math/big"
 	"net"
 	"net/http"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"github.com/consensys/gnark-crypto/ecc"
+	"github.com/consensys/gnark/frontend"
+	"github.com/consensys/gnark/frontend/cs/r1cs"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gnitro/gnitro/internal/testcircom"
+	"github.com/gnitro/gnitro/internal/testcircuits"
 	"github.com/gnitro/gnitro/service"
 )
 
@@ -37,6 +46,100 @@ func TestOversizedBodies(t *testing.T) {
 	}
 	awaitNoWitnesses(t, connect(t, c.NATS.URL))
 	s.expect(http.StatusAccepted, s.request(http.MethodPost, jobsPath, io.LimitReader(spaces{}, limit)))
+}
+
+// tree has public inputs, and secret ones deep within arrays of one element, which JSON indents the most.
+type tree struct {
+	Leaves [6000][1][1]struct{ AValueWithALongName frontend.Variable }
+	Root   frontend.Variable `gnark:",public"`
+}
+
+func (c *tree) Define(api frontend.API) error {
+	for _, leaf := range c.Leaves {
+		api.AssertIsEqual(leaf[0][0].AValueWithALongName, c.Root)
+	}
+	return nil
+}
+
+func TestABodyIsBoundedByItsCircuit(t *testing.T) {
+	f := newFolder(t)
+	ccs, err := frontend.Compile(ecc.BN254.ScalarField(), r1cs.NewBuilder, &tree{})
+	require.NoError(t, err)
+	f.add(t, "tree", ccs)
+	testcircom.New(t, ecc.BN254, testcircuits.Cubic).Save(t, f.path)
+	s := f.serve(t, service.ServerConfig{Config: newNATS(t, &server.Options{})})
+	circuits := s.get(http.StatusOK, "/v1/circuits").Circuits
+	for _, c := range circuits[:2] {
+		require.Less(t, c.MaxBody, int64(3<<20))
+		for _, path := range []string{"/v1/circuits/" + c.Name + "/prove", "/v1/circuits/" + c.Name + "/jobs"} {
+			require.Contains(t, s.expect(http.StatusRequestEntityTooLarge, s.withheld(path, c.MaxBody+1)).Error.Message, fmt.Sprint(c.MaxBody))
+			s.expect(http.StatusRequestEntityTooLarge, s.request(http.MethodPost, path, io.LimitReader(spaces{}, c.MaxBody+1)))
+		}
+	}
+
+	largest := &tree{Root: "-" + new(big.Int).Sub(ecc.BN254.ScalarField(), big.NewInt(1)).String()}
+	for i := range largest.Leaves {
+		largest.Leaves[i][0][0].AValueWithALongName = largest.Root
+	}
+	indented, err := json.MarshalIndent(largest, "", strings.Repeat(" ", 8))
+	require.NoError(t, err)
+	body := encode(t, utf16LE, bytes.ReplaceAll(indented, []byte("\n"), []byte("\r\n")))
+	require.Greater(t, int64(len(body)), circuits[0].MaxBody)
+	s.post(http.StatusAccepted, "/v1/circuits/tree/jobs", body)
+}
+
+func TestClientsThatWaitForEachProofAreNeverRefused(t *testing.T) {
+	f := newFolder(t)
+	for _, limit := range []int{1, 3} {
+		s := f.serve(t, service.ServerConfig{MaxQueue: limit})
+		var clients sync.WaitGroup
+		for range limit {
+			clients.Go(func() {
+				for range 120 / limit {
+					a, err := s.send(s.request(http.MethodPost, provePath, bytes.NewReader(witnessOf(3))))
+					assert.NoError(t, err)
+					assert.Equal(t, http.StatusOK, a.code)
+				}
+			})
+		}
+		clients.Wait()
+	}
+}
+
+func TestAJobThatHasEndedHoldsNoPlace(t *testing.T) {
+	c := newNATS(t, &server.Options{})
+	s, js := newFolder(t).serve(t, service.ServerConfig{Config: c, MaxQueue: 1}), connect(t, c.NATS.URL)
+	id := s.submit(3)
+	// The test is a worker that takes the job, ends it, and has yet to acknowledge it.
+	queue, err := js.Stream(t.Context(), "GNITRO_V1_QUEUE")
+	require.NoError(t, err)
+	_, err = onlyConsumer(t, queue).Next()
+	require.NoError(t, err)
+	s.post(http.StatusTooManyRequests, jobsPath, witnessOf(3))
+	editRecord(t, js, id, `"status":"queued"`, `"status":"failed"`)
+	s.submit(3)
+	s.post(http.StatusTooManyRequests, jobsPath, witnessOf(3))
+}
+
+func TestATricklingUploadIsListedAndExpires(t *testing.T) {
+	s := newFolder(t).serve(t, service.ServerConfig{MaxQueue: 1, JobTTL: 2 * time.Second})
+	for _, path := range []string{provePath, jobsPath} {
+		connection, err := net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))
+		require.NoError(t, err)
+		fmt.Fprintf(connection, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100000\r\n\r\n", path)
+		until(t, "the upload is listed", func() bool { return s.get(http.StatusOK, "/v1/circuits").Circuits[0].Uploading == 1 })
+		go func() {
+			for err := error(nil); err == nil; time.Sleep(700 * time.Millisecond) {
+				_, err = connection.Write([]byte(" "))
+			}
+		}()
+		status, err := bufio.NewReader(connection).ReadString('\n')
+		require.NoError(t, err)
+		require.Contains(t, status, "408")
+		require.NoError(t, connection.Close())
+		require.Zero(t, s.get(http.StatusOK, "/v1/circuits").Circuits[0].Uploading)
+	}
+	s.submit(3)
 }
 
 func TestOverload(t *testing.T) {

@@ -2,7 +2,10 @@ openapi: 3.0.3
 info:
   title: gnitro proving service
   version: "1"
-  description: Groth16 proofs of gnark and circom circuits. A server on loopback may run with no token.
+  description: >-
+    Groth16 proofs of gnark and circom circuits. A server on loopback may run with no token.
+    A query parameter that is not listed here, is repeated or has another value gets 400.
+    Any other path gets 404, and any other method 405 with an Allow header, each with a Problem.
   license: {name: Apache-2.0}
 security:
   - token: []
@@ -19,6 +22,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Circuits"}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -38,6 +42,7 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "408": {$ref: "#/components/responses/UploadExpired"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/InvalidWitness"}
         "429": {$ref: "#/components/responses/QueueFull"}
@@ -66,6 +71,7 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "408": {$ref: "#/components/responses/UploadExpired"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/InvalidWitness"}
         "429": {$ref: "#/components/responses/QueueFull"}
@@ -80,6 +86,7 @@ paths:
       description: As JSON, the answer is 200 in any status. 409, 422, 500 and 504 answer only a request for the binary proof.
       responses:
         "200": {$ref: "#/components/responses/JobOrProof"}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -97,6 +104,7 @@ paths:
       summary: Stop a job, and remove its witness and its result
       responses:
         "204": {description: It is gone.}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -105,11 +113,12 @@ paths:
   /healthz:
     get:
       operationId: health
-      summary: Tell whether the process is ready and NATS in reach
+      summary: Tell whether the process can store and take jobs
+      description: 503 says why not. NATS is out of reach, has lost a stream or a queue, or cannot write.
       security: []
       responses:
         "200":
-          description: It is.
+          description: It can.
           content:
             application/json:
               schema:
@@ -117,6 +126,7 @@ paths:
                 required: [status]
                 properties:
                   status: {type: string, enum: [ok]}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
   /metrics:
@@ -129,6 +139,7 @@ paths:
           content:
             text/plain:
               schema: {type: string}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
 
@@ -142,6 +153,7 @@ paths:
           content:
             application/yaml:
               schema: {type: object}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
 
@@ -170,7 +182,7 @@ components:
   requestBodies:
     Witness:
       required: true
-      description: The full witness. Its form is told from its content, and not from Content-Type.
+      description: The full witness, of at most its circuit's max_body_bytes. Its form is told from its content, and not from Content-Type.
       content:
         application/octet-stream:
           schema: {type: string, format: binary, description: "gnark's binary witness, or a .wtns file."}
@@ -189,17 +201,18 @@ components:
         application/octet-stream:
           schema: {type: string, format: binary}
     BadRequest:
-      description: A parameter is wrong, or the body was cut off.
+      description: A query parameter is unknown, repeated or wrong, or the body was cut off or too slow.
       content: &problem
         application/json:
           schema: {$ref: "#/components/schemas/Problem"}
     Unauthorized: {description: The token is missing or wrong., content: *problem}
     Forbidden: {description: "The server has no token, and the request is for another host or from a web page.", content: *problem}
     NotFound: {description: There is no such circuit or job., content: *problem}
-    TooLarge: {description: The body is over the limit., content: *problem}
+    UploadExpired: {description: The job's time to live ran out during its upload., content: *problem}
+    TooLarge: {description: The body is over its circuit's max_body_bytes., content: *problem}
     InvalidWitness: {description: "The witness is malformed, or does not satisfy the circuit. It is not tried again.", content: *problem}
     QueueFull: {description: The circuit has too many unfinished jobs. Retry-After is set., content: *problem}
-    GaveUp: {description: Every attempt failed., content: *problem}
+    GaveUp: {description: "Every attempt failed, or the job's witness, secret or key is gone.", content: *problem}
     Expired: {description: No worker finished the job in time., content: *problem}
     Unavailable:
       description: NATS has failed, or the server is stopping. If Location is set, the job was accepted and goes on.
@@ -220,7 +233,7 @@ components:
       properties:
         code:
           type: string
-          enum: [bad_request, hung_up, unauthorized, forbidden, not_found, too_large, invalid_witness, queue_full, gave_up, unavailable, expired]
+          enum: [bad_request, hung_up, unauthorized, forbidden, not_found, method_not_allowed, too_large, invalid_witness, queue_full, gave_up, unavailable, expired]
         message: {type: string, description: The cause. It holds no value of the witness.}
     Job:
       type: object
@@ -252,13 +265,13 @@ components:
       type: object
       required: [circuits, max_body_bytes, max_queue]
       properties:
-        max_body_bytes: {type: integer, format: int64}
+        max_body_bytes: {type: integer, format: int64, description: The limit on any body. A circuit may have a lower one.}
         max_queue: {type: integer, description: The most unfinished jobs of one circuit.}
         circuits:
           type: array
           items:
             type: object
-            required: [name, system, curve, constraints, public_inputs, secret_inputs, commitments, self_checked, waiting, taken]
+            required: [name, system, curve, constraints, public_inputs, secret_inputs, commitments, self_checked, max_body_bytes, uploading, waiting, taken]
             properties:
               name: {type: string}
               system: {type: string, enum: [gnark, circom]}
@@ -268,5 +281,10 @@ components:
               secret_inputs: {type: integer}
               commitments: {type: integer}
               self_checked: {type: boolean, description: Whether the file has a verifying key to check each proof against.}
+              max_body_bytes:
+                type: integer
+                format: int64
+                description: The largest body. Unless the server's limit is lower, any witness fits, even as indented JSON in UTF-16.
+              uploading: {type: integer, description: Jobs whose bodies this server is still receiving. They count towards max_queue.}
               waiting: {type: integer, description: Jobs that no worker has had yet.}
               taken: {type: integer, description: "Jobs that a worker has had, and that have not ended."}

@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -15,9 +14,17 @@ import (
 
 	"github.com/gnitro/gnitro/backend/auto"
 	"github.com/gnitro/gnitro/service/internal/api"
+	"github.com/gnitro/gnitro/service/internal/broker"
 	"github.com/gnitro/gnitro/service/internal/catalog"
 	"github.com/gnitro/gnitro/service/internal/jobs"
 	"github.com/gnitro/gnitro/service/internal/worker"
+)
+
+const (
+	// jobsOnCard lets the CPU solve a few jobs while the card proves another.
+	jobsOnCard = 4
+	// jobsOnCPU is one, since a proof already uses every core.
+	jobsOnCPU = 1
 )
 
 // process is the parts of a running server or worker.
@@ -25,8 +32,10 @@ type process struct {
 	Config
 	metrics  *metrics.Set
 	circuits catalog.Catalog
-	listener *api.Listener // May be nil.
-	secret   *jobs.Secret  // May be nil in a worker.
+	listener *api.Listener    // Nil in a worker with no address.
+	secret   *jobs.Secret     // Nil in a worker with no secret file.
+	embedded *broker.Embedded // Nil with an external NATS.
+	sweeper  *jobs.Sweeper    // Nil in a worker.
 	store    *jobs.Store
 	workers  []*worker.Worker
 
@@ -51,18 +60,27 @@ func newProcess(c Config) (p *process, err error) {
 	if p.circuits, err = catalog.Read(c.Circuits); err != nil {
 		return nil, err
 	}
-	p.later(func() { _ = p.circuits.Close() })
+	p.onClose(func() { _ = p.circuits.Close() })
+	for _, circuit := range p.circuits {
+		if circuit.Unchecked {
+			p.Log.Warn("the file was prepared with --skip-key-check, so its points are unchecked", "circuit", circuit.Name, "file", circuit.Path)
+		}
+	}
+	if c.NATS.URL != "" && c.SecretFile == "" {
+		p.Log.Warn("without --secret-file, any client of the NATS account can get the secret that encrypts witnesses: " +
+			"give the same file to every server and worker")
+	}
 	if c.Listen != "" {
 		if p.listener, err = api.Listen(api.Access{Address: c.Listen, Token: c.Token, Cert: c.TLSCert, Key: c.TLSKey}, p.Log); err != nil {
 			p.close()
 			return nil, err
 		}
-		p.later(func() { _ = p.listener.Close() })
+		p.onClose(func() { _ = p.listener.Close() })
 	}
 	return p, nil
 }
 
-func (p *process) later(closer func()) { p.closers = append(p.closers, closer) }
+func (p *process) onClose(closer func()) { p.closers = append(p.closers, closer) }
 
 func (p *process) close() {
 	for _, closer := range slices.Backward(p.closers) {
@@ -78,9 +96,6 @@ func (p *process) loadWorkers(ctx context.Context) error {
 			p.Log.Warn("no GPU", "why", whyCPU)
 		}
 	}
-	if slices.Contains(backends, nil) {
-		return errors.New("a back end is nil")
-	}
 	for _, c := range p.circuits {
 		if !p.SkipKeyCheck {
 			if err := c.CheckPoints(ctx, backends[0]); err != nil {
@@ -89,22 +104,37 @@ func (p *process) loadWorkers(ctx context.Context) error {
 		}
 	}
 	for i, b := range backends {
-		width := 4
+		defaultJobs := jobsOnCard
 		if b.Name() == "cpu" {
-			width = 1
+			defaultJobs = jobsOnCPU
 		}
-		w, err := worker.Load(ctx, p.circuits, b, cmp.Or(p.Jobs, width), p.Log.With("worker", i), p.metrics)
+		w, err := worker.Load(ctx, p.circuits, b, cmp.Or(p.Jobs, defaultJobs), p.Log.With("worker", i), p.metrics)
 		if err != nil {
 			return err
 		}
-		p.later(w.Close)
+		p.onClose(w.Close)
 		p.workers = append(p.workers, w)
 	}
 	return nil
 }
 
-// run stops the workers last where there is a grace, since the requests under way wait for them.
+// announce tells the servers which keys and secrets this process holds, and returns the secrets.
+func (p *process) announce() (*jobs.Keyring, error) {
+	for _, c := range p.circuits {
+		if err := p.store.Announce(c.Queue); err != nil {
+			return nil, err
+		}
+	}
+	return p.store.NewKeyring(p.secret)
+}
+
+// run serves HTTP and runs the workers until ctx ends. During a grace period the workers go on taking
+// jobs, since the requests under way wait for them.
 func (p *process) run(ctx context.Context, handler http.Handler, grace time.Duration) error {
+	secrets, err := p.announce()
+	if err != nil {
+		return err
+	}
 	var url string
 	if p.listener != nil {
 		url = p.listener.URL
@@ -117,7 +147,9 @@ func (p *process) run(ctx context.Context, handler http.Handler, grace time.Dura
 	working, stopWorking := context.WithCancel(p.failed)
 	var workers sync.WaitGroup
 	var lost atomic.Int64
-	secrets := p.store.NewKeyring(p.secret)
+	if p.sweeper != nil {
+		workers.Go(func() { p.maintain(working) })
+	}
 	for _, w := range p.workers {
 		workers.Go(func() {
 			if err := w.Run(working, p.store, secrets); err != nil && int(lost.Add(1)) == len(p.workers) {
@@ -128,19 +160,19 @@ func (p *process) run(ctx context.Context, handler http.Handler, grace time.Dura
 
 	stopping, stop := context.WithCancel(p.failed)
 	defer stop()
-	patience, losePatience := context.WithCancel(p.failed)
-	defer losePatience()
+	inGrace, endGrace := context.WithCancel(p.failed)
+	defer endGrace()
 	defer context.AfterFunc(ctx, func() {
-		p.Log.Info("stopping once the jobs in hand are done")
+		p.Log.Info("stopping once the running jobs are done")
 		if grace == 0 {
 			stopWorking()
 		}
 		stop()
-		time.AfterFunc(grace, losePatience)
+		time.AfterFunc(grace, endGrace)
 	})()
 	if p.listener == nil {
 		<-stopping.Done()
-	} else if err := p.listener.Serve(stopping, patience, handler); err != nil {
+	} else if err := p.listener.Serve(stopping, inGrace, handler); err != nil {
 		p.fail(err)
 	}
 	stopWorking()

@@ -2,6 +2,7 @@
 // JetStream behind, and workers that keep their keys loaded. docs/service.md is its manual.
 //
 // Where gnark's own solver is used, it writes wire values to gnark's logger: call logger.Disable first.
+// Serve and Work turn on the TYPE and HELP lines of github.com/VictoriaMetrics/metrics for the whole process.
 package service
 
 import (
@@ -9,6 +10,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"sync"
 
@@ -22,9 +24,14 @@ import (
 //go:embed openapi.yaml
 var openAPI []byte
 
-// Serve answers HTTP until ctx ends, then finishes what is in hand and returns nil. With no NATS.URL it
+var errNilContext = errors.New("the context is nil")
+
+// Serve answers HTTP until ctx ends, then finishes the requests and jobs under way and returns nil. With no NATS.URL it
 // runs its own JetStream and workers, and fails once the last of their cards has. With one it proves nothing.
 func Serve(ctx context.Context, config ServerConfig) error {
+	if ctx == nil {
+		return errNilContext
+	}
 	config, err := config.complete()
 	if err != nil {
 		return err
@@ -38,10 +45,14 @@ func Serve(ctx context.Context, config ServerConfig) error {
 		return err
 	}
 	server := &api.Server{
-		Circuits: p.circuits, Store: p.store, Secret: p.secret, Log: p.Log, Metrics: p.metrics, OpenAPI: openAPI,
+		Circuits: p.circuits, Store: p.store, Secret: p.secret, Log: p.Log, Monitor: p.monitor(), OpenAPI: openAPI,
 		MaxBody: config.MaxBody, MaxQueue: config.MaxQueue, Attempts: config.Attempts, JobTTL: config.JobTTL,
 	}
-	return p.run(ctx, server.Handler(), config.Grace)
+	handler, err := server.Handler()
+	if err != nil {
+		return err
+	}
+	return p.run(ctx, handler, config.Grace)
 }
 
 func (p *process) startServer(ctx context.Context, config ServerConfig) error {
@@ -49,8 +60,11 @@ func (p *process) startServer(ctx context.Context, config ServerConfig) error {
 	if err != nil {
 		return err
 	}
-	p.later(unlock)
+	p.onClose(unlock)
+	p.sweeper = &jobs.Sweeper{Alone: p.NATS.URL == ""}
 	if p.SecretFile == "" {
+		_, errKept := os.Stat(filepath.Join(config.Data, "secret"))
+		p.sweeper.SecretIsKept = errKept == nil
 		if p.secret, err = ownSecret(config.Data); err != nil {
 			return err
 		}
@@ -59,11 +73,16 @@ func (p *process) startServer(ctx context.Context, config ServerConfig) error {
 	if err != nil {
 		return err
 	}
-	if p.store, err = jobs.Create(ctx, conn, config.Replicas); err != nil {
+	layout := jobs.Layout{Replicas: config.Replicas, Queues: map[string]string{}, Lease: config.Lease, Log: p.Log}
+	for _, c := range p.circuits {
+		layout.Queues[c.Name] = c.Queue
+	}
+	if p.store, err = jobs.Create(ctx, conn, layout); err != nil {
 		return err
 	}
+	p.sweeper.Store = p.store
 	for _, c := range p.circuits {
-		if err := errors.Join(p.store.CheckFit(c.ResultBytes()), p.store.CreateQueue(ctx, c.Queue, config.Lease)); err != nil {
+		if err := p.store.CheckFit(c.ResultBytes()); err != nil {
 			return fmt.Errorf("%s: %w", c.Path, err)
 		}
 		if !c.SelfChecked {
@@ -79,9 +98,12 @@ func (p *process) startServer(ctx context.Context, config ServerConfig) error {
 	return nil
 }
 
-// Work proves the jobs of the circuits that it holds until ctx ends, then finishes those in hand and
+// Work proves the jobs of the circuits that it holds until ctx ends, then finishes those that are running and
 // returns nil. It fails once the last of its cards has.
 func Work(ctx context.Context, config Config) error {
+	if ctx == nil {
+		return errNilContext
+	}
 	if config.NATS.URL == "" {
 		return errors.New("a worker needs the URL of NATS")
 	}
@@ -100,18 +122,22 @@ func Work(ctx context.Context, config Config) error {
 	if p.store, err = jobs.Join(ctx, conn, sync.OnceFunc(func() { p.Log.Warn("waiting for a server to use this NATS") })); err != nil {
 		return err
 	}
-	return p.run(ctx, api.Monitor(p.store, p.metrics), 0)
+	return p.run(ctx, p.monitor().Handler(), 0)
 }
 
+func (p *process) monitor() api.Monitor { return api.Monitor{Check: p.health, Metrics: p.metrics} }
+
+// connect reaches the external NATS, or starts one in the data folder if there is none.
 func (p *process) connect(data string) (conn *nats.Conn, err error) {
-	var stop func()
-	if p.NATS.URL == "" {
-		conn, stop, err = broker.Embed(filepath.Join(data, "nats"), p.Log, p.fail)
-	} else if conn, err = broker.Connect(broker.Config(p.NATS), p.Log, p.fail); err == nil {
-		stop = conn.Close
+	if p.NATS.URL != "" {
+		if conn, err = broker.Connect(broker.Config(p.NATS), p.Log, p.fail); err == nil {
+			p.onClose(conn.Close)
+		}
+		return conn, err
 	}
-	if err == nil {
-		p.later(stop)
+	if p.embedded, err = broker.Embed(filepath.Join(data, "nats"), jobs.StreamNames, p.Log, p.fail); err != nil {
+		return nil, err
 	}
-	return conn, err
+	p.onClose(p.embedded.Close)
+	return p.embedded.Conn, nil
 }

@@ -3,6 +3,7 @@ package service_test
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cpu"
 	"github.com/gnitro/gnitro/cli"
 	"github.com/gnitro/gnitro/internal/testcircom"
@@ -51,6 +53,7 @@ func TestMistakesAtTheStart(t *testing.T) {
 			"like 127.0.0.1:8080":          alone + "--listen 8080",
 			"address already in use":       alone + "--listen " + strings.TrimPrefix(running.url, "http://"),
 			"must hold one token":          alone + "--token-file " + write(t, []byte("\n")),
+			"with a byte-order mark":       alone + "--token-file " + write(t, []byte("s\x00e\x00")),
 			"has 5 bytes, and needs 32":    alone + "--secret-file " + write(t, []byte("short")),
 			"read the TLS certificate":     alone + "--tls-cert missing --tls-key missing",
 			"another server is using":      alone + "--data " + busy,
@@ -80,7 +83,7 @@ func TestMistakesAtTheStart(t *testing.T) {
 	} {
 		for message, line := range lines {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute) // For one that starts after all.
-			var output journal
+			var output logBuffer
 			require.Equal(t, code, cli.Run(ctx, strings.Fields(line), &output, &output), "%s:\n%s", line, &output)
 			cancel()
 			require.Contains(t, output.String(), message)
@@ -88,6 +91,44 @@ func TestMistakesAtTheStart(t *testing.T) {
 		}
 	}
 	running.post(http.StatusOK, provePath, witnessOf(3))
+}
+
+func TestNilAndZeroArgumentsAreErrors(t *testing.T) {
+	valid := newNATS(t, &server.Options{})
+	valid.Circuits, valid.Listen = newFolder(t).path, "127.0.0.1:0"
+	check := func(ctx context.Context, c service.Config, message string) {
+		require.ErrorContains(t, service.Serve(ctx, service.ServerConfig{Config: c, Data: t.TempDir()}), message)
+		require.ErrorContains(t, service.Work(ctx, c), message)
+	}
+	check(nil, valid, "the context is nil") //nolint:staticcheck // That is the mistake under test.
+	check(t.Context(), service.Config{NATS: valid.NATS}, "no folder of circuits")
+	for _, b := range []backend.Backend{nil, (*struct{ backend.Backend })(nil)} {
+		c := valid
+		c.Backends = []backend.Backend{b}
+		check(t.Context(), c, "a back end is nil")
+	}
+	valid.Log = &slog.Logger{}
+	check(t.Context(), valid, "no handler")
+	require.ErrorContains(t, service.Serve(t.Context(), service.ServerConfig{}), "no data folder")
+	require.ErrorContains(t, service.Work(t.Context(), service.Config{}), "needs the URL")
+}
+
+func TestWarningsAtTheStart(t *testing.T) {
+	const unchecked, shared = "prepared with --skip-key-check", "any client of the NATS account"
+	f, c := newFolder(t), newNATS(t, &server.Options{})
+	require.NotContains(t, f.serve(t, service.ServerConfig{}).log.String(), "level=WARN")
+
+	files := t.TempDir()
+	testcircom.New(t, ecc.BN254, testcircuits.Cubic).Save(t, files)
+	require.NoError(t, setup.PrepareCircom(t.Context(), filepath.Join(f.path, "trusted.gnitro"),
+		filepath.Join(files, "circuit.zkey"), "", setup.WithBackend(cpu.New()), setup.WithoutChecks()))
+	for _, p := range []part{f.serve(t, service.ServerConfig{Config: c}), f.work(t, c)} {
+		require.Regexp(t, unchecked+".* circuit=trusted", p.log.String())
+		require.Equal(t, 1, strings.Count(p.log.String(), unchecked))
+		require.Contains(t, p.log.String(), shared)
+	}
+	c.SecretFile = secretFile(t, "s")
+	require.NotContains(t, f.serve(t, service.ServerConfig{Config: c}).log.String()+f.work(t, c).log.String(), shared)
 }
 
 func TestAWorkerTakesOnlyTheKeysThatItHolds(t *testing.T) {

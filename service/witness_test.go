@@ -15,6 +15,7 @@ import (
 	"github.com/consensys/gnark/frontend"
 	"github.com/consensys/gnark/frontend/cs/r1cs"
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/service"
@@ -78,13 +79,18 @@ var manySpaces = bytes.Repeat([]byte{' '}, 1<<16)
 func (spaces) Read(p []byte) (int, error) { return copy(p, manySpaces), nil }
 
 func TestWitnessesOfAnySize(t *testing.T) {
+	const inputs, chunk, large = 70_000, 512 << 10, 20 << 20 // More chunks than are ever in flight at once.
 	f := newFolder(t)
+	f.add(t, "wide", compileWide(t, inputs))
 	s := f.serve(t, service.ServerConfig{})
-	const start, end, chunk = `{"X": 3, `, `"Y": 35}`, 512 << 10
-	for _, size := range []int64{chunk - 1, chunk, chunk + 1, 2 * chunk, 200 << 20} {
+	padded := func(path, start, end string, size int64) answer {
 		body := io.MultiReader(strings.NewReader(start), io.LimitReader(spaces{}, size-int64(len(start+end))), strings.NewReader(end))
-		f.requireProofOf(t, 3, s.await(s.expect(http.StatusAccepted, s.request(http.MethodPost, jobsPath, body)).ID, "done"))
+		return s.await(s.expect(http.StatusAccepted, s.request(http.MethodPost, path, body)).ID, "done")
 	}
+	for _, size := range []int64{chunk - 1, chunk, chunk + 1, 2 * chunk} {
+		f.requireProofOf(t, 3, padded(jobsPath, `{"X": 3, `, `"Y": 35}`, size))
+	}
+	require.NoError(t, f.verify(t, padded("/v1/circuits/wide/jobs", `{"X": [`+strings.Repeat("1,", inputs-1), `1]}`, large)))
 }
 
 func TestASecretFileNeverCrossesNATS(t *testing.T) {
@@ -102,15 +108,24 @@ func TestASecretFileNeverCrossesNATS(t *testing.T) {
 	require.Equal(t, 1, a.Attempts)
 }
 
-func TestADamagedWitnessUsesUpItsAttempts(t *testing.T) {
+func TestALostWitnessFailsItsJobAtOnce(t *testing.T) {
 	f, c := newFolder(t), newNATS(t, &server.Options{})
-	s, js := f.serve(t, service.ServerConfig{Config: c, Attempts: 2}), connect(t, c.NATS.URL)
-	id := s.submit(3)
-	_, err := js.Publish(t.Context(), "gnitro.v1.witness."+id+".0", make([]byte, len(witnessOf(3))+16))
+	s, js := f.serve(t, service.ServerConfig{Config: c}), connect(t, c.NATS.URL)
+	damaged, missing, unreadable, sound := s.submit(3), s.submit(3), s.submit(3), s.submit(4)
+	_, err := js.Publish(t.Context(), "gnitro.v1.witness."+damaged+".0", make([]byte, len(witnessOf(3))+16))
 	require.NoError(t, err)
+	witnesses, err := js.Stream(t.Context(), "GNITRO_V1_WITNESSES")
+	require.NoError(t, err)
+	require.NoError(t, witnesses.Purge(t.Context(), jetstream.WithPurgeSubject("gnitro.v1.witness."+missing+".*")))
+	_, err = js.Publish(t.Context(), "gnitro.v1.job."+unreadable, []byte("{"))
+	require.NoError(t, err)
+
 	f.work(t, c)
-	a := s.await(id, "failed")
-	require.Equal(t, "attempt 2 of 2 failed: fetch the witness: chunk 0 is damaged", a.Error.Message)
-	s.with("Accept", octets).get(http.StatusInternalServerError, "/v1/jobs/"+id)
+	f.requireProofOf(t, 4, s.await(sound, "done"))
+	for id, cause := range map[string]string{damaged: "chunk 0 is damaged", missing: "chunk 0 is missing", unreadable: "record is damaged"} {
+		a := s.with("Accept", octets).get(http.StatusInternalServerError, "/v1/jobs/"+id)
+		require.Contains(t, a.Error.Message, cause)
+		require.LessOrEqual(t, a.Attempts, 1)
+	}
 	awaitNoWitnesses(t, js)
 }

@@ -16,13 +16,17 @@ import (
 
 const octets = "application/octet-stream"
 
-// problem is an error with its answer.
+// problem is an error with the HTTP status and the code that the client gets for it.
 type problem struct {
 	status        int
 	code, message string
 }
 
 func (p *problem) Error() string { return p.message }
+
+func unavailable(message string) *problem {
+	return &problem{http.StatusServiceUnavailable, "unavailable", message}
+}
 
 type errorView struct {
 	Code    string `json:"code"`
@@ -80,9 +84,10 @@ func viewOf(j *jobs.Job) jobView {
 	return v
 }
 
-// decimals lists the values of a public witness, which follow three counts.
+// decimals lists the values of gnark's binary public witness.
 func decimals(public []byte) []string {
-	count, values := int(binary.BigEndian.Uint32(public)), public[12:]
+	const headerBytes = 3 * 4 // The counts of public values, of secret ones, and of all.
+	count, values := int(binary.BigEndian.Uint32(public)), public[headerBytes:]
 	list := make([]string, 0, count)
 	for value := range slices.Chunk(values, max(len(values)/max(count, 1), 1)) {
 		list = append(list, new(big.Int).SetBytes(value).String())

@@ -18,47 +18,52 @@ import (
 
 // Server takes jobs, and tells what became of them.
 type Server struct {
+	Monitor
 	Circuits catalog.Catalog
 	Store    *jobs.Store
 	Secret   *jobs.Secret
 	Log      *slog.Logger
-	Metrics  *metrics.Set
 	OpenAPI  []byte
 
 	MaxBody            int64
 	MaxQueue, Attempts int
 	JobTTL             time.Duration
 
-	uploads map[string]*uploads
+	served map[string]*servedCircuit
+}
+
+// servedCircuit is a circuit with its limits.
+type servedCircuit struct {
+	*catalog.Circuit
+	admission
+	maxBody int64
 }
 
 // Handler may be called once.
-func (s *Server) Handler() http.Handler {
-	s.uploads = map[string]*uploads{}
+func (s *Server) Handler() (http.Handler, error) {
+	s.served = map[string]*servedCircuit{}
 	for _, c := range s.Circuits {
-		s.uploads[c.Name] = &uploads{}
+		maxWitness, err := c.MaxWitnessBytes()
+		if err != nil {
+			return nil, err
+		}
+		s.served[c.Name] = &servedCircuit{c, admission{store: s.Store, limit: s.MaxQueue, uploads: map[string]bool{}}, min(s.MaxBody, maxWitness)}
 	}
 	s.Metrics.RegisterMetricsWriter(s.writeDepths)
-	mux := Monitor(s.Store, s.Metrics)
-	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
-		"POST /v1/circuits/{name}/prove": s.prove,
-		"POST /v1/circuits/{name}/jobs":  s.createJob,
-		"GET /v1/jobs/{id}":              s.getJob,
-		"DELETE /v1/jobs/{id}":           s.deleteJob,
-		"GET /v1/circuits":               s.listCircuits,
-	} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Cache-Control", "no-store")
-			if err := handle(w, r); err != nil {
-				s.answerError(w, r, err)
-			}
-		})
-	}
-	mux.HandleFunc("GET /openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/yaml")
-		_, _ = w.Write(s.OpenAPI)
-	})
-	return mux
+	return newRouter(append([]route{
+		{method: http.MethodPost, path: "/v1/circuits/{name}/prove", handle: s.prove, parameter: hashToField},
+		{method: http.MethodPost, path: "/v1/circuits/{name}/jobs", handle: s.createJob, parameter: hashToField},
+		{method: http.MethodGet, path: "/v1/jobs/{id}", handle: s.getJob},
+		{method: http.MethodDelete, path: "/v1/jobs/{id}", handle: s.deleteJob},
+		{method: http.MethodGet, path: "/v1/circuits", handle: s.listCircuits},
+		{method: http.MethodGet, path: "/openapi.yaml", handle: s.describe},
+	}, s.routes()...), s.answerError), nil
+}
+
+func (s *Server) describe(w http.ResponseWriter, _ *http.Request) error {
+	w.Header().Set("Content-Type", "application/yaml")
+	_, _ = w.Write(s.OpenAPI) // It fails only if the client has gone.
+	return nil
 }
 
 func (s *Server) answerError(w http.ResponseWriter, r *http.Request, err error) {
@@ -68,12 +73,12 @@ func (s *Server) answerError(w http.ResponseWriter, r *http.Request, err error) 
 	case errors.Is(err, jobs.ErrNoJob):
 		p = &problem{http.StatusNotFound, "not_found", err.Error()}
 	case errors.Is(context.Cause(r.Context()), errStopping):
-		p = &problem{http.StatusServiceUnavailable, "unavailable", errStopping.Error()}
+		p = unavailable(errStopping.Error())
 	case r.Context().Err() != nil:
 		p = &problem{http.StatusBadRequest, "hung_up", "the client closed its side of the connection"}
 	default:
 		s.Log.Error("NATS failed", "route", r.Pattern, "error", err)
-		p = &problem{http.StatusServiceUnavailable, "unavailable", "NATS failed: " + err.Error()}
+		p = unavailable("NATS failed: " + err.Error())
 	}
 	s.Metrics.GetOrCreateCounter(fmt.Sprintf(`gnitro_refusals_total{code=%q}`, p.code)).Inc()
 	refuse(w, r, p)
@@ -145,6 +150,8 @@ type circuitView struct {
 	Secret      int    `json:"secret_inputs"`
 	Commitments int    `json:"commitments"`
 	SelfChecked bool   `json:"self_checked"`
+	MaxBody     int64  `json:"max_body_bytes"`
+	Uploading   int    `json:"uploading"`
 	Waiting     int    `json:"waiting"`
 	Taken       int    `json:"taken"`
 }
@@ -155,6 +162,7 @@ func (s *Server) listCircuits(w http.ResponseWriter, r *http.Request) (err error
 		v := circuitView{
 			Name: c.Name, System: "gnark", Curve: c.Curve.ID.String(), Constraints: c.Rows,
 			Public: c.Public - 1, Secret: c.Secret, Commitments: len(c.Commitments), SelfChecked: c.SelfChecked,
+			MaxBody: s.served[c.Name].maxBody, Uploading: s.served[c.Name].uploading(),
 		}
 		if c.Circom {
 			v.System = "circom"
@@ -168,14 +176,20 @@ func (s *Server) listCircuits(w http.ResponseWriter, r *http.Request) (err error
 	return nil
 }
 
-// writeDepths leaves out what NATS is slow to tell, so that the other metrics still arrive.
+// depthTimeout is well within the 10 s that Prometheus gives a scrape by default.
+const depthTimeout = 2 * time.Second
+
+// writeDepths leaves out the depths that NATS does not report in time, so that the other metrics still arrive.
 func (s *Server) writeDepths(w io.Writer) {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), depthTimeout)
 	defer cancel()
+	metrics.WriteMetadataIfNeeded(w, "gnitro_queue_jobs", "gauge")
 	for _, c := range s.Circuits {
+		const sample = "gnitro_queue_jobs{circuit=%q,state=%q} %d\n"
+		fmt.Fprintf(w, sample, c.Name, "uploading", s.served[c.Name].uploading())
 		if waiting, taken, err := s.Store.Depth(ctx, c.Queue); err == nil {
-			metrics.WriteGaugeUint64(w, fmt.Sprintf(`gnitro_queue_jobs{circuit=%q,state="waiting"}`, c.Name), uint64(waiting))
-			metrics.WriteGaugeUint64(w, fmt.Sprintf(`gnitro_queue_jobs{circuit=%q,state="taken"}`, c.Name), uint64(taken))
+			fmt.Fprintf(w, sample, c.Name, "waiting", waiting)
+			fmt.Fprintf(w, sample, c.Name, "taken", taken)
 		}
 	}
 }

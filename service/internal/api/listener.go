@@ -13,6 +13,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/gnitro/gnitro/service/internal/textfile"
 )
 
 // Access says where to listen, and for whom.
@@ -37,7 +39,7 @@ func Listen(a Access, log *slog.Logger) (*Listener, error) {
 	}
 	var secure *tls.Config
 	if a.Cert != "" || a.Key != "" {
-		pair, err := tls.LoadX509KeyPair(a.Cert, a.Key)
+		pair, err := textfile.KeyPair(a.Cert, a.Key)
 		if err != nil {
 			return nil, fmt.Errorf("read the TLS certificate and its key: %w", err)
 		}
@@ -55,16 +57,25 @@ func Listen(a Access, log *slog.Logger) (*Listener, error) {
 	return &Listener{socket, "http://" + socket.Addr().String(), a.Token, log}, nil
 }
 
+const (
+	// headerTimeout is ample for a few hundred bytes, and keeps silent connections from piling up.
+	headerTimeout = 10 * time.Second
+	// idleTimeout is above the 90 s after which Go's client closes an idle connection, so that the client closes first.
+	idleTimeout = 2 * time.Minute
+	// finalAnswerTimeout lets a cancelled request delete its upload, which may take 2 s, and then send its 503.
+	finalAnswerTimeout = 3 * time.Second
+)
+
 var errStopping = errors.New("the server is stopping")
 
 // Serve stops listening when ctx ends, and waits for the requests under way. Those that remain when
-// patience ends are cancelled with errStopping.
-func (l *Listener) Serve(ctx, patience context.Context, handler http.Handler) error {
+// grace ends are cancelled with errStopping.
+func (l *Listener) Serve(ctx, grace context.Context, handler http.Handler) error {
 	requests, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	server := &http.Server{
-		Handler: l.guard(handler), BaseContext: func(net.Listener) context.Context { return requests },
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(l.log.Handler(), slog.LevelWarn),
+		Handler: l.authorize(handler), BaseContext: func(net.Listener) context.Context { return requests },
+		ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout, ErrorLog: slog.NewLogLogger(l.log.Handler(), slog.LevelWarn),
 	}
 	defer func() { _ = server.Close() }()
 	failed := make(chan error, 1)
@@ -74,17 +85,18 @@ func (l *Listener) Serve(ctx, patience context.Context, handler http.Handler) er
 		return err
 	case <-ctx.Done():
 	}
-	if server.Shutdown(patience) != nil {
+	if server.Shutdown(grace) != nil {
 		cancel(errStopping)
-		lastWords, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+		finalAnswers, cancel := context.WithTimeout(context.Background(), finalAnswerTimeout)
 		defer cancel()
-		_ = server.Shutdown(lastWords)
+		_ = server.Shutdown(finalAnswers)
 	}
 	return nil
 }
 
-// guard demands the token. Where there is none, it keeps out the pages in a browser on this machine.
-func (l *Listener) guard(next http.Handler) http.Handler {
+// authorize demands the token. Where there is none, it refuses requests that a web page could have
+// made through a browser on this machine.
+func (l *Listener) authorize(next http.Handler) http.Handler {
 	want, origins := sha256.Sum256([]byte(l.token)), http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")

@@ -3,14 +3,11 @@ package api
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
-	"strings"
-	"sync/atomic"
+	"os"
 	"time"
 
 	"github.com/gnitro/gnitro/internal/fieldhash"
@@ -18,36 +15,47 @@ import (
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )
 
-// silence is how long an upload may pause while it holds a place in the queue.
-const silence = 30 * time.Second
+const (
+	// maxSilence is how long an upload may pause while it holds a place. It outlasts a few TCP retransmissions.
+	maxSilence = 30 * time.Second
+	// minUploadRate, in bytes a second, is the least that an upload must average after its first
+	// maxSilence. Any real link is faster, and a client that trickles bytes cannot hold a place for long.
+	minUploadRate = 1 << 10
+)
+
+var hashToField = parameter{"hash_to_field", fieldhash.Names}
 
 // submit applies the limits before it reads the body. With precheck, a short witness that is
 // malformed is refused at once, and not by a worker.
 func (s *Server) submit(w http.ResponseWriter, r *http.Request, precheck bool) (job *jobs.Job, err error) {
-	c, hash := s.Circuits.Find(r.PathValue("name")), cmp.Or(r.URL.Query().Get("hash_to_field"), fieldhash.Names[0])
-	switch {
-	case c == nil:
+	c := s.served[r.PathValue("name")]
+	if c == nil {
 		return nil, &problem{http.StatusNotFound, "not_found", "there is no such circuit: GET /v1/circuits lists them"}
-	case !slices.Contains(fieldhash.Names, hash):
-		return nil, &problem{http.StatusBadRequest, "bad_request", "choose hash_to_field from " + strings.Join(fieldhash.Names, ", ")}
-	case r.ContentLength > s.MaxBody:
-		return nil, tooLarge(s.MaxBody)
 	}
-	if err := s.admit(r.Context(), c); err != nil {
+	if r.ContentLength > c.maxBody {
+		return nil, s.tooLarge(c)
+	}
+	job = jobs.New(jobs.Request{
+		Circuit: c.Name, Queue: c.Queue, MaxAttempts: s.Attempts, TTL: s.JobTTL,
+		HashToField: cmp.Or(r.URL.Query().Get(hashToField.name), fieldhash.Names[0]),
+	})
+	if err := c.admit(r.Context(), job); err != nil {
 		return nil, err
 	}
-	defer s.uploads[c.Name].ended.Add(1)
+	defer c.release(job.ID)
 
-	var witness io.Reader = &upload{http.MaxBytesReader(w, r.Body, s.MaxBody), http.NewResponseController(w), false}
+	var witness io.Reader = &upload{
+		body: http.MaxBytesReader(w, r.Body, c.maxBody), connection: http.NewResponseController(w),
+		tooLarge: s.tooLarge(c), expiry: job.Deadline(), due: time.Now().Add(maxSilence),
+	}
 	if precheck {
 		start := make([]byte, jobs.ChunkBytes)
 		defer clear(start)
-		if witness, err = checkIfShort(c, start, witness); err != nil {
+		if witness, err = checkIfShort(c.Circuit, start, witness); err != nil {
 			return nil, err
 		}
 	}
-	request := jobs.Request{Circuit: c.Name, Queue: c.Queue, HashToField: hash, MaxAttempts: s.Attempts, TTL: s.JobTTL}
-	if job, err = s.Store.Submit(r.Context(), request, s.Secret, witness); err != nil {
+	if err := s.Store.Submit(r.Context(), job, s.Secret, witness); err != nil {
 		return nil, err
 	}
 	s.Log.Info("accepted", "circuit", c.Name, "job", job.ID)
@@ -56,31 +64,16 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, precheck bool) (
 	return job, nil
 }
 
-// uploads counts a circuit's. Those begun and not ended have a place in the queue, and may not be in it yet.
-type uploads struct{ begun, ended atomic.Int64 }
-
-// admit counts an upload that ends meanwhile twice, and so never too few.
-func (s *Server) admit(ctx context.Context, c *catalog.Circuit) error {
-	u := s.uploads[c.Name]
-	ended := u.ended.Load()
-	waiting, taken, err := s.Store.Depth(ctx, c.Queue)
-	for err == nil {
-		begun := u.begun.Load()
-		if waiting+taken+int(begun-ended) >= s.MaxQueue {
-			return &problem{http.StatusTooManyRequests, "queue_full", fmt.Sprintf("%s has reached its limit of %d unfinished jobs", c.Name, s.MaxQueue)}
-		}
-		if u.begun.CompareAndSwap(begun, begun+1) {
-			break
-		}
+func (s *Server) tooLarge(c *servedCircuit) error {
+	message := fmt.Sprintf("the body is over the limit of %d bytes", c.maxBody)
+	if c.maxBody < s.MaxBody {
+		message += ", which any witness of " + c.Name + " fits in"
 	}
-	return err
+	return &problem{http.StatusRequestEntityTooLarge, "too_large", message}
 }
 
-func tooLarge(limit int64) error {
-	return &problem{http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("the body is over the limit of %d bytes", limit)}
-}
-
-// checkIfShort returns a reader of the whole witness, whose start it has put in buffer.
+// checkIfShort checks a witness that is shorter than buffer. It returns a reader of the whole witness,
+// whose start it has put in buffer.
 func checkIfShort(c *catalog.Circuit, buffer []byte, witness io.Reader) (io.Reader, error) {
 	n, err := jobs.Fill(buffer, witness)
 	if err == nil && n < len(buffer) {
@@ -91,27 +84,37 @@ func checkIfShort(c *catalog.Circuit, buffer []byte, witness io.Reader) (io.Read
 	return io.MultiReader(bytes.NewReader(buffer[:n]), witness), err
 }
 
-// upload is a request's body, with every error a problem.
+// upload is a request's body, with its deadlines. Each of its errors but io.EOF is a *problem.
 type upload struct {
 	body       io.Reader
 	connection *http.ResponseController
-	ended      bool
+	tooLarge   error
+	// expiry is the job's deadline.
+	expiry time.Time
+	// due is when the next byte must come for the upload to keep minUploadRate.
+	due   time.Time
+	ended bool
 }
 
 func (u *upload) Read(p []byte) (int, error) {
 	if u.ended {
 		return 0, io.EOF
 	}
-	_ = u.connection.SetReadDeadline(time.Now().Add(silence))
+	_ = u.connection.SetReadDeadline(time.Now().Add(min(maxSilence, time.Until(u.due), time.Until(u.expiry))))
 	n, err := u.body.Read(p)
-	var large *http.MaxBytesError
-	switch {
+	u.due = u.due.Add(time.Duration(n) * time.Second / minUploadRate)
+	switch timedOut := errors.Is(err, os.ErrDeadlineExceeded); {
 	case errors.Is(err, io.EOF): // A deadline would now cancel the wait for the proof.
 		u.ended, _ = true, u.connection.SetReadDeadline(time.Time{})
-	case errors.As(err, &large):
-		err = tooLarge(large.Limit)
+	case errors.As(err, new(*http.MaxBytesError)):
+		err = u.tooLarge
+	case timedOut && !time.Now().Before(u.expiry):
+		err = &problem{http.StatusRequestTimeout, jobs.Expired, "the job's time to live ran out before its body had arrived"}
+	case timedOut:
+		err = &problem{http.StatusBadRequest, "bad_request", fmt.Sprintf(
+			"the body was silent for %v, or came at under %d bytes a second", maxSilence, minUploadRate)}
 	case err != nil:
-		err = &problem{http.StatusBadRequest, "bad_request", "the body was cut off, malformed, or silent for " + silence.String()}
+		err = &problem{http.StatusBadRequest, "bad_request", "the body was cut off or malformed"}
 	}
 	return n, err
 }

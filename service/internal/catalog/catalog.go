@@ -2,7 +2,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -31,6 +30,8 @@ type Circuit struct {
 	Queue string
 	// SelfChecked holds where the file has a verifying key.
 	SelfChecked bool
+	// Unchecked holds for a prepared file whose points were not checked when it was made.
+	Unchecked bool
 
 	zkey  *circomfile.Key
 	close func() error
@@ -98,7 +99,7 @@ func (c *Circuit) open() (err error) {
 		if file, err = prepared.Open(c.Path); err != nil {
 			return err
 		}
-		c.Summary, c.close = file.Circuit, file.Close
+		c.Summary, c.close, c.Unchecked = file.Circuit, file.Close, !file.Checked()
 		if vk, err = file.VerifyingKey(); err == nil && !c.Circom {
 			var points []byte
 			points, err = file.SetupPoints()
@@ -127,12 +128,12 @@ func (all Catalog) Find(name string) *Circuit {
 // Close unmaps the files.
 func (all Catalog) Close() (err error) {
 	for _, c := range all {
-		err = cmp.Or(err, c.close())
+		err = errors.Join(err, c.close())
 	}
 	return err
 }
 
-// CheckWitness finds all that can be found wrong with one before solving.
+// CheckWitness finds the faults of a witness that show without solving.
 func (c *Circuit) CheckWitness(data []byte) (err error) {
 	if c.Circom {
 		_, err = circomfile.DecodeWitness(data, &c.Summary)
@@ -144,10 +145,11 @@ func (c *Circuit) CheckWitness(data []byte) (err error) {
 
 // ResultBytes bounds the size of a proof with its public witness.
 func (c *Circuit) ResultBytes() int {
-	return c.Public*c.Curve.Scalar.Bytes() + (len(c.Commitments)+8)*96
+	const pointBytes, otherPoints = 96, 8 // The largest compressed point, and room for all but the commitments.
+	return c.Public*c.Curve.Scalar.Bytes() + (len(c.Commitments)+otherPoints)*pointBytes
 }
 
-// CheckPoints is for a .zkey. A prepared file had its own checked when it was made.
+// CheckPoints checks those of a .zkey. The points of a prepared file are checked when it is made.
 func (c *Circuit) CheckPoints(ctx context.Context, b backend.Backend) error {
 	if c.zkey == nil {
 		return nil

@@ -16,17 +16,20 @@ const (
 	Failed  Status = "failed"
 )
 
-// Job is a record. It holds nothing secret.
+// Job is the record of one proof request. It holds nothing secret.
 type Job struct {
 	ID string `json:"id"`
 	Request
-	// Secret is the id of the one that the witness is encrypted with.
+	// Secret is the id of the secret that the witness is encrypted with.
 	Secret       string `json:"secret"`
 	WitnessBytes int    `json:"witness_bytes"`
+	// Announced means that every process which has written this record announces the keys and secrets
+	// that it holds. The first release does not, and drops this member when it writes.
+	Announced bool `json:"announced,omitempty"`
 
 	Status   Status `json:"status"`
 	Attempts int    `json:"attempts"`
-	// Holder is random, and tells the latest attempt from the others.
+	// Holder is the random id of the lease under which the latest attempt began.
 	Holder string `json:"holder,omitempty"`
 
 	Created  time.Time `json:"created"`
@@ -65,20 +68,20 @@ type Failure struct {
 	Message string `json:"message"`
 }
 
-// The codes of failures.
+// The codes of failures. There can be no new one, since a server of the first release has no status for it.
 const (
 	InvalidWitness = "invalid_witness"
 	GaveUp         = "gave_up"
 	Expired        = "expired"
 )
 
-// HasEnded holds for good.
+// HasEnded reports whether the job is done or has failed, after which its record never changes.
 func (j *Job) HasEnded() bool { return j.Status == Done || j.Status == Failed }
 
 // Deadline is when the job expires, unless it has ended.
 func (j *Job) Deadline() time.Time { return j.Created.Add(j.TTL) }
 
-// KeptUntil is when the record goes.
+// KeptUntil is when NATS removes the record.
 func (j *Job) KeptUntil() time.Time {
 	if j.HasEnded() {
 		return j.Ended.Add(j.TTL)

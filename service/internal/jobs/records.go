@@ -20,12 +20,21 @@ var ErrNoJob = errors.New("there is no such job: it may have been deleted, or be
 // An id becomes part of subjects, where a * would stand for every job.
 var validID = regexp.MustCompile(`^[A-Z2-7]{26,64}$`)
 
-// Submit stores a witness and queues its job. After an error nothing of it remains, or soon.
-func (s *Store) Submit(ctx context.Context, r Request, secret *Secret, witness io.Reader) (*Job, error) {
-	j := &Job{ID: rand.Text(), Request: r, Secret: secret.id, Status: Queued, Created: time.Now().UTC()}
+// IsOver reports whether the result of reading or changing a job shows that it has ended or is gone.
+func IsOver(j *Job, err error) bool { return errors.Is(err, ErrNoJob) || err == nil && j.HasEnded() }
+
+// New returns a job whose time to live starts now. Nothing of it is stored until Submit.
+func New(r Request) *Job {
+	return &Job{ID: rand.Text(), Request: r, Announced: true, Status: Queued, Created: time.Now().UTC()}
+}
+
+// Submit stores a new job's witness and queues the job. After an error, whatever was stored is
+// deleted, or else expires.
+func (s *Store) Submit(ctx context.Context, j *Job, secret *Secret, witness io.Reader) error {
+	j.Secret = secret.id
 	err := s.putWitness(ctx, j, secret, witness)
 	if j.Accepted = time.Now().UTC(); err == nil {
-		if err = s.put(ctx, j); hasCode(err, conflictCodes) { // With an earlier try, whose answer was lost.
+		if err = s.put(ctx, j); isConflict(err) { // An earlier try was stored, and its answer was lost.
 			err = nil
 		}
 	}
@@ -34,12 +43,11 @@ func (s *Store) Submit(ctx context.Context, r Request, secret *Secret, witness i
 	}
 	if err != nil {
 		// NATS may be what has failed, and the caller should not wait for it again.
-		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+		cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), replyTimeout)
 		defer cancel()
-		_ = s.Delete(brief, j)
-		return nil, err
+		_ = s.Delete(cleanup, j)
 	}
-	return j, nil
+	return err
 }
 
 // put fails with a conflict unless the stored record is the one that j was read from.
@@ -48,18 +56,19 @@ func (s *Store) put(ctx context.Context, j *Job) error {
 	if err != nil {
 		return err
 	}
-	stored, err := s.publish(ctx, recordPrefix+j.ID, data, j.KeptUntil(), jetstream.WithExpectLastSequencePerSubject(j.revision))
+	stored, err := s.publish(ctx, recordStream, recordPrefix+j.ID, data, j.KeptUntil(), jetstream.WithExpectLastSequencePerSubject(j.revision))
 	if err == nil {
 		j.revision = stored.Sequence
 	}
 	return err
 }
 
+// read presents a damaged record as a job that has failed, since no worker could ever finish it.
 func (s *Store) read(ctx context.Context, id string) (*Job, error) {
 	if !validID.MatchString(id) {
 		return nil, ErrNoJob
 	}
-	message, err := retry(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+	message, err := retry(ctx, s.conn, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
 		return s.records.GetLastMsgForSubject(ctx, recordPrefix+id)
 	})
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
@@ -69,7 +78,9 @@ func (s *Store) read(ctx context.Context, id string) (*Job, error) {
 	}
 	j := &Job{revision: message.Sequence}
 	if err := json.Unmarshal(message.Data, j); err != nil {
-		return nil, fmt.Errorf("the record of job %s is damaged: %w", id, err)
+		j = &Job{ID: id, Created: message.Time}
+		j.fail(GaveUp, "the job's record is damaged: "+err.Error())
+		j.Ended = message.Time
 	}
 	return j, nil
 }
@@ -83,11 +94,11 @@ func (s *Store) update(ctx context.Context, j *Job, change func(*Job)) (*Job, er
 		err := s.put(ctx, &changed)
 		if err == nil {
 			if changed.HasEnded() {
-				s.announceEnd(j.ID)
+				s.publishEnd(j.ID)
 			}
 			return &changed, nil
 		}
-		if !hasCode(err, conflictCodes) {
+		if !isConflict(err) {
 			return nil, err
 		}
 		if j, err = s.read(ctx, j.ID); err != nil {
@@ -97,13 +108,17 @@ func (s *Store) update(ctx context.Context, j *Job, change func(*Job)) (*Job, er
 	return j, nil
 }
 
-func (s *Store) announceEnd(id string) { _ = s.conn.Publish(endedPrefix+id, nil) }
+func (s *Store) publishEnd(id string) { _ = s.conn.Publish(endedPrefix+id, nil) }
 
-// Get ends a job whose time is up.
+// Get returns a job, after marking it as expired if its time is up.
 func (s *Store) Get(ctx context.Context, id string) (*Job, error) {
 	j, err := s.read(ctx, id)
-	if err != nil || time.Now().Before(j.Deadline()) {
+	if err != nil || j.HasEnded() || time.Now().Before(j.Deadline()) {
 		return j, err
+	}
+	// NATS would remove the queue's message too, but up to a second later, and it holds a place until then.
+	if err := s.dequeue(ctx, id); err != nil {
+		return nil, err
 	}
 	return s.update(ctx, j, func(j *Job) {
 		j.fail(Expired, fmt.Sprintf("no worker finished the job within %v", j.TTL))
@@ -111,21 +126,24 @@ func (s *Store) Get(ctx context.Context, id string) (*Job, error) {
 	})
 }
 
+// awaitPoll bounds the delay in noticing an end that was not published, such as an expiry.
+const awaitPoll = time.Second
+
 // Await returns a job once it has ended, or ErrNoJob once it is deleted. It outlasts any loss of NATS.
 func (s *Store) Await(ctx context.Context, id string) (*Job, error) {
-	ended := make(chan *nats.Msg, 4)
+	ended := make(chan *nats.Msg, 4) // With room for several, since the client reports an error when it drops one.
 	subscription, err := s.conn.ChanSubscribe(endedPrefix+id, ended)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = subscription.Unsubscribe() }()
 	for {
-		if j, err := s.Get(ctx, id); errors.Is(err, ErrNoJob) || err == nil && j.HasEnded() {
+		if j, err := s.Get(ctx, id); IsOver(j, err) {
 			return j, err
 		}
 		select {
 		case <-ended:
-		case <-time.After(time.Second):
+		case <-time.After(awaitPoll):
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
@@ -134,13 +152,18 @@ func (s *Store) Await(ctx context.Context, id string) (*Job, error) {
 
 // Delete removes all of a job, and stops its proof.
 func (s *Store) Delete(ctx context.Context, j *Job) error {
-	if err := purge(ctx, s.records, recordPrefix+j.ID); err != nil {
+	if err := s.purge(ctx, s.records, recordPrefix+j.ID); err != nil {
 		return err
 	}
-	s.announceEnd(j.ID)
-	// In this order, a crash leaves the queue's message, for which a worker removes the witness.
-	if err := s.dropWitness(ctx, j.ID); err != nil {
+	s.publishEnd(j.ID)
+	return s.release(ctx, j.ID)
+}
+
+// release removes a job's witness, and then its place in the queue. If the process dies in between,
+// a worker gets the job and finishes the removal.
+func (s *Store) release(ctx context.Context, id string) error {
+	if err := s.dropWitness(ctx, id); err != nil {
 		return err
 	}
-	return s.dequeue(ctx, j)
+	return s.dequeue(ctx, id)
 }

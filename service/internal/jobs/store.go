@@ -6,13 +6,13 @@ package jobs
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
 )
 
 const (
@@ -20,105 +20,135 @@ const (
 	witnessStream = "GNITRO_V1_WITNESSES"
 	queueStream   = "GNITRO_V1_QUEUE"
 
-	recordPrefix  = "gnitro.v1.job."     // and a job
-	witnessPrefix = "gnitro.v1.witness." // a job and a chunk's number
-	queuePrefix   = "gnitro.v1.queue."   // a circuit and a job
-	endedPrefix   = "gnitro.v1.ended."   // a job. It is not stored, and only spares a wait.
-	secretPrefix  = "gnitro.v1.secret."  // a secret's id. It is not stored.
+	recordPrefix  = "gnitro.v1.job."     // Followed by a job's id.
+	witnessPrefix = "gnitro.v1.witness." // Followed by a job's id and a chunk's number.
+	queuePrefix   = "gnitro.v1.queue."   // Followed by a queue's name and a job's id.
+
+	// These subjects are not stored.
+	endedPrefix  = "gnitro.v1.ended."     // Followed by a job's id. It wakes those who wait for the job.
+	secretPrefix = "gnitro.v1.secret."    // Followed by a secret's id. It asks for the secret.
+	heldPrefix   = secretPrefix + "held-" // Followed by a secret's id or a queue's name. It asks who holds that secret or key.
 )
+
+// StreamNames lists the streams of a Store.
+var StreamNames = []string{witnessStream, recordStream, queueStream}
 
 // Store is safe for concurrent use.
 type Store struct {
 	conn                      *nats.Conn
 	js                        jetstream.JetStream
 	records, witnesses, queue jetstream.Stream
-	chunksInFlight            *semaphore.Weighted
+	window                    *window
+	// layout is nil in a worker, which creates nothing.
+	layout *Layout
+
+	// failedWrites is the set of the streams whose latest write failed.
+	failedWrites sync.Map
+	// flights merges the health checks, and the repairs, that are asked for at the same time.
+	flights singleflight.Group
 }
 
-// Create makes the streams, or updates them. With 0 replicas a cluster gets three.
-func Create(ctx context.Context, conn *nats.Conn, replicas int) (*Store, error) {
-	if replicas == 0 && conn.ConnectedClusterName() != "" {
-		replicas = 3
+// Create returns a server's store, after making the streams and queues that NATS lacks.
+func Create(ctx context.Context, conn *nats.Conn, layout Layout) (*Store, error) {
+	s, err := newStore(conn)
+	if err != nil {
+		return nil, err
 	}
-	return open(conn, func(js jetstream.JetStream, config jetstream.StreamConfig) (jetstream.Stream, error) {
-		config.Replicas, config.AllowMsgTTL = max(replicas, 1), true
-		stream, err := retry(ctx, func(ctx context.Context) (jetstream.Stream, error) { return js.CreateOrUpdateStream(ctx, config) })
-		if err != nil {
-			return nil, fmt.Errorf("create the stream %s with %d replicas: %w", config.Name, config.Replicas, err)
-		}
-		if !stream.CachedInfo().Config.AllowMsgTTL {
-			return nil, fmt.Errorf("NATS %s cannot expire single messages: 2.11 or later is needed", conn.ConnectedServerVersion())
-		}
-		return stream, nil
-	})
+	s.layout = &layout
+	if err := s.provision(ctx, true); err != nil {
+		return nil, err
+	}
+	return s, s.openStreams(ctx, func() {})
 }
 
-// Join waits for a server to have made the streams, and calls waiting each time that it finds none.
+// Join returns a worker's store. It waits for a server to have made the streams, and calls waiting
+// each time that it finds none.
 func Join(ctx context.Context, conn *nats.Conn, waiting func()) (*Store, error) {
-	return open(conn, func(js jetstream.JetStream, config jetstream.StreamConfig) (jetstream.Stream, error) {
-		return awaitCreation(ctx, waiting, func(ctx context.Context) (jetstream.Stream, error) { return js.Stream(ctx, config.Name) })
-	})
+	s, err := newStore(conn)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.openStreams(ctx, waiting)
 }
 
-func awaitCreation[T comparable](ctx context.Context, waiting func(), find func(context.Context) (T, error)) (T, error) {
+func newStore(conn *nats.Conn) (*Store, error) {
+	js, err := jetstream.New(conn)
+	return &Store{conn: conn, js: js, window: newWindow()}, err
+}
+
+// openStreams gets the handles. They name their streams, so they stay valid if those are made again.
+func (s *Store) openStreams(ctx context.Context, waiting func()) (err error) {
+	for name, handle := range map[string]*jetstream.Stream{recordStream: &s.records, witnessStream: &s.witnesses, queueStream: &s.queue} {
+		if *handle, err = awaitCreation(ctx, waiting, func() (jetstream.Stream, error) { return s.stream(ctx, name) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// creationPoll is how often a worker looks for what a server has yet to make. It is short beside loading a key.
+const creationPoll = 500 * time.Millisecond
+
+func awaitCreation[T comparable](ctx context.Context, waiting func(), find func() (T, error)) (T, error) {
 	for {
-		found, err := retry(ctx, find)
-		if !errors.Is(err, jetstream.ErrStreamNotFound) && !errors.Is(err, jetstream.ErrConsumerNotFound) {
+		found, err := find()
+		if !isAbsent(err) {
 			return found, err
 		}
 		waiting()
-		Sleep(ctx, 500*time.Millisecond)
+		Sleep(ctx, creationPoll)
 	}
 }
 
-func open(conn *nats.Conn, obtain func(jetstream.JetStream, jetstream.StreamConfig) (jetstream.Stream, error)) (s *Store, err error) {
-	s = &Store{conn: conn, chunksInFlight: semaphore.NewWeighted(maxChunksInFlight)}
-	if s.js, err = jetstream.New(conn); err != nil {
+func (s *Store) stream(ctx context.Context, name string) (jetstream.Stream, error) {
+	return retry(ctx, s.conn, func(ctx context.Context) (jetstream.Stream, error) { return s.js.Stream(ctx, name) })
+}
+
+// subjects asks a stream's leader which subjects that match the filter have a message.
+func (s *Store) subjects(ctx context.Context, name, filter string) (map[string]uint64, error) {
+	stream, err := s.stream(ctx, name) // Info writes to its handle, so it cannot use a shared one.
+	if err != nil {
 		return nil, err
 	}
-	// Records are read from the leader, since a replica may be behind. A chunk never changes, so any will do.
-	if s.records, err = obtain(s.js, jetstream.StreamConfig{
-		Name: recordStream, Subjects: []string{recordPrefix + "*"}, MaxMsgsPerSubject: 1,
-	}); err != nil {
-		return nil, err
-	}
-	if s.witnesses, err = obtain(s.js, jetstream.StreamConfig{
-		Name: witnessStream, Subjects: []string{witnessPrefix + "*.*"}, MaxMsgsPerSubject: 1, AllowDirect: true,
-	}); err != nil {
-		return nil, err
-	}
-	s.queue, err = obtain(s.js, jetstream.StreamConfig{
-		Name: queueStream, Subjects: []string{queuePrefix + "*.*"}, Retention: jetstream.WorkQueuePolicy,
+	info, err := retry(ctx, s.conn, func(ctx context.Context) (*jetstream.StreamInfo, error) {
+		return stream.Info(ctx, jetstream.WithSubjectFilter(filter))
 	})
-	return s, err
+	if err != nil {
+		return nil, err
+	}
+	return info.State.Subjects, nil
 }
 
-// Connected reports whether a NATS server is in reach.
-func (s *Store) Connected() bool { return s.conn.IsConnected() }
-
-// CheckFit refuses a NATS whose messages cannot hold a chunk, or a result of so many bytes.
+// CheckFit refuses a NATS whose messages cannot hold a chunk, or a result of so many bytes in base64.
 func (s *Store) CheckFit(resultBytes int) error {
-	const overhead = 16 << 10
+	const overhead = 16 << 10 // For the headers, and the rest of a record.
 	if needed := max(ChunkBytes, resultBytes*4/3) + overhead; int64(needed) > s.conn.MaxPayload() {
 		return fmt.Errorf("it needs a NATS whose max_payload is %d or more, and this one's is %d", needed, s.conn.MaxPayload())
 	}
 	return nil
 }
 
-// publish stores a message until the given time.
-func (s *Store) publish(ctx context.Context, subject string, data []byte, until time.Time, opts ...jetstream.PublishOpt) (*jetstream.PubAck, error) {
-	return retry(ctx, func(ctx context.Context) (*jetstream.PubAck, error) {
+// publish stores a message in the named stream until the given time.
+func (s *Store) publish(
+	ctx context.Context, stream, subject string, data []byte, until time.Time, opts ...jetstream.PublishOpt,
+) (*jetstream.PubAck, error) {
+	return retry(ctx, s.conn, func(try context.Context) (*jetstream.PubAck, error) {
 		lifetime := max(time.Until(until), 0).Truncate(time.Second) + time.Second
-		return s.js.Publish(ctx, subject, data, append(opts, jetstream.WithMsgTTL(lifetime))...)
+		stored, err := s.js.Publish(try, subject, data, append(opts, jetstream.WithMsgTTL(lifetime))...)
+		if ctx.Err() == nil {
+			s.noteWrite(stream, err)
+		}
+		return stored, err
 	})
 }
 
-func purge(ctx context.Context, stream jetstream.Stream, subject string) error {
-	_, err := retry(ctx, func(ctx context.Context) (struct{}, error) {
+func (s *Store) purge(ctx context.Context, stream jetstream.Stream, subject string) error {
+	_, err := retry(ctx, s.conn, func(ctx context.Context) (struct{}, error) {
 		return struct{}{}, stream.Purge(ctx, jetstream.WithPurgeSubject(subject))
 	})
 	return err
 }
 
-// Flush gives the last acknowledgements time to leave. One that is lost only brings an ended job round again.
+// Flush gives the last acknowledgements a second to leave. If one is lost, a job that has ended is
+// delivered once more, and nothing else follows.
 func (s *Store) Flush() { _ = s.conn.FlushTimeout(time.Second) }

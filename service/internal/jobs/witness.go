@@ -17,26 +17,14 @@ import (
 // ChunkBytes is the size of a witness's pieces, which fit NATS's default limit of 1 MiB on a message.
 const ChunkBytes = 512 << 10
 
-// With many more, NATS would cut the connection as a slow consumer's.
-const maxChunksInFlight = 16
+// ErrWitnessLost is wrapped by the error for a witness that no later attempt could fetch either.
+var ErrWitnessLost = errors.New("the stored witness is lost")
 
 func chunkSubject(id string, i int) string { return witnessPrefix + id + "." + strconv.Itoa(i) }
 
-// nonce is a chunk's number, since each job has a key of its own.
+// nonce is a chunk's number. It never repeats under one key, since each job has a key of its own.
 func nonce(box cipher.AEAD, i int) []byte {
 	return binary.BigEndian.AppendUint64(make([]byte, box.NonceSize()-8), uint64(i))
-}
-
-// transfer runs one chunk's request beside others.
-func (s *Store) transfer(ctx context.Context, group *errgroup.Group, request func() error) error {
-	if err := s.chunksInFlight.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	group.Go(func() error {
-		defer s.chunksInFlight.Release(1)
-		return request()
-	})
-	return nil
 }
 
 // Fill reads until buffer is full or r ends. Unlike io.ReadFull, it tells a reader's own
@@ -53,9 +41,9 @@ func Fill(buffer []byte, r io.Reader) (n int, err error) {
 	return n, err
 }
 
-// putWitness never holds more than a chunk in the clear.
+// putWitness encrypts and stores a witness as it arrives, and never holds more than a chunk in the clear.
 func (s *Store) putWitness(ctx context.Context, j *Job, secret *Secret, witness io.Reader) error {
-	box, err := secret.box(j.ID)
+	box, err := secret.cipherFor(j.ID)
 	if err != nil {
 		return err
 	}
@@ -68,19 +56,21 @@ func (s *Store) putWitness(ctx context.Context, j *Job, secret *Secret, witness 
 		}
 		j.WitnessBytes += n
 		sealed := box.Seal(nil, nonce(box, i), plain[:n], nil)
-		if s.transfer(ctx, group, func() error {
-			_, err := s.publish(ctx, chunkSubject(j.ID, i), sealed, j.Deadline())
+		if s.window.start(ctx, group, n, func() error {
+			_, err := s.publish(ctx, witnessStream, chunkSubject(j.ID, i), sealed, j.Deadline())
 			return err
 		}) != nil {
-			return cmp.Or(group.Wait(), context.Cause(ctx))
+			errTransfer := group.Wait()
+			return cmp.Or(errTransfer, context.Cause(ctx))
 		}
 	}
-	return cmp.Or(err, group.Wait())
+	errTransfer := group.Wait()
+	return cmp.Or(err, errTransfer)
 }
 
-// Witness returns a job's in the clear, for the caller to wipe.
+// Witness returns a job's witness in the clear, for the caller to wipe.
 func (s *Store) Witness(ctx context.Context, j *Job, secret *Secret) ([]byte, error) {
-	box, err := secret.box(j.ID)
+	box, err := secret.cipherFor(j.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -88,9 +78,10 @@ func (s *Store) Witness(ctx context.Context, j *Job, secret *Secret) ([]byte, er
 	group, ctx := errgroup.WithContext(ctx)
 	for i := 0; i*ChunkBytes < len(plain) && err == nil; i++ {
 		place := plain[i*ChunkBytes : min((i+1)*ChunkBytes, len(plain))]
-		err = s.transfer(ctx, group, func() error { return s.readChunk(ctx, place, box, j.ID, i) })
+		err = s.window.start(ctx, group, len(place), func() error { return s.readChunk(ctx, place, box, j.ID, i) })
 	}
-	if err := cmp.Or(group.Wait(), err); err != nil {
+	errTransfer := group.Wait()
+	if err := cmp.Or(errTransfer, err); err != nil {
 		clear(plain)
 		return nil, fmt.Errorf("fetch the witness: %w", err)
 	}
@@ -98,13 +89,7 @@ func (s *Store) Witness(ctx context.Context, j *Job, secret *Secret) ([]byte, er
 }
 
 func (s *Store) readChunk(ctx context.Context, place []byte, box cipher.AEAD, id string, i int) error {
-	message, err := retry(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-		message, err := s.witnesses.GetLastMsgForSubject(ctx, chunkSubject(id, i))
-		if errors.Is(err, jetstream.ErrMsgNotFound) { // Not an answer, since this replica may be behind.
-			err = fmt.Errorf("chunk %d is missing", i)
-		}
-		return message, err
-	})
+	message, err := s.fetchChunk(ctx, id, i)
 	if err != nil {
 		return err
 	}
@@ -113,9 +98,29 @@ func (s *Store) readChunk(ctx context.Context, place []byte, box cipher.AEAD, id
 			return nil
 		}
 	}
-	return fmt.Errorf("chunk %d is damaged", i)
+	return fmt.Errorf("%w: chunk %d is damaged", ErrWitnessLost, i)
+}
+
+// fetchChunk reads from any replica. One that lacks the chunk may be behind, so the leader is asked
+// whether it exists.
+func (s *Store) fetchChunk(ctx context.Context, id string, i int) (*jetstream.RawStreamMsg, error) {
+	subject := chunkSubject(id, i)
+	message, err := retry(ctx, s.conn, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+		message, err := s.witnesses.GetLastMsgForSubject(ctx, subject)
+		if !errors.Is(err, jetstream.ErrMsgNotFound) {
+			return message, err
+		}
+		if stored, errLeader := s.subjects(ctx, witnessStream, subject); errLeader != nil || len(stored) > 0 {
+			return nil, fmt.Errorf("chunk %d has not reached the replica that answered", i)
+		}
+		return nil, err
+	})
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return nil, fmt.Errorf("%w: chunk %d is missing", ErrWitnessLost, i)
+	}
+	return message, err
 }
 
 func (s *Store) dropWitness(ctx context.Context, id string) error {
-	return purge(ctx, s.witnesses, witnessPrefix+id+".*")
+	return s.purge(ctx, s.witnesses, witnessPrefix+id+".*")
 }

@@ -18,71 +18,79 @@ import (
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )
 
+// proofSeconds are the bounds of a histogram, from a small circuit on a card to a large one on the CPU.
 var proofSeconds = []float64{0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300}
 
-// attempt calls release once the job's outcome is stored, and tidies up after that.
-func (l *line) attempt(ctx context.Context, lease *jobs.Lease, job *jobs.Job, secret *jobs.Secret, release func()) {
+// attempt runs a job once. It calls release, which frees the worker's slots, as soon as the outcome is
+// stored, and then removes the job from its queue or returns it there.
+func (c *consumer) attempt(ctx context.Context, lease *jobs.Lease, job *jobs.Job, secret *jobs.Secret, release func()) {
 	job, err := lease.Begin(ctx, job)
 	if err == nil && !job.HasEnded() {
-		job, err = l.settle(ctx, lease, job, secret)
+		job, err = c.proveAndRecord(ctx, lease, job, secret)
 	}
 	release()
 	if err == nil && job.Failure != nil && job.Failure.Code == jobs.GaveUp {
-		l.log.Error("gave up", "job", job.ID, "error", job.Failure.Message)
+		c.log.Error("gave up", "job", job.ID, "error", job.Failure.Message)
 	}
-	if errors.Is(err, jobs.ErrNoJob) || err == nil && job.HasEnded() {
+	if jobs.IsOver(job, err) {
 		err = lease.Close(ctx)
 	} else {
 		lease.Return()
 	}
 	if err != nil {
-		l.log.Warn("lost touch with NATS, so the job will come round again", "job", lease.ID, "error", err)
+		c.log.Warn("NATS failed, so the job will be delivered again", "job", lease.ID, "error", err)
 	}
 }
 
-// settle proves, and stores what came of it.
-func (l *line) settle(ctx context.Context, lease *jobs.Lease, job *jobs.Job, secret *jobs.Secret) (*jobs.Job, error) {
-	log := l.log.With("job", job.ID, "attempt", job.Attempts)
+// proveAndRecord proves, and stores the outcome. It cancels the proof if the job is deleted or ends elsewhere.
+func (c *consumer) proveAndRecord(ctx context.Context, lease *jobs.Lease, job *jobs.Job, secret *jobs.Secret) (*jobs.Job, error) {
+	log := c.log.With("job", job.ID, "attempt", job.Attempts)
 	count := func(outcome string) {
-		l.metrics.GetOrCreateCounter(fmt.Sprintf(`gnitro_attempts_total{circuit=%q,outcome=%q}`, job.Circuit, outcome)).Inc()
+		c.metrics.GetOrCreateCounter(fmt.Sprintf(`gnitro_attempts_total{circuit=%q,outcome=%q}`, job.Circuit, outcome)).Inc()
 	}
 	log.Info("started")
-	wanted, cancel := context.WithCancel(ctx)
+	proving, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
 		defer cancel()
-		_, _ = l.store.Await(wanted, job.ID)
+		_, _ = c.store.Await(proving, job.ID)
 	}()
 
-	result, err := l.prove(wanted, job, secret)
+	result, err := c.prove(proving, job, secret)
 	if errors.Is(err, backend.ErrDeviceLost) {
-		l.stop(err)
+		c.stop(err)
 	}
 	switch {
 	case err == nil:
 		count("proved")
-		l.metrics.GetOrCreatePrometheusHistogramExt(fmt.Sprintf(`gnitro_proof_seconds{circuit=%q}`, job.Circuit), proofSeconds).
+		c.metrics.GetOrCreatePrometheusHistogramExt(fmt.Sprintf(`gnitro_proof_seconds{circuit=%q}`, job.Circuit), proofSeconds).
 			Update(result.Proving.Seconds())
 		log.Info("proved", "ms", result.Proving.Milliseconds())
-		l.forgive()
+		c.resetBackoff()
 		return lease.Succeed(ctx, job, result)
-	case wanted.Err() != nil:
+	case proving.Err() != nil:
 		count("cancelled")
 		log.Info("cancelled")
-		return l.store.Get(ctx, job.ID)
+		return c.store.Get(ctx, job.ID)
 	case errors.Is(err, witness.ErrInvalidWitness):
 		count("invalid_witness")
-		log.Info("the witness is invalid") // Even the constraint that it breaks says something about it.
-		return lease.Refuse(ctx, job, err)
+		log.Info("the witness is invalid") // The cause is not logged: even the constraint that fails says something about the witness.
+		return lease.Refuse(ctx, job, jobs.InvalidWitness, err)
+	case errors.Is(err, jobs.ErrWitnessLost) && !time.Now().Before(job.Deadline()): // The witness has expired with its job.
+		count("cancelled")
+		return c.store.Get(ctx, job.ID)
+	case errors.Is(err, jobs.ErrWitnessLost): // The worker is not at fault, so it does not back off.
+		count("failed")
+		return lease.Refuse(ctx, job, jobs.GaveUp, err)
 	}
 	count("failed")
 	log.Error("failed", "error", err)
-	l.backOff()
+	c.extendBackoff()
 	return lease.Fail(ctx, job, err)
 }
 
-func (l *line) prove(ctx context.Context, job *jobs.Job, secret *jobs.Secret) (*jobs.Result, error) {
-	data, err := l.store.Witness(ctx, job, secret)
+func (c *consumer) prove(ctx context.Context, job *jobs.Job, secret *jobs.Secret) (*jobs.Result, error) {
+	data, err := c.store.Witness(ctx, job, secret)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +102,7 @@ func (l *line) prove(ctx context.Context, job *jobs.Job, secret *jobs.Secret) (*
 		}
 	})
 	start := time.Now()
-	proof, public, err := l.prover.ProveBytes(ctx, data, gnarkbackend.WithProverHashToFieldFunction(fieldhash.New(job.HashToField)))
+	proof, public, err := c.prover.ProveBytes(ctx, data, gnarkbackend.WithProverHashToFieldFunction(fieldhash.New(job.HashToField)))
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +112,7 @@ func (l *line) prove(ctx context.Context, job *jobs.Job, secret *jobs.Secret) (*
 		return nil, err
 	}
 	r.Proof = encoded.Bytes()
-	if r.Public, err = public.MarshalBinary(); err == nil && l.circuit.Circom {
+	if r.Public, err = public.MarshalBinary(); err == nil && c.circuit.Circom {
 		r.Snarkjs, err = circomfile.EncodeProof(proof)
 	}
 	return r, err

@@ -18,40 +18,59 @@ import (
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )
 
+const (
+	// rejoinPause keeps a worker that cannot reach its queue from flooding NATS and the log.
+	rejoinPause = 500 * time.Millisecond
+	// firstBackoff outlasts the delay of a returned job, so that another worker gets it first.
+	firstBackoff = 500 * time.Millisecond
+	// maxBackoffDoublings caps the backoff at 32 s, so that a worker which has recovered is soon used again.
+	maxBackoffDoublings = 6
+	// minPostponement is how long a job whose secret a worker lacks stays out of the queue, at least.
+	minPostponement = 500 * time.Millisecond
+	// postponementSpacing separates the returns of such jobs. NATS delivers them before new jobs, and
+	// putting one back takes two round trips, so this leaves most of the time to the new ones.
+	postponementSpacing = 50 * time.Millisecond
+)
+
 // Worker is a back end with its keys loaded.
 type Worker struct {
-	log     *slog.Logger
-	metrics *metrics.Set
-	lines   []*line
-	width   int64
-	slots   *semaphore.Weighted
+	log       *slog.Logger
+	metrics   *metrics.Set
+	consumers []*consumer
+	maxJobs   int64
+	slots     *semaphore.Weighted
 
 	store   *jobs.Store
 	secrets *jobs.Keyring
-	inHand  sync.WaitGroup
+	running sync.WaitGroup
 	stop    context.CancelCauseFunc
 }
 
-// line is a worker's part in one circuit.
-type line struct {
+// consumer takes one circuit's jobs for a worker.
+type consumer struct {
 	*Worker
 	circuit *catalog.Circuit
 	prover  *prover.Prover
 	log     *slog.Logger
+
+	// missingSecrets is the set of the secrets whose lack has been logged. Only run uses it.
+	missingSecrets map[string]bool
+	// lastReturn is when the job that was postponed last comes back. Only run uses it.
+	lastReturn time.Time
 
 	mutex    sync.Mutex
 	failures int
 	resume   time.Time
 }
 
-// Load returns a worker that takes up to width jobs at once.
-func Load(ctx context.Context, circuits catalog.Catalog, b backend.Backend, width int, log *slog.Logger, set *metrics.Set) (*Worker, error) {
-	w := &Worker{log: log, metrics: set, width: int64(width), slots: semaphore.NewWeighted(int64(width))}
+// Load returns a worker that takes up to maxJobs jobs at once.
+func Load(ctx context.Context, circuits catalog.Catalog, b backend.Backend, maxJobs int, log *slog.Logger, set *metrics.Set) (*Worker, error) {
+	w := &Worker{log: log, metrics: set, maxJobs: int64(maxJobs), slots: semaphore.NewWeighted(int64(maxJobs))}
 	for _, c := range circuits {
 		start := time.Now()
 		p, err := c.Load(b)
 		if err == nil {
-			w.lines = append(w.lines, &line{Worker: w, circuit: c, prover: p, log: log.With("circuit", c.Name)})
+			w.consumers = append(w.consumers, &consumer{Worker: w, circuit: c, prover: p, log: log.With("circuit", c.Name), missingSecrets: map[string]bool{}})
 			err = ctx.Err()
 		}
 		if err != nil {
@@ -63,24 +82,24 @@ func Load(ctx context.Context, circuits catalog.Catalog, b backend.Backend, widt
 	return w, nil
 }
 
-// Close unloads the keys. It has no error to give, since a lost card's has been reported.
+// Close unloads the keys. It returns no error, since the only cause, a lost card, has been reported by Run.
 func (w *Worker) Close() {
-	for _, l := range w.lines {
-		l.prover.Close()
+	for _, c := range w.consumers {
+		c.prover.Close()
 	}
 }
 
-// Run takes jobs until ctx ends or the card is lost, which is an error, and then finishes those in hand.
+// Run takes jobs until ctx ends or the card is lost, which is an error, and then finishes those that are running.
 func (w *Worker) Run(ctx context.Context, store *jobs.Store, secrets *jobs.Keyring) error {
 	working := w.metrics.GetOrCreateGauge("gnitro_workers", nil)
 	working.Inc()
 	defer working.Dec()
 	w.store, w.secrets = store, secrets
 	ctx, w.stop = context.WithCancelCause(ctx)
-	for _, l := range w.lines {
-		w.inHand.Go(func() { l.run(ctx) })
+	for _, c := range w.consumers {
+		w.running.Go(func() { c.run(ctx) })
 	}
-	w.inHand.Wait()
+	w.running.Wait()
 	if cause := context.Cause(ctx); errors.Is(cause, backend.ErrDeviceLost) {
 		w.log.Error("the card has failed, and takes no more jobs", "error", cause)
 		return cause
@@ -88,88 +107,101 @@ func (w *Worker) Run(ctx context.Context, store *jobs.Store, secrets *jobs.Keyri
 	return nil
 }
 
-func (l *line) run(ctx context.Context) {
-	waiting := sync.OnceFunc(func() { l.log.Warn("no server offers this circuit with this key yet") })
+func (c *consumer) run(ctx context.Context) {
+	waiting := sync.OnceFunc(func() { c.log.Warn("no server offers this circuit with this key yet") })
 	for ctx.Err() == nil {
-		queue, err := l.store.JoinQueue(ctx, l.circuit.Queue, waiting)
+		queue, err := c.store.JoinQueue(ctx, c.circuit.Queue, waiting)
 		for err == nil {
-			err = l.take(ctx, queue)
+			err = c.take(ctx, queue)
 		}
 		if ctx.Err() == nil {
-			l.log.Warn("cannot take jobs for now", "error", err)
-			jobs.Sleep(ctx, 500*time.Millisecond)
+			c.log.Warn("cannot take jobs for now", "error", err)
+			jobs.Sleep(ctx, rejoinPause)
 		}
 	}
 }
 
 // take asks for a job only while a slot is free, so that jobs wait for whichever worker is free first.
-// It holds none while asking, since other circuits may need it.
-func (l *line) take(ctx context.Context, queue *jobs.Queue) error {
-	jobs.Sleep(ctx, l.pause())
-	if err := l.slots.Acquire(ctx, 1); err != nil {
+// It holds no slot while asking, since other circuits may need it.
+func (c *consumer) take(ctx context.Context, queue *jobs.Queue) error {
+	jobs.Sleep(ctx, c.backoffLeft())
+	if err := c.slots.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	l.slots.Release(1)
+	c.slots.Release(1)
 	lease, err := queue.Next(ctx)
 	if lease == nil {
 		return err
 	}
-	if l.pause() > 0 {
+	if c.backoffLeft() > 0 {
 		lease.Return()
 		return nil
 	}
-	job, err := l.store.Get(ctx, lease.ID)
-	if errors.Is(err, jobs.ErrNoJob) || err == nil && job.HasEnded() {
+	job, err := c.store.Get(ctx, lease.ID)
+	if jobs.IsOver(job, err) {
 		return lease.Close(context.WithoutCancel(ctx))
 	}
 	if err == nil {
-		err = l.start(ctx, lease, job)
+		err = c.start(ctx, lease, job)
 	}
 	if err != nil {
 		lease.Return()
-		l.backOff()
+		c.extendBackoff()
 		return fmt.Errorf("job %s: %w", lease.ID, err)
 	}
 	return nil
 }
 
-func (l *line) start(ctx context.Context, lease *jobs.Lease, job *jobs.Job) error {
-	secret, err := l.secrets.For(ctx, job)
+func (c *consumer) start(ctx context.Context, lease *jobs.Lease, job *jobs.Job) error {
+	secret, err := c.secrets.For(ctx, job)
 	if err != nil {
-		return err
+		c.postpone(lease, job, err)
+		return nil
 	}
-	// A last attempt runs alone, so that a job which kills its worker cannot use up those of its neighbours.
+	// A last attempt runs alone, so that a job which kills its worker cannot use up the attempts of other jobs.
 	slots := int64(1)
 	if job.Attempts > 0 && job.Attempts == job.MaxAttempts-1 {
-		slots = l.width
+		slots = c.maxJobs
 	}
-	if err := l.slots.Acquire(ctx, slots); err != nil {
+	if err := c.slots.Acquire(ctx, slots); err != nil {
 		return err
 	}
-	l.inHand.Go(func() {
-		release := sync.OnceFunc(func() { l.slots.Release(slots) })
+	c.running.Go(func() {
+		release := sync.OnceFunc(func() { c.slots.Release(slots) })
 		defer release()
-		l.attempt(context.WithoutCancel(ctx), lease, job, secret, release)
+		c.attempt(context.WithoutCancel(ctx), lease, job, secret, release)
 	})
 	return nil
 }
 
-// backOff leaves the circuit to healthier workers for a while, which doubles with each failure in a row.
-func (l *line) backOff() {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	l.resume = time.Now().Add(500 * time.Millisecond << min(l.failures, 6))
-	l.failures++
+// postpone puts back a job whose secret this worker lacks, and holds up no other job. Another worker
+// may have the secret. If nobody does, a server fails the job.
+func (c *consumer) postpone(lease *jobs.Lease, job *jobs.Job, cause error) {
+	if !c.missingSecrets[job.Secret] {
+		c.missingSecrets[job.Secret] = true
+		c.log.Warn("leaving the jobs of one secret to other workers", "job", job.ID, "why", cause)
+	}
+	delay := max(minPostponement, time.Until(c.lastReturn)+postponementSpacing)
+	c.lastReturn = time.Now().Add(delay)
+	lease.Postpone(delay)
 }
 
-func (l *line) forgive() {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	l.failures, l.resume = 0, time.Time{}
+// extendBackoff leaves the circuit to healthier workers for a while, which doubles with each failure in a row.
+func (c *consumer) extendBackoff() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.resume = time.Now().Add(firstBackoff << min(c.failures, maxBackoffDoublings))
+	c.failures++
 }
 
-func (l *line) pause() time.Duration {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	return time.Until(l.resume)
+func (c *consumer) resetBackoff() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.failures, c.resume = 0, time.Time{}
+}
+
+func (c *consumer) backoffLeft() time.Duration {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return time.Until(c.resume)
 }
