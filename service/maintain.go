@@ -7,14 +7,20 @@ import (
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )
 
-// maintenanceInterval is how often a server looks for lost streams and for orphaned jobs. A pass costs
-// about a dozen small requests, and one for each job that has been queued since the last.
-const maintenanceInterval = time.Second
+const (
+	// minMaintenancePause separates a server's passes over the queues. With short queues a pass costs
+	// about a dozen small requests.
+	minMaintenancePause = time.Second
+	// pauseFactor keeps the passes over a large backlog, which list every job, to a twentieth of the time.
+	pauseFactor = 20
+	// maxMaintenancePause is the default lease, so that orphaned jobs are still found soon.
+	maxMaintenancePause = 10 * time.Second
+)
 
-// maintain repairs the store and sweeps its queues until ctx ends. It logs when that starts to fail, and when it works again.
+// maintain makes passes until ctx ends. It logs when they start to fail, and when they work again.
 func (p *process) maintain(ctx context.Context) {
-	for failing := false; ctx.Err() == nil; jobs.Sleep(ctx, maintenanceInterval) {
-		err := p.maintainOnce(ctx)
+	for failing := false; ctx.Err() == nil; {
+		listing, err := p.maintainOnce(ctx)
 		switch {
 		case ctx.Err() != nil:
 		case err != nil && !failing:
@@ -23,17 +29,24 @@ func (p *process) maintain(ctx context.Context) {
 			p.Log.Info("the queues are in order again")
 		}
 		failing = err != nil
+		jobs.Sleep(ctx, min(max(minMaintenancePause, pauseFactor*listing), maxMaintenancePause))
 	}
 }
 
-func (p *process) maintainOnce(ctx context.Context) error {
+// maintainOnce makes lost streams again, fails orphaned jobs, and puts back the jobs that their queue
+// has lost. It returns how long the steps that list jobs took, or 0 with an error.
+func (p *process) maintainOnce(ctx context.Context) (listing time.Duration, err error) {
 	if err := p.store.Repair(ctx); err != nil {
-		return err
+		return 0, err
 	}
+	start := time.Now()
 	if err := p.sweeper.Sweep(ctx); err != nil {
-		return err
+		return 0, err
 	}
-	return p.store.Requeue(ctx)
+	if err := p.store.Requeue(ctx); err != nil {
+		return 0, err
+	}
+	return time.Since(start), nil
 }
 
 // health returns why the process cannot do its work now, or nil.
