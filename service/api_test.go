@@ -113,7 +113,7 @@ func TestABadWitnessIsRefusedOnceAndNeverQuoted(t *testing.T) {
 		"malformed":              `{"X": ` + secret + `x}`,
 		`"Y" is missing`:         `{"X": ` + secret + `}`,
 		"is not satisfied":       `{"X": ` + secret + `, "Y": 35}`,
-		"message that is hidden": string(witnessOf(picky)),
+		"message that is hidden": string(witnessOf(hintError)),
 	} {
 		a := s.post(http.StatusUnprocessableEntity, provePath, []byte(witness))
 		require.Equal(t, "invalid_witness", a.Error.Code)
@@ -138,8 +138,8 @@ func TestABadWitnessIsRefusedOnceAndNeverQuoted(t *testing.T) {
 }
 
 func TestDeletingAJobThatWaitsOrRuns(t *testing.T) {
-	f, open, c := newFolder(t), closeGate(t), newNATS(t, &server.Options{})
-	defer open()
+	f, release, c := newFolder(t), holdJobs(t), newNATS(t, &server.Options{})
+	defer release()
 	s, w := f.serve(t, service.ServerConfig{Config: c}), f.work(t, c)
 	running := s.await(s.submit(held), "running").ID
 	waiting := s.submit(3)
@@ -151,7 +151,7 @@ func TestDeletingAJobThatWaitsOrRuns(t *testing.T) {
 	js := connect(t, c.NATS.URL)
 	awaitNoWitnesses(t, js)
 
-	open()
+	release()
 	f.requireProofOf(t, 5, s.post(http.StatusOK, provePath, witnessOf(5)))
 	s.get(http.StatusNotFound, "/v1/jobs/"+running)
 	require.NotContains(t, w.log.String(), waiting)

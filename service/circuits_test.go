@@ -25,39 +25,39 @@ import (
 
 // Values of x for which the circuit "cubic" does more than prove.
 const (
-	held   = 1000 // Waits at the gate.
-	poison = 1001 // Kills its process.
-	picky  = 1002 // Fails with a message that quotes x.
+	held      = 1000 // Waits while holdJobs is in force.
+	crash     = 1001 // Kills its process.
+	hintError = 1002 // Fails with a message that quotes x.
 )
 
-const gateVariable = "GNITRO_TEST_GATE"
+const holdVariable = "GNITRO_TEST_HOLD"
 
-func init() { solver.RegisterHint(obey) }
+func init() { solver.RegisterHint(faultHint) }
 
-func obey(_ *big.Int, inputs, outputs []*big.Int) error {
+func faultHint(_ *big.Int, inputs, outputs []*big.Int) error {
 	switch outputs[0].Set(inputs[0]).Int64() {
 	case held:
-		for _, err := os.Stat(os.Getenv(gateVariable)); err == nil; _, err = os.Stat(os.Getenv(gateVariable)) {
+		for _, err := os.Stat(os.Getenv(holdVariable)); err == nil; _, err = os.Stat(os.Getenv(holdVariable)) {
 			time.Sleep(10 * time.Millisecond)
 		}
-	case poison:
+	case crash:
 		return syscall.Kill(os.Getpid(), syscall.SIGKILL)
-	case picky:
+	case hintError:
 		return errors.New("cannot take " + inputs[0].String())
 	}
 	return nil
 }
 
-// closeGate holds jobs in this process, and in those that it starts afterwards. The test must open it.
-func closeGate(t *testing.T) (open func()) {
-	path := filepath.Join(t.TempDir(), "gate")
+// holdJobs blocks the jobs with x = held, in this process and in those that it starts afterwards, until release.
+func holdJobs(t *testing.T) (release func()) {
+	path := filepath.Join(t.TempDir(), "hold")
 	require.NoError(t, os.WriteFile(path, nil, 0o600))
-	t.Setenv(gateVariable, path)
+	t.Setenv(holdVariable, path)
 	return sync.OnceFunc(func() { require.NoError(t, os.Remove(path)) })
 }
 
-func obedient(api frontend.API, x, y frontend.Variable) error {
-	same, err := api.NewHint(obey, 1, x)
+func cubicWithFaults(api frontend.API, x, y frontend.Variable) error {
+	same, err := api.NewHint(faultHint, 1, x)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ type folder struct {
 // newFolder has "cubic".
 func newFolder(t *testing.T) folder {
 	f := folder{t.TempDir(), map[string]groth16.VerifyingKey{}}
-	f.add(t, "cubic", testcircuits.Statement(obedient).CompileOn(t, ecc.BN254))
+	f.add(t, "cubic", testcircuits.Statement(cubicWithFaults).CompileOn(t, ecc.BN254))
 	return f
 }
 

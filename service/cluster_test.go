@@ -36,7 +36,7 @@ func startCluster(t *testing.T) (nodes map[string]*child, urls string) {
 
 func TestEveryJobEndsInOneProofWhileAWorkerAndANodeAreKilled(t *testing.T) {
 	const total, clients = 200, 8
-	f, open := newFolder(t), closeGate(t)
+	f, release := newFolder(t), holdJobs(t)
 	nodes, urls := startCluster(t)
 	s := f.prove(t, "serve --lease 2s --attempts 5 --data "+t.TempDir()+" --nats "+urls)
 	var workers []*child
@@ -54,7 +54,7 @@ func TestEveryJobEndsInOneProofWhileAWorkerAndANodeAreKilled(t *testing.T) {
 		inputs[i], answers[i] = held, s.await(s.submit(held), "running")
 	}
 	workers[0].kill()
-	open()
+	release()
 
 	// Half of the clients wait for their proofs. The records' leader dies among them.
 	var next atomic.Int64

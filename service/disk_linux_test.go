@@ -9,7 +9,7 @@ import (
 )
 
 func TestTheServerRecoversFromAFailedWrite(t *testing.T) {
-	f, open := newFolder(t), closeGate(t)
+	f, release := newFolder(t), holdJobs(t)
 	s := f.prove(t, "serve --backend cpu --lease 1s --data "+t.TempDir())
 	done := s.post(http.StatusOK, provePath, witnessOf(3))
 	running, waiting := s.await(s.submit(held), "running").ID, s.submit(4)
@@ -24,7 +24,7 @@ func TestTheServerRecoversFromAFailedWrite(t *testing.T) {
 
 	require.NoError(t, unix.Prlimit(s.process.Pid, unix.RLIMIT_FSIZE, &normal, nil))
 	s.awaitHealth(http.StatusOK)
-	open()
+	release()
 	f.requireProofOf(t, 5, during(http.StatusOK))
 	f.requireProofOf(t, held, s.await(running, "done"))
 	f.requireProofOf(t, 4, s.await(waiting, "done"))

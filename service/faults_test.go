@@ -17,14 +17,14 @@ import (
 )
 
 func TestJobsSurviveAKilledServer(t *testing.T) {
-	f, open := newFolder(t), closeGate(t)
+	f, release := newFolder(t), holdJobs(t)
 	line := "serve --backend cpu --lease 1s --data " + t.TempDir()
 	s := f.prove(t, line)
 	done := s.post(http.StatusOK, provePath, witnessOf(3))
 	running := s.await(s.submit(held), "running").ID
 	waiting := s.submit(4)
 	s.kill()
-	open()
+	release()
 
 	s = f.prove(t, line)
 	require.Equal(t, done.Proof, s.get(http.StatusOK, "/v1/jobs/"+done.ID).Proof)
@@ -36,18 +36,18 @@ func TestJobsSurviveAKilledServer(t *testing.T) {
 }
 
 func TestAJobThatKillsItsWorkersIsGivenUpAlone(t *testing.T) {
-	f, open, c := newFolder(t), closeGate(t), newNATS(t, &server.Options{})
+	f, release, c := newFolder(t), holdJobs(t), newNATS(t, &server.Options{})
 	s := f.prove(t, "serve --lease 1s --attempts 2 --data "+t.TempDir()+" --nats "+c.NATS.URL)
 	line := "worker --backend cpu --jobs 2 --nats " + c.NATS.URL
 	first := f.prove(t, line)
 	neighbour := s.await(s.submit(held), "running").ID
-	killer := s.submit(poison)
+	killer := s.submit(crash)
 	require.Equal(t, -1, first.exitCode())
 
 	second := spawn(t, "prove", strings.Fields(line+" --circuits "+f.path)...)
 	second.log.await(t, "msg=started")
 	time.Sleep(time.Second) // Both leases have run out now, and the two would have met.
-	open()
+	release()
 	require.Equal(t, -1, second.exitCode())
 	f.prove(t, line)
 	require.Equal(t, "attempt 2 of 2 ended with its worker lost", s.await(killer, "failed").Error.Message)
@@ -56,7 +56,7 @@ func TestAJobThatKillsItsWorkersIsGivenUpAlone(t *testing.T) {
 }
 
 func TestAStalledWorkerCannotReplaceAProof(t *testing.T) {
-	f, open, c := newFolder(t), closeGate(t), newNATS(t, &server.Options{})
+	f, release, c := newFolder(t), holdJobs(t), newNATS(t, &server.Options{})
 	s := f.prove(t, "serve --lease 1s --data "+t.TempDir()+" --nats "+c.NATS.URL)
 	line := "worker --backend cpu --nats " + c.NATS.URL
 	stalled := f.prove(t, line)
@@ -64,7 +64,7 @@ func TestAStalledWorkerCannotReplaceAProof(t *testing.T) {
 	stalled.signal(syscall.SIGSTOP)
 	f.prove(t, line)
 	until(t, "another worker has the job", func() bool { return s.get(http.StatusOK, "/v1/jobs/"+id).Attempts == 2 })
-	open()
+	release()
 	first := s.await(id, "done")
 	stalled.signal(syscall.SIGCONT)
 	stalled.signal(syscall.SIGTERM)
@@ -75,7 +75,7 @@ func TestAStalledWorkerCannotReplaceAProof(t *testing.T) {
 func TestSIGTERMFinishesTheRunningJobs(t *testing.T) {
 	f := newFolder(t)
 	t.Run("server", func(t *testing.T) {
-		open := closeGate(t)
+		release := holdJobs(t)
 		s := f.prove(t, "serve --backend cpu --data "+t.TempDir())
 		running := s.proveLater(held)
 		s.awaitQueue(0, 1)
@@ -86,26 +86,26 @@ func TestSIGTERMFinishesTheRunningJobs(t *testing.T) {
 			_, err := s.send(s.request(http.MethodGet, "/healthz", nil))
 			return err != nil
 		})
-		open()
+		release()
 		f.requireProofOf(t, held, running(http.StatusOK))
 		f.requireProofOf(t, 3, waiting(http.StatusOK))
 		require.Zero(t, s.exitCode())
 	})
 	t.Run("beyond its grace", func(t *testing.T) {
-		open, line := closeGate(t), "serve --backend cpu --grace 1ms --data "+t.TempDir()
+		release, line := holdJobs(t), "serve --backend cpu --grace 1ms --data "+t.TempDir()
 		s := f.prove(t, line)
 		running := s.proveLater(held)
 		s.log.await(t, "msg=started")
 		s.signal(syscall.SIGTERM)
 		location := running(http.StatusServiceUnavailable).header.Get("Location")
-		open()
+		release()
 		require.Zero(t, s.exitCode())
 		a := f.prove(t, line).get(http.StatusOK, location)
 		f.requireProofOf(t, held, a)
 		require.Equal(t, 1, a.Attempts)
 	})
 	t.Run("worker", func(t *testing.T) {
-		open, c := closeGate(t), newNATS(t, &server.Options{})
+		release, c := holdJobs(t), newNATS(t, &server.Options{})
 		s, w := f.serve(t, service.ServerConfig{Config: c}), f.prove(t, "worker --backend cpu --nats "+c.NATS.URL)
 		running, waiting := s.await(s.submit(held), "running").ID, s.submit(3)
 		w.signal(syscall.SIGTERM)
@@ -113,13 +113,13 @@ func TestSIGTERMFinishesTheRunningJobs(t *testing.T) {
 			_, err := w.send(w.request(http.MethodGet, "/healthz", nil))
 			return err != nil
 		})
-		open()
+		release()
 		require.Zero(t, w.exitCode())
 		f.requireProofOf(t, held, s.get(http.StatusOK, "/v1/jobs/"+running))
 		require.Zero(t, s.get(http.StatusOK, "/v1/jobs/"+waiting).Attempts)
 	})
 	t.Run("twice", func(t *testing.T) {
-		closeGate(t)
+		holdJobs(t)
 		s := f.prove(t, "serve --backend cpu --data "+t.TempDir())
 		s.await(s.submit(held), "running")
 		s.signal(syscall.SIGTERM)

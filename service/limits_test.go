@@ -48,7 +48,7 @@ func TestOversizedBodies(t *testing.T) {
 	s.expect(http.StatusAccepted, s.request(http.MethodPost, jobsPath, io.LimitReader(spaces{}, limit)))
 }
 
-// tree has public inputs, and secret ones deep within arrays of one element, which JSON indents the most.
+// tree has its secret inputs deep within arrays of one element, which JSON indents the most.
 type tree struct {
 	Leaves [6000][1][1]struct{ AValueWithALongName frontend.Variable }
 	Root   frontend.Variable `gnark:",public"`

@@ -45,11 +45,11 @@ func TestOrphansFailOnOneMachine(t *testing.T) {
 		"the key of cubic was replaced":           {newFolder(t), ""},
 		"cubic is no longer served":               {renamed, ""},
 	} {
-		open, data := closeGate(t), t.TempDir()
+		release, data := holdJobs(t), t.TempDir()
 		first := f.prove(t, "serve --backend cpu --data "+data)
 		running, waiting := first.await(first.submit(held), "running").ID, first.submit(3)
 		first.kill()
-		open()
+		release()
 
 		s := after.serve(t, service.ServerConfig{Data: data, Lease: time.Hour, Config: service.Config{SecretFile: after.secret}})
 		for _, id := range []string{running, waiting} {

@@ -100,7 +100,7 @@ func TestNilAndZeroArgumentsAreErrors(t *testing.T) {
 		require.ErrorContains(t, service.Serve(ctx, service.ServerConfig{Config: c, Data: t.TempDir()}), message)
 		require.ErrorContains(t, service.Work(ctx, c), message)
 	}
-	check(nil, valid, "the context is nil") //nolint:staticcheck // That is the mistake under test.
+	check(nil, valid, "the context is nil")
 	check(t.Context(), service.Config{NATS: valid.NATS}, "no folder of circuits")
 	for _, b := range []backend.Backend{nil, (*struct{ backend.Backend })(nil)} {
 		c := valid

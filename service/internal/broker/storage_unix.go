@@ -27,7 +27,7 @@ func storageLimit(folder string) (int64, error) {
 		if err == nil {
 			limit += info.Size()
 		}
-		return nil //nolint:nilerr // What cannot be read is not NATS's.
+		return nil // What cannot be read is not NATS's.
 	})
 	return limit, err
 }
