@@ -14,7 +14,6 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 
 	"github.com/gnitro/gnitro/internal/arguments"
-	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/guard"
 )
 
@@ -39,7 +38,7 @@ func CrossCheck(
 	ctx context.Context, first, second *Prover, vk groth16.VerifyingKey, w witness.Witness,
 	opts ...gnarkbackend.ProverOption,
 ) error {
-	if first == nil || second == nil || circuit.IsNil(vk) {
+	if first == nil || second == nil || arguments.IsNil(vk) {
 		return errors.New("a cross-check needs two provers and a verifying key")
 	}
 	if err := arguments.CheckContext(ctx); err != nil {

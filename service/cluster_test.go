@@ -36,7 +36,7 @@ func startCluster(t *testing.T) (nodes map[string]*child, urls string) {
 
 func TestEveryJobEndsInOneProofWhileAWorkerAndANodeAreKilled(t *testing.T) {
 	const total, clients = 200, 8
-	f, open := newFolder(t), closeGate(t)
+	f, release := newFolder(t), holdJobs(t)
 	nodes, urls := startCluster(t)
 	s := f.prove(t, "serve --lease 2s --attempts 5 --data "+t.TempDir()+" --nats "+urls)
 	var workers []*child
@@ -48,13 +48,13 @@ func TestEveryJobEndsInOneProofWhileAWorkerAndANodeAreKilled(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, records.CachedInfo().Cluster.Replicas, 2)
 
-	// Each worker has a job in hand when one is killed.
+	// Each worker is running a job when one is killed.
 	inputs, answers := make([]int, total), make([]answer, total)
 	for i := range workers {
 		inputs[i], answers[i] = held, s.await(s.submit(held), "running")
 	}
 	workers[0].kill()
-	open()
+	release()
 
 	// Half of the clients wait for their proofs. The records' leader dies among them.
 	var next atomic.Int64

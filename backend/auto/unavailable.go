@@ -13,5 +13,5 @@ func (unavailable) Name() string                                   { return "cud
 func (unavailable) Device() string                                 { return "none" }
 func (u unavailable) Open(curve.FieldInfo) (ops.AnySession, error) { return nil, u.why }
 func (u unavailable) Processors() []ops.Processor                  { return []ops.Processor{u} }
-func (unavailable) Room() *tenancy.Room                            { return nil }
+func (unavailable) DeviceMemory() *tenancy.Room                    { return nil }
 func (unavailable) SetMemoryLimit(int)                             {}

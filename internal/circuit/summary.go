@@ -11,6 +11,7 @@ import (
 	"github.com/consensys/gnark/constraint"
 	"github.com/consensys/gnark/constraint/solver"
 
+	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
@@ -38,7 +39,7 @@ func IsNil[T any](v T) bool {
 
 // CurveOf returns the curve that a system was compiled for.
 func CurveOf(ccs constraint.ConstraintSystem) (ecc.ID, error) {
-	if IsNil(ccs) {
+	if arguments.IsNil(ccs) {
 		return ecc.UNKNOWN, errors.New("the constraint system is nil")
 	}
 	typed, ok := ccs.(interface{ CurveID() ecc.ID })

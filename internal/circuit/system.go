@@ -11,6 +11,7 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
 
+	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
@@ -102,7 +103,7 @@ func newSystem[F comparable](summary Summary, types *curve.Systems[F], coefficie
 
 // Inputs returns the values of a full witness that fits the system.
 func (s *System[F]) Inputs(w witness.Witness) ([]F, error) {
-	if IsNil(w) {
+	if arguments.IsNil(w) {
 		return nil, errors.New("the witness is nil")
 	}
 	inputs, ok := s.Field.Values(w.Vector())

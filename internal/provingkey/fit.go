@@ -8,13 +8,14 @@ import (
 
 	"github.com/consensys/gnark/backend/groth16"
 
+	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
 // View shows one of gnark's keys, which must be on the circuit's curve c.
 func View[F, G1, G2 comparable](c *curve.Curve[F, G1, G2], pk groth16.ProvingKey) (k curve.ProvingKey[F, G1, G2], err error) {
-	if circuit.IsNil(pk) {
+	if arguments.IsNil(pk) {
 		return k, errors.New("the proving key is nil")
 	}
 	if pk.CurveID() != c.ID {

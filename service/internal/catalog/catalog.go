@@ -26,6 +26,8 @@ type Circuit struct {
 	Queue string
 	// SelfChecked holds where the file has a verifying key.
 	SelfChecked bool
+	// Unchecked holds for a prepared file whose points were not checked when it was made.
+	Unchecked bool
 
 	// The file stays mapped, so the key that was checked is the one that proves, whatever becomes of its path.
 	file   *format.File
@@ -87,6 +89,7 @@ func (c *Circuit) open() (err error) {
 		return errors.Join(err, c.file.Close())
 	}
 	c.Summary, c.SelfChecked = *c.bundle.Circuit, c.bundle.VerifyingKey != nil
+	c.Unchecked = c.bundle.Prepared != nil && !c.bundle.Prepared.Checked()
 	setup, err := c.bundle.SetupID()
 	if err != nil {
 		return errors.Join(c.file.Blame(err), c.file.Close())
@@ -112,7 +115,7 @@ func (all Catalog) Close() (err error) {
 	return err
 }
 
-// CheckWitness finds all that can be found wrong with one before solving.
+// CheckWitness finds the faults of a witness that show without solving.
 func (c *Circuit) CheckWitness(data []byte) error {
 	_, err := format.ReadWitness(format.Bytes(data), &c.Summary)
 	return err
@@ -120,10 +123,11 @@ func (c *Circuit) CheckWitness(data []byte) error {
 
 // ResultBytes bounds the size of a proof with its public witness.
 func (c *Circuit) ResultBytes() int {
-	return c.Public*c.Curve.Scalar.Bytes() + (len(c.Commitments)+8)*96
+	const pointBytes, otherPoints = 96, 8 // The largest compressed point, and room for all but the commitments.
+	return c.Public*c.Curve.Scalar.Bytes() + (len(c.Commitments)+otherPoints)*pointBytes
 }
 
-// CheckPoints is for a .zkey. A prepared file had its own checked when it was made.
+// CheckPoints checks those of a .zkey. The points of a prepared file are checked when it is made.
 func (c *Circuit) CheckPoints(ctx context.Context, b backend.Backend) error {
 	if c.bundle.Zkey == nil {
 		return nil
