@@ -31,12 +31,6 @@ type Summary struct {
 	Names func() ([]string, error)
 }
 
-// IsNil reports whether v is nil, or an interface that holds a nil pointer.
-func IsNil[T any](v T) bool {
-	value := reflect.ValueOf(v)
-	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
-}
-
 // CurveOf returns the curve that a system was compiled for.
 func CurveOf(ccs constraint.ConstraintSystem) (ecc.ID, error) {
 	if arguments.IsNil(ccs) {

@@ -33,9 +33,11 @@ func (f *File) Witness(of *circuit.Summary) (witness.Witness, error) {
 		return f.CircomWitness(of, circomfile.Values.Witness)
 	}
 	expected := gnarkfile.ErrNoWitness.Error() + ", nor as a JSON object " + jsonEncodings
-	as := role{"gnark witness", append([]Kind{GnarkWitness}, jsonObjects...), expected, witnessLimit(of.Public + of.Secret)}
+	as := role{"gnark witness", append([]Kind{GnarkWitness, Empty}, jsonObjects...), expected, witnessLimit(of.Public + of.Secret)}
 	w, err := decode(f, as, func(data []byte) (witness.Witness, error) {
 		switch f.Kind {
+		case Empty:
+			return nil, errors.New("it is empty, and lacks even its header")
 		case Unknown:
 			return nil, errors.New(expected)
 		case GnarkWitness:

@@ -136,7 +136,7 @@ func TestDamagedHeaders(t *testing.T) {
 		require.ErrorContains(t, prove(t, cpu.New(), whole[:length], good), "cut short", "%d bytes", length)
 	}
 	require.ErrorContains(t, prove(t, cpu.New(), whole[:len(whole)-1], good), "cut short")
-	for place, message := range map[int]string{0: "not a regular file from", 8: "version 3", 12: "directory is damaged", 23: "cut short", 40: "directory is damaged"} {
+	for place, message := range map[int]string{0: "nor as a file from 'prove prepare'", 8: "version 3", 12: "directory is damaged", 23: "cut short", 40: "directory is damaged"} {
 		damaged := slices.Clone(whole)
 		damaged[place] ^= 2
 		require.ErrorContains(t, prove(t, cpu.New(), damaged, good), message)

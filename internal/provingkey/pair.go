@@ -28,23 +28,8 @@ func Pair[F, G1, G2 comparable](
 	case len(vk.G1.K) != s.Public+len(s.Commitments) || len(vk.Commitments) != len(s.Commitments):
 		return nil, fmt.Errorf("the verifying key has %d public inputs and %d commitments, and the circuit %d and %d",
 			len(vk.G1.K)-len(vk.Commitments)-1, len(vk.Commitments), s.Public-1, len(s.Commitments))
-	case !slices.EqualFunc(vk.Hashed, hashedInputs(s), slices.Equal):
+	case !slices.EqualFunc(vk.Hashed, s.HashedInputs(), slices.Equal):
 		return nil, errors.New("the verifying key hashes other public inputs into the commitments' challenges than the circuit does")
 	}
 	return &vk, nil
-}
-
-// hashedInputs lists what enters each commitment's challenge, by its place among the verifier's wires.
-func hashedInputs(s *circuit.Summary) [][]int {
-	places := map[int]int{}
-	for place, wire := range s.VerifierWires() {
-		places[int(wire)] = place
-	}
-	hashed := make([][]int, len(s.Commitments))
-	for i, c := range s.Commitments {
-		for _, wire := range c.PublicAndCommitmentCommitted {
-			hashed[i] = append(hashed[i], places[wire])
-		}
-	}
-	return hashed
 }
