@@ -11,11 +11,11 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cpu"
 	"github.com/gnitro/gnitro/circom"
-	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/testcircom"
-	"github.com/gnitro/gnitro/internal/testcircuits"
+	"github.com/gnitro/gnitro/internal/format/circomfile"
+	"github.com/gnitro/gnitro/internal/testing/testcircom"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 	"github.com/gnitro/gnitro/prover"
 )
 

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/backend/cpu"
-	"github.com/gnitro/gnitro/internal/bench"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/workloads"
+	"github.com/gnitro/gnitro/internal/tools/bench"
+	"github.com/gnitro/gnitro/internal/tools/workloads"
 )
 
 // benchmark is one measurement whose argument has been parsed.

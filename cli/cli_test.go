@@ -13,9 +13,9 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gnitro/gnitro/internal/bench"
-	"github.com/gnitro/gnitro/internal/testcircuits"
-	"github.com/gnitro/gnitro/internal/testenv"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testenv"
+	"github.com/gnitro/gnitro/internal/tools/bench"
 )
 
 func TestProofFilesAreGnarks(t *testing.T) {

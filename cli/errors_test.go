@@ -12,7 +12,7 @@ import (
 	"github.com/consensys/gnark/frontend/cs/scs"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gnitro/gnitro/internal/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 )
 
 func TestUsageErrors(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/output"
+	"github.com/gnitro/gnitro/internal/support/output"
 )
 
 // The standard streams are used as they are, and not opened by their paths: a parent may pass sockets,

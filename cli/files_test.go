@@ -13,9 +13,9 @@ import (
 	cs "github.com/consensys/gnark/constraint/bn254"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gnitro/gnitro/internal/gnarkfile"
-	"github.com/gnitro/gnitro/internal/testcircuits"
-	"github.com/gnitro/gnitro/internal/testenv"
+	"github.com/gnitro/gnitro/internal/format/gnarkfile"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testenv"
 )
 
 func object(t *testing.T, o outcome) (result map[string]any) {
@@ -131,7 +131,7 @@ func TestMissingHintsAreNamedBeforeTheKeyIsRead(t *testing.T) {
 	require.NoError(t, os.Remove("pk"))
 	ccs := testcircuits.Statement(testcircuits.Hinted).Compile(t).(*cs.R1CS)
 	save(t, "circuit", ccs)
-	o := fail(t, 1, "circuit calls hints that this program lacks:\n  github.com/gnitro/gnitro/internal/testcircuits.Cube\n", proveLine)
+	o := fail(t, 1, "circuit calls hints that this program lacks:\n  github.com/gnitro/gnitro/internal/testing/testcircuits.Cube\n", proveLine)
 	require.Contains(t, o.stderr, "solver.RegisterHint")
 
 	for id := range ccs.MHintsDependencies {

@@ -8,10 +8,10 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 
-	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/ethereum"
-	"github.com/gnitro/gnitro/internal/output"
+	"github.com/gnitro/gnitro/internal/format/circomfile"
+	"github.com/gnitro/gnitro/internal/format/ethereum"
+	"github.com/gnitro/gnitro/internal/support/output"
 )
 
 // form is a value of --format: a way to write a proof and its public inputs.

@@ -6,7 +6,7 @@ import (
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/spf13/pflag"
 
-	"github.com/gnitro/gnitro/internal/fieldhash"
+	"github.com/gnitro/gnitro/internal/support/fieldhash"
 )
 
 // hashFlag is --hash-to-field.

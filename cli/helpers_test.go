@@ -13,8 +13,8 @@ import (
 
 	"github.com/gnitro/gnitro/backend/auto"
 	"github.com/gnitro/gnitro/cli"
-	"github.com/gnitro/gnitro/internal/testcircuits"
-	"github.com/gnitro/gnitro/internal/testenv"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testenv"
 )
 
 const proveLine = "--circuit circuit --key pk --witness witness --out proof"

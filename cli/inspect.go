@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gnitro/gnitro/internal/inspect"
+	"github.com/gnitro/gnitro/internal/tools/inspect"
 )
 
 func inspectCommand() *cobra.Command {

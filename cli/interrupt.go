@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gnitro/gnitro/internal/output"
+	"github.com/gnitro/gnitro/internal/support/output"
 )
 
 // Main runs the command with the process's arguments, and exits. Ctrl-C or SIGTERM ends it at once,

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/internal/fieldhash"
 	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/support/fieldhash"
 	"github.com/gnitro/gnitro/prover"
 )
 

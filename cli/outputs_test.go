@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/cli"
-	"github.com/gnitro/gnitro/internal/testcircom"
-	"github.com/gnitro/gnitro/internal/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testcircom"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 
 	"github.com/consensys/gnark-crypto/ecc"
 )

@@ -11,7 +11,7 @@ import (
 
 	"github.com/mattn/go-isatty"
 
-	"github.com/gnitro/gnitro/internal/stages"
+	"github.com/gnitro/gnitro/internal/support/stages"
 )
 
 const progressInterval = 200 * time.Millisecond

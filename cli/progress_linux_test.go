@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
-	"github.com/gnitro/gnitro/internal/stages"
+	"github.com/gnitro/gnitro/internal/support/stages"
 )
 
 func consoleOn(t *testing.T, stderr *os.File) *console {

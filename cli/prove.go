@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/output"
+	"github.com/gnitro/gnitro/internal/support/output"
 )
 
 // proving is a job and where its results go.

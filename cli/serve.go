@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/internal/text"
+	"github.com/gnitro/gnitro/internal/support/text"
 	"github.com/gnitro/gnitro/service"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gnitro/gnitro/internal/ethereum"
 	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/format/ethereum"
 )
 
 func solidityCommand() *cobra.Command {

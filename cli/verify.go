@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/fieldhash"
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format/gnarkfile"
+	"github.com/gnitro/gnitro/internal/support/fieldhash"
 )
 
 // verifying is the files of a verification.

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/gnitro/gnitro/internal/testcircuits"
-	"github.com/gnitro/gnitro/internal/testenv"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testenv"
 )
 
 func saveText(t *testing.T, name, text string) { save(t, name, strings.NewReader(text)) }

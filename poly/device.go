@@ -17,9 +17,9 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/auto"
-	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
 var (

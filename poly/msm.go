@@ -6,8 +6,8 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
 // MSM returns the sum of scalars[i]·points[i], and leaves nothing on the device. The points must be

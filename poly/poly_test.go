@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/internal/conformance"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/testenv"
+	"github.com/gnitro/gnitro/internal/testing/conformance"
+	"github.com/gnitro/gnitro/internal/testing/testenv"
 	"github.com/gnitro/gnitro/poly"
 )
 

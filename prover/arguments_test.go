@@ -11,7 +11,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cpu"
 	"github.com/gnitro/gnitro/circom"
-	"github.com/gnitro/gnitro/internal/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 	"github.com/gnitro/gnitro/poly"
 	"github.com/gnitro/gnitro/prover"
 	"github.com/gnitro/gnitro/r1cs"

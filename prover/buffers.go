@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // buffers lends the memory that secrets are written to and uploaded from. A buffer is made only when

@@ -9,11 +9,11 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 
-	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/solver"
-	"github.com/gnitro/gnitro/internal/stages"
+	"github.com/gnitro/gnitro/internal/support/parallel"
+	"github.com/gnitro/gnitro/internal/support/stages"
 )
 
 // ProveBytes is ParseWitness and Prove in one, for witnesses from others. It also returns the public

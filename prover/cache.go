@@ -12,7 +12,7 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
 
-	"github.com/gnitro/gnitro/internal/arguments"
+	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
 // Prove is gnark's groth16.Prove on the default back end. The first call with a circuit and key

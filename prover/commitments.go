@@ -10,7 +10,7 @@ import (
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/constraint"
 
-	"github.com/gnitro/gnitro/internal/guard"
+	"github.com/gnitro/gnitro/internal/support/guard"
 )
 
 // foldTag separates the challenge that folds the proofs of knowledge, as in gnark's verifier.

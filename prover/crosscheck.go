@@ -13,8 +13,8 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 
-	"github.com/gnitro/gnitro/internal/arguments"
-	"github.com/gnitro/gnitro/internal/guard"
+	"github.com/gnitro/gnitro/internal/support/arguments"
+	"github.com/gnitro/gnitro/internal/support/guard"
 )
 
 // MismatchError reports that the two provers of a cross-check disagree.

@@ -15,8 +15,8 @@ import (
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/groth16/provingkey"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/provingkey"
 	"github.com/gnitro/gnitro/internal/tenancy"
 )
 

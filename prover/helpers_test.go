@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/internal/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 	"github.com/gnitro/gnitro/prover"
 )
 

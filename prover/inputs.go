@@ -10,7 +10,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/provingkey"
+	"github.com/gnitro/gnitro/internal/groth16/provingkey"
 	"github.com/gnitro/gnitro/internal/solver"
 )
 

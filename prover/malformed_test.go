@@ -10,8 +10,8 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cpu"
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/testcircuits"
-	"github.com/gnitro/gnitro/internal/testenv"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testenv"
 	"github.com/gnitro/gnitro/prover"
 	"github.com/gnitro/gnitro/r1cs"
 	"github.com/gnitro/gnitro/setup"

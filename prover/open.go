@@ -8,11 +8,11 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 
-	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/prepared"
+	"github.com/gnitro/gnitro/internal/format/prepared"
 	"github.com/gnitro/gnitro/internal/solver"
+	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
 // Open is New for a prepared file or a circom .zkey. A regular file is memory-mapped until Close: it may

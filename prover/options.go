@@ -7,10 +7,10 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/auto"
-	"github.com/gnitro/gnitro/internal/arguments"
-	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/solver"
+	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
 // Option configures New and Open.

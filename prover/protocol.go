@@ -15,7 +15,7 @@ import (
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/solver"
-	"github.com/gnitro/gnitro/internal/stages"
+	"github.com/gnitro/gnitro/internal/support/stages"
 )
 
 // engine is a loaded prover on any curve.

@@ -18,8 +18,8 @@ import (
 	"github.com/consensys/gnark/constraint"
 
 	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/internal/arguments"
-	"github.com/gnitro/gnitro/internal/provingkey"
+	"github.com/gnitro/gnitro/internal/groth16/provingkey"
+	"github.com/gnitro/gnitro/internal/support/arguments"
 	"github.com/gnitro/gnitro/internal/tenancy"
 )
 

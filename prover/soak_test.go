@@ -18,9 +18,9 @@ import (
 
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/testcircuits"
-	"github.com/gnitro/gnitro/internal/testenv"
-	"github.com/gnitro/gnitro/internal/workloads"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testenv"
+	"github.com/gnitro/gnitro/internal/tools/workloads"
 	"github.com/gnitro/gnitro/prover"
 	"github.com/gnitro/gnitro/setup"
 )

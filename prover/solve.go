@@ -11,9 +11,9 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
-	"github.com/gnitro/gnitro/internal/parallel"
 	"github.com/gnitro/gnitro/internal/solver"
-	"github.com/gnitro/gnitro/internal/stages"
+	"github.com/gnitro/gnitro/internal/support/parallel"
+	"github.com/gnitro/gnitro/internal/support/stages"
 )
 
 // Solve returns the value of every wire, with all constraints checked, and makes no proof. F is the

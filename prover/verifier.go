@@ -8,7 +8,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/provingkey"
+	"github.com/gnitro/gnitro/internal/groth16/provingkey"
 )
 
 // ErrInvalidProof is wrapped by the error for a proof that failed the prover's own checks, and was

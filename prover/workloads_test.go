@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/backend/cpu"
-	"github.com/gnitro/gnitro/internal/testenv"
-	"github.com/gnitro/gnitro/internal/workloads"
+	"github.com/gnitro/gnitro/internal/testing/testenv"
+	"github.com/gnitro/gnitro/internal/tools/workloads"
 	"github.com/gnitro/gnitro/prover"
 	"github.com/gnitro/gnitro/setup"
 )

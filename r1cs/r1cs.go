@@ -11,9 +11,9 @@ import (
 	"github.com/consensys/gnark/constraint"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
-	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/solver"
+	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
 // ErrNeedsKey is returned for a circuit with commitments, whose wires depend on the proving key.

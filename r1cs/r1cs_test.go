@@ -9,7 +9,7 @@ import (
 	cs "github.com/consensys/gnark/constraint/bn254"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gnitro/gnitro/internal/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 	"github.com/gnitro/gnitro/r1cs"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/consensys/gnark/std/math/uints"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gnitro/gnitro/internal/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 	"github.com/gnitro/gnitro/r1cs"
 )
 

@@ -18,10 +18,10 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/circom"
-	"github.com/gnitro/gnitro/internal/circomfile"
-	"github.com/gnitro/gnitro/internal/testcircom"
-	"github.com/gnitro/gnitro/internal/testcircuits"
-	"github.com/gnitro/gnitro/internal/testenv"
+	"github.com/gnitro/gnitro/internal/format/circomfile"
+	"github.com/gnitro/gnitro/internal/testing/testcircom"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testenv"
 	"github.com/gnitro/gnitro/service"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cpu"
-	"github.com/gnitro/gnitro/internal/bench"
-	"github.com/gnitro/gnitro/internal/testcircuits"
-	"github.com/gnitro/gnitro/internal/workloads"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
+	"github.com/gnitro/gnitro/internal/tools/bench"
+	"github.com/gnitro/gnitro/internal/tools/workloads"
 	"github.com/gnitro/gnitro/service"
 )
 

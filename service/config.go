@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/internal/arguments"
+	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
 // Config is what a server and a worker share. Only Circuits, and a worker's NATS.URL, are required.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/gnitro/gnitro/internal/output"
+	"github.com/gnitro/gnitro/internal/support/output"
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )
 

@@ -8,10 +8,10 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/constraint"
 
-	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/output"
 	"github.com/gnitro/gnitro/internal/prepare"
+	"github.com/gnitro/gnitro/internal/support/arguments"
+	"github.com/gnitro/gnitro/internal/support/output"
 )
 
 // Prepare writes one file from which prover.Open starts fast, on either back end. It checks pk's

@@ -6,10 +6,10 @@ import (
 
 	"github.com/consensys/gnark/backend/groth16"
 
-	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format/gnarkfile"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
 // ReadKey reads a proving key that gnark wrote compressed, raw or as a dump, on whichever curve. The

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 func (g *group[F, P]) Decode(points []P, encoded []byte, e curve.Encoding, check bool) error {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/parallel"
-	"github.com/gnitro/gnitro/internal/sparse"
+	"github.com/gnitro/gnitro/internal/ops/sparse"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // A core takes a range of at least 100 µs of work at a time, beside which claiming it costs nothing.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 type group[F, P comparable] struct {

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // memory lists a session's arrays, so that closing it can wipe the secrets in them.

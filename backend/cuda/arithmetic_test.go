@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/backend/cuda"
-	"github.com/gnitro/gnitro/internal/conformance"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/testenv"
+	"github.com/gnitro/gnitro/internal/testing/conformance"
+	"github.com/gnitro/gnitro/internal/testing/testenv"
 )
 
 func TestArithmeticAgreesWithGnarkCrypto(t *testing.T) {

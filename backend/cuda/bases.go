@@ -8,9 +8,9 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/msmplan"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/tiles"
+	"github.com/gnitro/gnitro/internal/ops/msmplan"
+	"github.com/gnitro/gnitro/internal/ops/tiles"
 )
 
 // bases owns all the scratch of its MSM, so that a proof allocates nothing.

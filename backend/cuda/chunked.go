@@ -5,8 +5,8 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/msmplan"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/ops/msmplan"
 )
 
 // chunkedBases is a set with no scratch of its own. Each chunk is a whole MSM in the workspace.

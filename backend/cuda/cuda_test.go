@@ -12,11 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/backend/cuda"
-	"github.com/gnitro/gnitro/internal/conformance"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/testenv"
-	"github.com/gnitro/gnitro/internal/tiles"
+	"github.com/gnitro/gnitro/internal/ops/tiles"
+	"github.com/gnitro/gnitro/internal/testing/conformance"
+	"github.com/gnitro/gnitro/internal/testing/testenv"
 )
 
 func TestConformance(t *testing.T) { conformance.Run(t, testenv.GPU(t), testenv.Large()) }

@@ -2,8 +2,8 @@ package cuda
 
 import (
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/msmplan"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/ops/msmplan"
 )
 
 type group[F, P comparable] struct {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
-	"github.com/gnitro/gnitro/internal/msmplan"
+	"github.com/gnitro/gnitro/internal/ops/msmplan"
 )
 
 // allocation is a session's record of device memory.

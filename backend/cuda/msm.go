@@ -2,8 +2,8 @@ package cuda
 
 import (
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
-	"github.com/gnitro/gnitro/internal/msmplan"
-	"github.com/gnitro/gnitro/internal/tiles"
+	"github.com/gnitro/gnitro/internal/ops/msmplan"
+	"github.com/gnitro/gnitro/internal/ops/tiles"
 )
 
 // waves is the number of accumulating threads over the number that the card holds at once. More waves

@@ -6,7 +6,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/tiles"
+	"github.com/gnitro/gnitro/internal/ops/tiles"
 )
 
 // nttPass takes the butterflies on index bits [low, low+stages). See kernels/ntt/ntt.cuh.

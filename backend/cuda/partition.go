@@ -2,8 +2,8 @@ package cuda
 
 import (
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
-	"github.com/gnitro/gnitro/internal/msmplan"
-	"github.com/gnitro/gnitro/internal/tiles"
+	"github.com/gnitro/gnitro/internal/ops/msmplan"
+	"github.com/gnitro/gnitro/internal/ops/tiles"
 )
 
 // partition turns scalars into (bucket, point) entries in order of bucket. See kernels/msm/partition.cuh.

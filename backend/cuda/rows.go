@@ -5,7 +5,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/tiles"
+	"github.com/gnitro/gnitro/internal/ops/tiles"
 )
 
 // layout mirrors Rows in kernels/ntt/rows.cuh.

@@ -3,7 +3,7 @@ package cuda
 import (
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/tiles"
+	"github.com/gnitro/gnitro/internal/ops/tiles"
 )
 
 // scales mirrors Scales in kernels/ntt/rows.cuh: an element's factor is the product of an entry for the

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // session owns device memory and queues. Whatever an operation leaves behind, on success or on

@@ -7,8 +7,8 @@ import (
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/sparse"
-	"github.com/gnitro/gnitro/internal/tiles"
+	"github.com/gnitro/gnitro/internal/ops/sparse"
+	"github.com/gnitro/gnitro/internal/ops/tiles"
 )
 
 // matrix is either stored whole, or streamed from the host in bands.

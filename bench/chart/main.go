@@ -19,7 +19,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/gnitro/gnitro/internal/bench"
+	"github.com/gnitro/gnitro/internal/tools/bench"
 )
 
 func main() {

@@ -13,8 +13,8 @@ import (
 	cs "github.com/consensys/gnark/constraint/bn254"
 	"github.com/ingonyama-zk/icicle-gnark/v3/wrappers/golang/runtime"
 
-	"github.com/gnitro/gnitro/internal/bench"
-	"github.com/gnitro/gnitro/internal/workloads"
+	"github.com/gnitro/gnitro/internal/tools/bench"
+	"github.com/gnitro/gnitro/internal/tools/workloads"
 )
 
 // loadICICLE finds the CUDA back end in $ICICLE_BACKEND_INSTALL_DIR.

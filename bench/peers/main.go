@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gnitro/gnitro/backend/cuda"
-	"github.com/gnitro/gnitro/internal/bench"
-	"github.com/gnitro/gnitro/internal/workloads"
+	"github.com/gnitro/gnitro/internal/tools/bench"
+	"github.com/gnitro/gnitro/internal/tools/workloads"
 )
 
 func main() {

@@ -5,7 +5,7 @@ package main
 import (
 	"errors"
 
-	"github.com/gnitro/gnitro/internal/bench"
+	"github.com/gnitro/gnitro/internal/tools/bench"
 )
 
 func loadICICLE() (bench.Peer, error) {

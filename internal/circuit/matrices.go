@@ -7,8 +7,8 @@ import (
 
 	"github.com/consensys/gnark/constraint"
 
-	"github.com/gnitro/gnitro/internal/parallel"
-	"github.com/gnitro/gnitro/internal/sparse"
+	"github.com/gnitro/gnitro/internal/ops/sparse"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // Matrices are A, B and C: wires w satisfy the system where A·w ∘ B·w = C·w. A circom key

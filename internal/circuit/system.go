@@ -11,8 +11,8 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
 
-	"github.com/gnitro/gnitro/internal/arguments"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
 // System is a validated constraint system whose scalars are F.

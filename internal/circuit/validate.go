@@ -10,8 +10,8 @@ import (
 
 	"github.com/consensys/gnark/constraint"
 
-	"github.com/gnitro/gnitro/internal/guard"
-	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/support/guard"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // ErrMalformed is wrapped by the error for a system that contradicts itself. gnark trusts every number

@@ -16,11 +16,11 @@ import (
 	"github.com/gnitro/gnitro/backend/cpu"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/ethereum"
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format/ethereum"
+	"github.com/gnitro/gnitro/internal/format/gnarkfile"
 	"github.com/gnitro/gnitro/internal/solver"
-	"github.com/gnitro/gnitro/internal/testcircuits"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 	"github.com/gnitro/gnitro/setup"
 )
 

@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/gnitro/gnitro/internal/gnarkfile"
-	"github.com/gnitro/gnitro/internal/prepared"
-	"github.com/gnitro/gnitro/internal/text"
+	"github.com/gnitro/gnitro/internal/format/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format/prepared"
+	"github.com/gnitro/gnitro/internal/support/text"
 )
 
 // Kind is what a file is, going by its first bytes. The rest may be damaged.

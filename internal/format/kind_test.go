@@ -21,13 +21,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/backend/cpu"
-	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
-	"github.com/gnitro/gnitro/internal/output"
-	"github.com/gnitro/gnitro/internal/testcircuits"
+	"github.com/gnitro/gnitro/internal/format/circomfile"
+	"github.com/gnitro/gnitro/internal/format/gnarkfile"
+	"github.com/gnitro/gnitro/internal/support/output"
+	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 	"github.com/gnitro/gnitro/setup"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
-	"github.com/gnitro/gnitro/internal/text"
+	"github.com/gnitro/gnitro/internal/support/text"
 )
 
 // Source is where a file comes from.

@@ -6,12 +6,12 @@ import (
 
 	"github.com/consensys/gnark/backend/witness"
 
-	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/ethereum"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
-	"github.com/gnitro/gnitro/internal/jsonwitness"
+	"github.com/gnitro/gnitro/internal/format/circomfile"
+	"github.com/gnitro/gnitro/internal/format/ethereum"
+	"github.com/gnitro/gnitro/internal/format/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format/jsonwitness"
 )
 
 // What a verifier reads is never reduced: a number that is negative, or not below its modulus, is refused.

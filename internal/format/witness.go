@@ -6,10 +6,10 @@ import (
 
 	"github.com/consensys/gnark/backend/witness"
 
-	"github.com/gnitro/gnitro/internal/circomfile"
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/gnarkfile"
-	"github.com/gnitro/gnitro/internal/jsonwitness"
+	"github.com/gnitro/gnitro/internal/format/circomfile"
+	"github.com/gnitro/gnitro/internal/format/gnarkfile"
+	"github.com/gnitro/gnitro/internal/format/jsonwitness"
 )
 
 // A witness file may have witnessSlack bytes, and bytesPerValue more for each value that the circuit

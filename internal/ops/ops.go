@@ -8,7 +8,7 @@ import (
 	"context"
 
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/sparse"
+	"github.com/gnitro/gnitro/internal/ops/sparse"
 )
 
 // Vector is an array of field elements on a device.

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 const (

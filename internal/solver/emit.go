@@ -9,7 +9,7 @@ import (
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // emitGrain is the number of tasks that a core writes at a time. Neighbours share the shapes of their

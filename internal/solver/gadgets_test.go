@@ -30,7 +30,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/workloads"
+	"github.com/gnitro/gnitro/internal/tools/workloads"
 )
 
 func must[T any](value T, err error) T {

@@ -16,8 +16,8 @@ import (
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/guard"
-	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/support/guard"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // leftToGnark returns a solver that compiles nothing. It reads the original now, so that a damaged one

@@ -11,7 +11,7 @@ import (
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/guard"
+	"github.com/gnitro/gnitro/internal/support/guard"
 )
 
 // gnark calls hints and blueprints from goroutines of its own. There a panic would end the process,

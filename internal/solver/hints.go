@@ -10,7 +10,7 @@ import (
 
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
-	"github.com/gnitro/gnitro/internal/guard"
+	"github.com/gnitro/gnitro/internal/support/guard"
 )
 
 // MaskHint draws the value that hides a commitment. Like every hint, it is called once for each

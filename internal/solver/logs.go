@@ -7,7 +7,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/guard"
+	"github.com/gnitro/gnitro/internal/support/guard"
 )
 
 // printLogs writes api.Println's lines as gnark does. Wires from the place of a failure on are unsolved.

@@ -12,8 +12,8 @@ import (
 	"github.com/consensys/gnark/frontend"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gnitro/gnitro/internal/conformance"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/testing/conformance"
 	_ "github.com/gnitro/gnitro/stdhints"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/gnitro/gnitro/internal/lattice"
+	"github.com/gnitro/gnitro/internal/solver/lattice"
 )
 
 // ratioHints split a scalar for an emulated multiplication on a curve with an endomorphism. They

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/guard"
+	"github.com/gnitro/gnitro/internal/support/guard"
 )
 
 // run is the state of one solve. It is kept for the next, so that solving allocates next to nothing.

@@ -21,8 +21,8 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/guard"
-	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/support/guard"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // A core takes a range of about 100 µs of work at a time.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/parallel"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/tiles"
+	"github.com/gnitro/gnitro/internal/ops/tiles"
 	"github.com/gnitro/gnitro/kernels/internal/ptx"
 )
 

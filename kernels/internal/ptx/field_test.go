@@ -10,7 +10,7 @@ import (
 	"github.com/consensys/gnark"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gnitro/gnitro/internal/conformance"
+	"github.com/gnitro/gnitro/internal/testing/conformance"
 )
 
 // interpret runs a program as the PTX manual defines its instructions. Reading a register that was

@@ -10,7 +10,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/gnitro/gnitro/internal/fieldhash"
+	"github.com/gnitro/gnitro/internal/support/fieldhash"
 	"github.com/gnitro/gnitro/service/internal/catalog"
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )

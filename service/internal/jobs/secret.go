@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/gnitro/gnitro/internal/text"
+	"github.com/gnitro/gnitro/internal/support/text"
 )
 
 // keyBytes is the size of an AES-256 key, and so the least size of a secret.

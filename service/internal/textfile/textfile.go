@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/gnitro/gnitro/internal/text"
+	"github.com/gnitro/gnitro/internal/support/text"
 )
 
 // Read returns a file's text in UTF-8.

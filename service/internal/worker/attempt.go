@@ -12,9 +12,9 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 
 	"github.com/gnitro/gnitro/backend"
-	"github.com/gnitro/gnitro/internal/circomfile"
-	"github.com/gnitro/gnitro/internal/fieldhash"
-	"github.com/gnitro/gnitro/internal/stages"
+	"github.com/gnitro/gnitro/internal/format/circomfile"
+	"github.com/gnitro/gnitro/internal/support/fieldhash"
+	"github.com/gnitro/gnitro/internal/support/stages"
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )
 

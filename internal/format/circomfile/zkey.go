@@ -1,0 +1,146 @@
+package circomfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+
+	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/format/gnarkfile"
+	"github.com/gnitro/gnitro/internal/groth16/provingkey"
+)
+
+// Key is a .zkey file whose sections have the lengths that its header says.
+type Key struct {
+	// Circuit counts every wire as an input, and a row for each point of the domain.
+	Circuit circuit.Summary
+	Domain  int
+	// Contributions is the number that the ceremony's second phase has had.
+	Contributions int
+
+	alpha1, beta1, beta2, gamma2, delta1, delta2 []byte
+	inputs, entries, a, b, c, h                  []byte
+}
+
+// The sections of a key.
+const (
+	protocolSection = 1 + iota
+	headerSection
+	inputsSection
+	matricesSection
+	aSection
+	b1Section
+	b2Section
+	cSection
+	hSection
+	ceremonySection
+)
+
+const groth16Protocol = 1
+
+// ParseKey returns a key that refers to data.
+func ParseKey(data []byte) (*Key, error) {
+	file, err := split(data, "zkey", 1, "protocol", "header", "IC", "matrices", "A", "B in G1", "B in G2", "C", "H", "contributions")
+	if err != nil {
+		return nil, err
+	}
+	r := file.cursor(protocolSection)
+	if protocol := r.u32(); r.err != nil || protocol != groth16Protocol {
+		name := cmp.Or(map[uint32]string{2: "PLONK", 10: "FFLONK"}[protocol], fmt.Sprint("protocol ", protocol))
+		return nil, cmp.Or(r.err, fmt.Errorf("it is a key for %s, and gnitro proves Groth16", name))
+	}
+	k := &Key{}
+	if err := k.readHeader(file.cursor(headerSection)); err != nil {
+		return nil, err
+	}
+
+	s := &k.Circuit
+	g1, g2 := s.Curve.PointBytes(0, curve.InMemory), s.Curve.PointBytes(1, curve.InMemory)
+	points := func(id uint32, count, size int) []byte {
+		r := file.cursor(id)
+		defer func() { err = cmp.Or(err, r.err) }()
+		return r.all(count, size)
+	}
+	k.inputs, k.a = points(inputsSection, s.Public, g1), points(aSection, s.Wires, g1)
+	points(b1Section, s.Wires, g1)
+	k.b, k.c, k.h = points(b2Section, s.Wires, g2), points(cSection, s.Secret, g1), points(hSection, k.Domain, g1)
+
+	r = file.cursor(matricesSection)
+	k.entries = r.all(int(r.u32()), k.entryBytes())
+	ceremony := file.cursor(ceremonySection) // A proof has no need of it.
+	ceremony.take(64)
+	k.Contributions = int(ceremony.u32())
+	return k, cmp.Or(err, r.err)
+}
+
+// entryBytes is the size of a matrix's number, a row, a wire and a coefficient.
+func (k *Key) entryBytes() int { return 12 + k.Circuit.Curve.Scalar.Bytes() }
+
+func (k *Key) readHeader(r *cursor) error {
+	base, size := r.modulus()
+	on := r.scalars()
+	if r.err == nil && (base.Cmp(on.Base.Modulus) != 0 || size != on.Base.Bytes()) {
+		return fmt.Errorf("its scalars are those of %s, and its coordinates are not", on.ID)
+	}
+	wires, public, domain := int(r.u32()), int(r.u32()), int(r.u32())
+	if r.err != nil {
+		return r.err
+	}
+	g1, g2 := on.PointBytes(0, curve.InMemory), on.PointBytes(1, curve.InMemory)
+	k.alpha1, k.beta1, k.beta2, k.gamma2, k.delta1, k.delta2 = r.take(g1), r.take(g1), r.take(g2), r.take(g2), r.take(g1), r.take(g2)
+	k.Domain, k.Circuit = domain, Summary(on, domain, wires, public)
+	switch {
+	case public >= wires || wires >= 1<<30:
+		return fmt.Errorf("it claims %d public inputs among %d wires", public, wires)
+	case domain == 0 || domain&(domain-1) != 0 || domain > 1<<min(on.Scalar.TwoAdicity(), 29):
+		return fmt.Errorf("its domain of %d points is no power of two that %s allows", domain, on.ID)
+	}
+	return r.err
+}
+
+// Summary describes a circuit whose witness has every wire. public leaves out the constant one.
+func Summary(on curve.Info, rows, wires, public int) circuit.Summary {
+	return circuit.Summary{
+		Circom: true, Curve: on, Rows: rows, Wires: wires, Public: public + 1, Secret: wires - public - 1,
+		Names: func() ([]string, error) { return nil, errors.New("a circom circuit's inputs have no names") },
+	}
+}
+
+// Shape bounds the sizes of the key and the matrices, but for the longest row and the coefficients.
+func (k *Key) Shape() provingkey.Shape {
+	s, terms := &k.Circuit, len(k.entries)/k.entryBytes()
+	return provingkey.Shape{
+		Curve: s.Curve, Domain: k.Domain, Wires: s.Wires, A: s.Wires, B: s.Wires, K: s.Secret, Z: k.Domain,
+		Rows: s.Rows, Coefficients: 4, Terms: [3]int{terms},
+	}
+}
+
+// VerifyingKey returns the one that the file holds, with its points checked.
+func (k *Key) VerifyingKey() (gnarkfile.VerifyingKey, error) {
+	on := k.Circuit.Curve
+	overRadix := new(big.Int).Lsh(big.NewInt(1), uint(8*on.Base.Bytes()))
+	overRadix.ModInverse(overRadix, on.Base.Modulus)
+	var unreduced error
+	read := func(data []byte) (p point) {
+		for number := range slices.Chunk(data, on.Base.Bytes()) {
+			x := integer(number)
+			if x.Cmp(on.Base.Modulus) >= 0 {
+				unreduced = fmt.Errorf("a coordinate is not below the modulus of %s", on.ID)
+			}
+			p = append(p, x.Mod(x.Mul(x, overRadix), on.Base.Modulus))
+		}
+		return p
+	}
+	var inputs []point
+	for data := range slices.Chunk(k.inputs, len(k.alpha1)) {
+		inputs = append(inputs, read(data))
+	}
+	vk, err := verifyingKey(on, [6]point{read(k.alpha1), read(k.beta1), read(k.beta2), read(k.gamma2), read(k.delta1), read(k.delta2)}, inputs)
+	if err := cmp.Or(unreduced, err); err != nil {
+		return vk, fmt.Errorf("the verifying key within it is damaged: %w", err)
+	}
+	return vk, nil
+}

@@ -1,0 +1,147 @@
+// Package msmplan chooses the shape of an MSM on a card, and says how much memory that takes.
+package msmplan
+
+import (
+	"math/bits"
+
+	"github.com/gnitro/gnitro/internal/ops/tiles"
+)
+
+// Plan is the shape of an MSM. Each scalar has a signed digit per window, and a digit picks one
+// of 2^(width-1) buckets. With tables of the points' multiples, windows share sets of buckets.
+type Plan struct {
+	Scalars                Scalars
+	Points, Width, Windows int
+	Sets, Tables           int
+	// The partition takes a bucket's number in two parts, of which GroupBits is the high one.
+	GroupBits, BucketBits int
+	// Rounds of batched affine additions come before the XYZZ ones. Each halves what is left.
+	Rounds int
+}
+
+// Scalars is the size of the modulus r, and whether a scalar k may be replaced by k - r.
+type Scalars struct {
+	Bits      int
+	MayNegate bool
+}
+
+// signedBits includes a bit for the top digit's sign. Negating halves the scalars, and so frees that bit.
+func (s Scalars) signedBits() int {
+	if s.MayNegate {
+		return s.Bits
+	}
+	return s.Bits + 1
+}
+
+const (
+	// minWidth gives a set 2^6 buckets. With fewer, the time goes into launches whatever the width.
+	minWidth = 7
+	// maxWidth is what the partition's two passes can sort, and a bit for the sign.
+	maxWidth = 2*tiles.SortBits + 1
+	// maxPoints is what an entry can refer to, in all tables together.
+	maxPoints = 1 << 30
+	// MaxSegments bounds the accumulating threads, and so their carries, on any card.
+	MaxSegments = 1 << 20
+)
+
+// maxRounds is bounded by the segments of the accumulation: a round's sum stands for up to 2^maxRounds
+// adjacent entries, and no segment may start among those.
+const maxRounds = 3
+
+var _ [tiles.MinSegment - 1<<maxRounds]struct{} // Fails to compile if the least segment is shorter.
+
+// Best picks the plan with the fewest field products among those with at most so many tables.
+// The points themselves count as one.
+func Best(points int, scalars Scalars, tables int) Plan {
+	tables = max(min(tables, tiles.MaxTables, maxPoints/max(points, 1)), 1)
+	best := New(points, scalars, minWidth, 1)
+	for width := minWidth; width <= maxWidth; width++ {
+		if p := New(points, scalars, width, tables); p.cost() < best.cost() {
+			best = p
+		}
+	}
+	return best
+}
+
+// BestWithin returns the cheapest plan whose tables, rounds and scratch fit a budget, unless the
+// present one costs no more.
+func (g Group) BestWithin(budget int, present Plan, leastPairs int) Plan {
+	best := present
+	for tables := 1; tables <= tiles.MaxTables; tables++ {
+		for p := Best(present.Points, present.Scalars, tables); g.Bytes(p) <= budget; p.Rounds++ {
+			if p.cost() < best.cost() {
+				best = p
+			}
+			if !g.gainsFromRounds() || p.Rounds == maxRounds || p.Pairs(p.Rounds) < leastPairs || p.Entries() > maxPoints {
+				break
+			}
+		}
+	}
+	return best
+}
+
+// New returns the plan of a width with at most so many tables.
+func New(points int, scalars Scalars, width, tables int) Plan {
+	p := Plan{Scalars: scalars, Points: points, Width: width, Windows: ceilDiv(scalars.signedBits(), width), BucketBits: width - 1}
+	p.Sets = ceilDiv(p.Windows, tables)
+	p.Tables = ceilDiv(p.Windows, p.Sets)
+	// Split evenly, unless groups would then be smaller than a tile.
+	p.GroupBits = min(p.BucketBits/2, bits.Len(uint(points*p.Tables/tiles.SortEntries))-1)
+	p.GroupBits = max(p.GroupBits, p.BucketBits-tiles.SortBits, 0)
+	return p
+}
+
+// Costs are in field products, and fitted to measurements.
+const (
+	// entryCost is a mixed addition, and an entry's share of the partition.
+	entryCost = 10
+	// bucketCost is the two full additions that reduce a bucket.
+	bucketCost = 36
+)
+
+// cost takes a quarter off for an entry that is added in a round.
+func (p Plan) cost() int {
+	return entryCost*p.Entries() - entryCost*p.Sums()/4 + bucketCost*p.Buckets()
+}
+
+// Pairs bounds the number of additions in a round.
+func (p Plan) Pairs(round int) int { return (p.Entries() + 1<<round - 1) >> (round + 1) }
+
+// Sums bounds the number of additions in all rounds, each of which stores its result.
+func (p Plan) Sums() (total int) {
+	for round := range p.Rounds {
+		total += p.Pairs(round)
+	}
+	return total
+}
+
+// Entries is the number of (bucket, point) pairs.
+func (p Plan) Entries() int { return p.Points * p.Windows }
+
+// Groups is the number of parts after the partition's first pass.
+func (p Plan) Groups() int { return p.Sets << p.GroupBits }
+
+// Buckets is the number of buckets in all sets together.
+func (p Plan) Buckets() int { return p.Sets << p.BucketBits }
+
+const (
+	// WordBytes is the size of a counter or an index.
+	WordBytes = 4
+	// EntryBytes is the size of a (bucket, point) pair.
+	EntryBytes = 8
+)
+
+// Group is what a plan needs to know of the points.
+type Group struct {
+	CoordinateBytes int
+	Lanes           int // Threads per point.
+}
+
+// XYZZBytes is the size of a bucket.
+func (g Group) XYZZBytes() int { return 4 * g.CoordinateBytes }
+
+// gainsFromRounds tells where batched affine additions are faster, which is over Fp2 alone. They read each
+// point twice, at random, and each thread inverts, which over Fp2 costs no more than over Fp.
+func (g Group) gainsFromRounds() bool { return g.Lanes == 2 }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
