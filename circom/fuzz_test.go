@@ -52,7 +52,7 @@ func FuzzZkey(f *testing.F) {
 func FuzzWitness(f *testing.F) {
 	summary := circomfile.Summary(curve.BN254.Info, 8, 5, 1)
 	fuzz(f, func(t *testing.T, data []byte) {
-		if w, err := format.ReadWitness(format.Bytes(data), &summary); err == nil {
+		if w, err := format.Circom.DecodeWitness(data, &summary); err == nil {
 			require.Len(t, w.Vector(), 4)
 		}
 	}, testcircom.New(f, ecc.BN254, testcircuits.Cubic).Witness, []byte(`[1, "35", "0x3", 9, -27]`))

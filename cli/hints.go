@@ -10,6 +10,7 @@ import (
 
 	"github.com/consensys/gnark"
 
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/solver"
 )
 
@@ -58,12 +59,13 @@ func (in *inputs) explain(err error) error {
 	hints := slices.DeleteFunc(slices.Sorted(maps.Values(in.summary.Hints)), func(hint string) bool { return !isGnarks(hint) })
 	advice := in.otherGnark()
 	var failure *solver.HintError
+	_, unsatisfied := gnarktypes.AsUnsatisfied(in.summary.Curve, err)
 	switch {
 	case advice == "":
 		return err
 	case errors.As(err, &failure) && (failure.Name == "" || isGnarks(failure.Name)):
 		return fmt.Errorf("%w\n%s", err, advice)
-	case len(hints) > 0 && in.summary.Curve.IsUnsatisfied(err):
+	case len(hints) > 0 && unsatisfied:
 		return fmt.Errorf("%w\nIf the witness is right, one of these hints has changed:\n  %s\n%s", err, strings.Join(hints, "\n  "), advice)
 	}
 	return err

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/consensys/gnark/backend/groth16"
@@ -14,7 +13,7 @@ import (
 	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
 	"github.com/gnitro/gnitro/internal/groth16/provingkey"
-	"github.com/gnitro/gnitro/setup"
+	"github.com/gnitro/gnitro/internal/keys"
 )
 
 // inputs is a circuit and its keys: in gnark's two files, or bundled in a .zkey or a prepared file. Each
@@ -29,11 +28,12 @@ type inputs struct {
 	// keyErr, from opening gnark's key, waits until the circuit has been read, which may explain more.
 	keyErr error
 
-	summary circuit.Summary
-	bundle  *format.Bundle
-	circuit constraint.ConstraintSystem
-	key     groth16.ProvingKey
-	vk      groth16.VerifyingKey // From --vk, or nil.
+	summary   circuit.Summary
+	toolchain *format.Toolchain
+	bundle    *format.Bundle
+	circuit   constraint.ConstraintSystem
+	key       groth16.ProvingKey
+	vk        groth16.VerifyingKey // From --vk, or nil.
 }
 
 func (in *inputs) addSkipFlag(command *cobra.Command) {
@@ -66,7 +66,7 @@ func (in *inputs) open(c *console) (err error) {
 func (in *inputs) readCircuit(context.Context) (err error) {
 	if in.bundled {
 		if in.bundle, err = in.keyFile.Bundle(); err == nil {
-			in.summary = *in.bundle.Circuit
+			in.summary, in.toolchain = *in.bundle.Circuit, in.bundle.Toolchain
 		}
 		return err
 	}
@@ -74,7 +74,7 @@ func (in *inputs) readCircuit(context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	in.circuit, in.summary = c.System, c.Summary
+	in.circuit, in.summary, in.toolchain = c.System, c.Summary, format.Gnark
 	return in.circuitFile.Close()
 }
 
@@ -125,14 +125,7 @@ func (in *inputs) readKey(ctx context.Context, b backend.Backend, check bool) er
 	if err := provingkey.CheckSizes(&in.summary, k.Wires, len(k.Committed), uint64(k.Domain)); err != nil {
 		return in.blame(err)
 	}
-	opts := []setup.Option{setup.WithBackend(b)}
-	if !check {
-		opts = append(opts, setup.WithoutChecks())
-	}
-	in.key, _, err = setup.DecodeKey(ctx, k.Data, opts...)
-	if errors.Is(err, backend.ErrNoMemory) {
-		err = fmt.Errorf("%w: a proof needs over %d MiB", err, k.LeastDeviceBytes()>>20)
-	}
+	in.key, err = keys.Decode(ctx, keys.Config{Backend: b, Unchecked: !check}, k)
 	if err != nil {
 		return in.keyFile.BlameGnarkKey(err)
 	}

@@ -49,7 +49,7 @@ func (j *job) readSmall(c *console) error {
 		return err
 	}
 	if err := c.run(step{"read witness", func(context.Context) (err error) {
-		j.witness, err = read(c, j.witnessPath, "witness", func(f *format.File) (witness.Witness, error) { return f.Witness(&j.summary) })
+		j.witness, err = read(c, j.witnessPath, "witness", func(f *format.File) (witness.Witness, error) { return j.toolchain.Witness(f, &j.summary) })
 		return err
 	}}); err != nil {
 		return err
@@ -61,15 +61,13 @@ func (j *job) readLarge(c *console, b backend.Backend) error {
 	switch {
 	case !j.bundled:
 		return c.run(step{"read key", func(ctx context.Context) error { return j.readKey(ctx, b, !j.skipChecks) }})
-	case j.bundle.Zkey != nil && j.skipChecks:
-		return nil
-	case j.bundle.Zkey != nil:
-		return c.run(step{"check key", func(ctx context.Context) error { return j.keyFile.Blame(j.bundle.Zkey.CheckPoints(ctx, b)) }})
-	}
-	if !j.bundle.Prepared.Checked() && !j.skipChecks {
+	case j.skipChecks:
+	case j.bundle.CheckPoints != nil:
+		return c.run(step{"check key", func(ctx context.Context) error { return j.keyFile.Blame(j.bundle.CheckPoints(ctx, b)) }})
+	case j.bundle.Unchecked:
 		c.warn("%s was prepared with --skip-key-check, so its points are unchecked", j.keyPath)
 	}
-	if stale := j.bundle.Prepared.Solver().Stale(); stale != nil && !j.summary.Circom {
+	if stale := j.bundle.StaleSolver; stale != nil {
 		c.report("warning", fmt.Sprintf("compiling the solver of %s again, since %v: prepare it again to start faster", j.keyPath, stale))
 	}
 	return nil
@@ -95,13 +93,13 @@ func (j *job) newProver(c *console, b backend.Backend) (p *prover.Prover, err er
 		if j.bundled {
 			p, err = prover.OpenBytes(ctx, j.bundle.Data, opts...)
 		} else {
-			p, err = prover.New(j.circuit, j.key, opts...)
+			p, err = prover.NewContext(ctx, j.circuit, j.key, opts...)
 		}
 		return j.blame(err)
 	}}); err != nil {
 		return nil, err
 	}
-	if j.summary.Circom {
+	if j.toolchain != format.Gnark {
 		return p, nil
 	}
 	solver := "compiled"

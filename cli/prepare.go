@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/prepare"
+	"github.com/gnitro/gnitro/internal/keys"
 )
 
 func prepareCommand() *cobra.Command {
@@ -50,7 +50,7 @@ key too, and every proof from it is verified before it is written.`,
 		if err != nil {
 			return err
 		}
-		content, err := in.prepare(c, prepare.Config{Backend: b, Unchecked: in.skipChecks})
+		content, err := in.prepare(c, keys.Config{Backend: b, Unchecked: in.skipChecks})
 		if err != nil {
 			return err
 		}
@@ -59,10 +59,10 @@ key too, and every proof from it is verified before it is written.`,
 	return command
 }
 
-func (in *inputs) prepare(c *console, config prepare.Config) (content io.WriterTo, err error) {
+func (in *inputs) prepare(c *console, config keys.Config) (content io.WriterTo, err error) {
 	if in.bundled {
 		err = c.run(step{"prepare", func(ctx context.Context) (err error) {
-			content, err = prepare.Circom(ctx, config, in.keyFile, in.circuitFile)
+			content, err = keys.PrepareCircom(ctx, config, in.keyFile, in.circuitFile)
 			return err
 		}})
 		return content, err
@@ -79,7 +79,7 @@ func (in *inputs) prepare(c *console, config prepare.Config) (content io.WriterT
 	err = c.run(
 		step{"read key", func(ctx context.Context) error { return in.readKey(ctx, config.Backend, false) }}, // The next step checks it.
 		step{"prepare", func(ctx context.Context) (err error) {
-			content, err = prepare.Gnark(ctx, config, in.circuit, in.key, in.vk)
+			content, err = keys.PrepareGnark(ctx, config, in.circuit, in.key, in.vk)
 			return in.blame(err)
 		}},
 	)

@@ -101,7 +101,7 @@ func (j *proving) run(c *console) error {
 // chooseForm also gives a proof for gnark's contract the hash that 'prove solidity' gives the contract.
 func (j *proving) chooseForm(c *console) (form, error) {
 	name := cmp.Or(*j.format, compressedForm)
-	if j.summary.Circom {
+	if j.toolchain.SnarkjsProofs {
 		if name = cmp.Or(*j.format, snarkjsForm); name == calldataForm {
 			c.report("note", "this form fits the contract from 'prove solidity'. For snarkjs's contract, use --format "+snarkjsCalldataForm)
 		}

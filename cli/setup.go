@@ -48,8 +48,8 @@ then prove anything. Keys for production come from a ceremony.`,
 		if j.circuitFile, err = c.open(j.circuitPath, "circuit"); err != nil {
 			return err
 		}
-		if err := c.run(step{"read circuit", j.readCircuit}, step{"setup", func(context.Context) (err error) {
-			j.key, j.vk, err = setup.Setup(j.circuit, setup.WithBackend(b))
+		if err := c.run(step{"read circuit", j.readCircuit}, step{"setup", func(ctx context.Context) (err error) {
+			j.key, j.vk, err = setup.SetupContext(ctx, j.circuit, setup.WithBackend(b))
 			return err
 		}}); err != nil {
 			return err

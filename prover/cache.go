@@ -12,6 +12,7 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
 
+	"github.com/gnitro/gnitro/internal/engine"
 	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
@@ -21,7 +22,7 @@ import (
 func Prove(
 	ccs constraint.ConstraintSystem, pk groth16.ProvingKey, w witness.Witness, opts ...gnarkbackend.ProverOption,
 ) (groth16.Proof, error) {
-	in, err := newInputs(ccs, pk)
+	in, err := engine.View(ccs, pk)
 	if err != nil {
 		return nil, err
 	}
@@ -34,9 +35,9 @@ func Prove(
 			evict(id, e)
 			return nil, err
 		}
-		if engine, closed := p.enter(context.Background()); closed == nil {
+		if loaded, closed := p.enter(context.Background()); closed == nil {
 			defer p.leave()
-			return engine.prove(context.Background(), w, opts, nil)
+			return loaded.Prove(context.Background(), w, opts, nil)
 		}
 		// A Release came between the two steps.
 	}
@@ -65,7 +66,7 @@ func Release(pk groth16.ProvingKey) {
 type cacheID struct{ circuit, key weak.Pointer[byte] }
 
 type cacheEntry struct {
-	inputs   inputs
+	inputs   engine.Objects
 	load     func() (*Prover, error)
 	cleanups []runtime.Cleanup
 }
@@ -79,20 +80,20 @@ var cache = struct {
 func address[T any](object T) *byte { return (*byte)(reflect.ValueOf(object).UnsafePointer()) }
 
 // cached returns the entry for a circuit and key, once any that is out of date has been freed.
-func cached(circuit, key *byte, in inputs) (cacheID, *cacheEntry) {
+func cached(circuit, key *byte, in engine.Objects) (cacheID, *cacheEntry) {
 	id := cacheID{weak.Make(circuit), weak.Make(key)}
 	for {
 		cache.Lock()
 		e := cache.entries[id]
 		if e == nil {
-			e = &cacheEntry{inputs: in, load: sync.OnceValues(func() (*Prover, error) { return newProver(newConfig(nil), in.load, nil) })}
+			e = &cacheEntry{inputs: in, load: sync.OnceValues(func() (*Prover, error) { return load(context.Background(), in, nil) })}
 			for _, owner := range []*byte{circuit, key} {
 				e.cleanups = append(e.cleanups, runtime.AddCleanup(owner, func(e *cacheEntry) { go evict(id, e) }, e))
 			}
 			cache.entries[id] = e
 		}
 		cache.Unlock()
-		if e.inputs.same(in) {
+		if e.inputs.Same(in) {
 			return id, e
 		}
 		evict(id, e)

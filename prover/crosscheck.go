@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -13,8 +11,8 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 
+	protocol "github.com/gnitro/gnitro/internal/groth16"
 	"github.com/gnitro/gnitro/internal/support/arguments"
-	"github.com/gnitro/gnitro/internal/support/guard"
 )
 
 // MismatchError reports that the two provers of a cross-check disagree.
@@ -25,7 +23,7 @@ type MismatchError struct {
 
 func (e *MismatchError) Error() string {
 	message := "the back ends first differ at: " + e.Stage
-	if e.Stage == stageCommitments || e.Stage == stageWires {
+	if protocol.IsSolving(e.Stage) {
 		message += " (a hint that draws its own random numbers has this effect too)"
 	}
 	return message
@@ -44,26 +42,18 @@ func CrossCheck(
 	if err := arguments.CheckContext(ctx); err != nil {
 		return err
 	}
-	var shared coins
-	for _, coin := range [][]byte{shared.r[:], shared.t[:], shared.mask[:]} {
-		rand.Read(coin)
+	ours, theirs := protocol.NewTranscripts()
+	proof, err := first.proveWith(ctx, ours, w, opts)
+	if cancelled := ctx.Err(); cancelled != nil || !ours.Solved() {
+		return cmp.Or(err, cancelled) // An unsolved witness leaves nothing to compare.
 	}
-	proof, firstLog, err := first.replay(ctx, w, opts, &shared)
-	if ctx.Err() != nil || firstLog.digests[stageWires] == [sha256.Size]byte{} {
-		return cmp.Or(err, ctx.Err()) // An unsolved witness leaves nothing to compare.
-	}
-	_, secondLog, secondErr := second.replay(ctx, w, opts, &shared)
+	_, secondErr := second.proveWith(ctx, theirs, w, opts)
 	if err := ctx.Err(); err != nil {
 		return err // The transcript may still be growing.
 	}
-
 	// A wrong result can make a later stage fail, and is then the better explanation.
-	for _, stage := range stageOrder {
-		a, firstReached := firstLog.digests[stage]
-		b, secondReached := secondLog.digests[stage]
-		if firstReached && secondReached && a != b {
-			return &MismatchError{stage}
-		}
+	if stage := ours.FirstDifference(theirs); stage != "" {
+		return &MismatchError{stage}
 	}
 	if err := cmp.Or(err, secondErr); err != nil {
 		return err
@@ -74,24 +64,21 @@ func CrossCheck(
 	return nil
 }
 
-// replay returns the transcript as far as the proof got.
-func (p *Prover) replay(
-	ctx context.Context, w witness.Witness, opts []gnarkbackend.ProverOption, shared *coins,
-) (groth16.Proof, *transcript, error) {
-	log := &transcript{coins: shared, digests: map[string][sha256.Size]byte{}}
+// proveWith fills the transcript as far as the proof gets.
+func (p *Prover) proveWith(ctx context.Context, t *protocol.Transcript, w witness.Witness, opts []gnarkbackend.ProverOption) (groth16.Proof, error) {
 	e, err := p.enter(ctx)
 	if err != nil {
-		return nil, log, err
+		return nil, err
 	}
 	defer p.leave()
-	proof, err := e.prove(ctx, w, opts, log)
+	proof, err := e.Prove(ctx, w, opts, t)
 	if err != nil {
-		return nil, log, fmt.Errorf("%s: %w", p.backend.Name(), err)
+		return nil, fmt.Errorf("%s: %w", p.backend.Name(), err)
 	}
 	var encoded bytes.Buffer
 	_, err = proof.WriteRawTo(&encoded)
-	record(log, stageProof, encoded.Bytes()...)
-	return proof, log, err
+	protocol.Record(t, protocol.StageProof, encoded.Bytes()...)
+	return proof, err
 }
 
 // verify gives gnark's verifier the hash to field that the prover was given.
@@ -99,7 +86,7 @@ func verify(proof groth16.Proof, vk groth16.VerifyingKey, w witness.Witness, opt
 	if vk.CurveID() != proof.CurveID() {
 		return fmt.Errorf("it is on %s, and the proof on %s", vk.CurveID(), proof.CurveID())
 	}
-	config, err := newGnarkConfig(opts)
+	config, err := protocol.NewConfig(opts)
 	if err != nil {
 		return err
 	}
@@ -107,9 +94,7 @@ func verify(proof groth16.Proof, vk groth16.VerifyingKey, w witness.Witness, opt
 	if err != nil {
 		return err
 	}
-	hashing.Lock()
-	defer hashing.Unlock()
-	return guard.Isolate(func() error {
+	return protocol.UseHasher(func() error {
 		return groth16.Verify(proof, vk, public, gnarkbackend.WithVerifierHashToFieldFunction(config.HashToFieldFn))
 	})
 }

@@ -98,7 +98,7 @@ func TestTheLeastRecentlyUsedKeyIsEvicted(t *testing.T) {
 	load := func(i int) { provers[i] = keys[i].prover(t, testenv.GPU(t), prover.WithTableMemory(0)) }
 	loaded := func() (flags []bool) {
 		for _, p := range provers {
-			flags = append(flags, prover.IsLoaded(p))
+			flags = append(flags, p.Info().DeviceBytes > 0)
 		}
 		return flags
 	}
@@ -137,7 +137,7 @@ func TestTablesGoBeforeKeys(t *testing.T) {
 	driver.SetMemory(0, driver.UsedBytes(0)+small.leastMemory(t))
 	defer driver.SetMemory(0, 0)
 	other := small.prover(t, testenv.GPU(t))
-	require.True(t, prover.IsLoaded(p))
+	require.Positive(t, p.Info().DeviceBytes)
 	require.NoError(t, other.Close())
 	require.LessOrEqual(t, driver.UsedBytes(0), bare)
 	require.NoError(t, large.proveAndVerify(t, p, 3))

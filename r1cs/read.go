@@ -30,5 +30,5 @@ func ParseWitness(ccs constraint.ConstraintSystem, data []byte) (witness.Witness
 	if err != nil {
 		return nil, err
 	}
-	return format.ReadWitness(format.Bytes(data), &summary)
+	return format.Gnark.DecodeWitness(data, &summary)
 }

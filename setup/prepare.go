@@ -9,7 +9,7 @@ import (
 	"github.com/consensys/gnark/constraint"
 
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/prepare"
+	"github.com/gnitro/gnitro/internal/keys"
 	"github.com/gnitro/gnitro/internal/support/arguments"
 	"github.com/gnitro/gnitro/internal/support/output"
 )
@@ -26,7 +26,7 @@ func Prepare(
 	if arguments.IsNil(vk) {
 		vk = nil
 	}
-	content, err := prepare.Gnark(ctx, newConfig(opts).Config, ccs, pk, vk)
+	content, err := keys.PrepareGnark(ctx, newConfig(opts).Config, ccs, pk, vk)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func PrepareCircom(ctx context.Context, path, zkeyPath, r1csPath string, opts ..
 			return err
 		}
 	}
-	content, err := prepare.Circom(ctx, newConfig(opts).Config, zkey, r1cs)
+	content, err := keys.PrepareCircom(ctx, newConfig(opts).Config, zkey, r1cs)
 	if err != nil {
 		return err
 	}

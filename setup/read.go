@@ -7,8 +7,7 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/format/gnarkfile"
-	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/keys"
 	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
@@ -37,20 +36,8 @@ func readKey(ctx context.Context, from format.Source, opts []Option) (pk groth16
 	if err != nil {
 		return nil, nil, err
 	}
-	if pk, err = workers[k.Curve.ID].decode(ctx, k, newConfig(opts)); err != nil {
+	if pk, err = keys.Decode(ctx, newConfig(opts).Config, k); err != nil {
 		return nil, nil, f.BlameGnarkKey(err)
 	}
 	return pk, k.Rest, nil
-}
-
-func (c typed[F, G1, G2]) decode(ctx context.Context, k *gnarkfile.Key, config config) (groth16.ProvingKey, error) {
-	session, err := ops.Open(config.Backend, c.Curve)
-	if err != nil {
-		return nil, err
-	}
-	pk, err := gnarkfile.DecodeKey(ctx, c.Curve, session, k, !config.Unchecked)
-	if err := errors.Join(err, session.Close()); err != nil {
-		return nil, err
-	}
-	return pk, nil
 }

@@ -51,11 +51,11 @@ var warnOfFallback sync.Once
 func chooseDefault(mostCards int) []Choice {
 	name, err := Preferred()
 	if err != nil {
-		return []Choice{{Backend: unavailable{err}}}
+		return newUnavailable(err)
 	}
 	choices, err := Select(name, mostCards)
 	if err != nil {
-		return []Choice{{Backend: unavailable{fmt.Errorf("%s is %s, and %w", variable, name, err)}}}
+		return newUnavailable(fmt.Errorf("%s is %s, and %w", variable, name, err))
 	}
 	if first := choices[0]; first.FellBack {
 		warnOfFallback.Do(func() {
@@ -113,8 +113,10 @@ func CUDA(index int) (backend.Backend, error) { return open(index) }
 func Pool(indices ...int) (backend.Backend, error) { return pool(indices) }
 
 // SetMemoryLimit bounds all that gnitro allocates on each of b's cards, as if they were that small.
-// The driver's own context comes on top. With 0 there is no limit, and the CPU never has one. Keys
-// that are loaded already give way as others need the space.
+// The driver's own context comes on top. The CPU never has a limit. Keys that are loaded already are
+// evicted as others need the space.
+//
+// Here 0 means no limit. In prover.WithDeviceMemory it is a budget of no bytes.
 func SetMemoryLimit(b backend.Backend, bytes int) error {
 	provider, err := ops.ProviderOf(b)
 	if err != nil {

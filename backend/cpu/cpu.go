@@ -8,7 +8,6 @@ import (
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/tenancy"
 )
 
 // New returns the CPU back end. It uses as many cores as GOMAXPROCS allows.
@@ -24,30 +23,25 @@ func (host) Device() string {
 
 func (h host) Processors() []ops.Processor { return []ops.Processor{h} }
 
-func (host) DeviceMemory() *tenancy.Room { return nil }
+// The CPU reads a key where it lies, so it needs no memory of its own, and has none to limit or to free.
+
+func (host) Needs(ops.KeyShape) ops.Needs { return ops.Needs{} }
+
+func (host) Layout(shape ops.KeyShape, _ int) ops.Layout { return shape.AllResident() }
+
+func (host) UsableMemory() (int, error) { return 0, nil }
 
 func (host) SetMemoryLimit(int) {}
 
-func (host) Open(f curve.FieldInfo) (ops.AnySession, error) {
-	switch f {
-	case curve.BN254.Scalar:
-		return openCurve(curve.BN254), nil
-	case curve.BLS12381.Scalar:
-		return openCurve(curve.BLS12381), nil
-	case curve.BLS12377.Scalar:
-		return openCurve(curve.BLS12377), nil
-	case curve.BW6761.Scalar:
-		return openCurve(curve.BW6761), nil
-	case curve.Goldilocks.FieldInfo:
-		return openField(curve.Goldilocks), nil
-	case curve.KoalaBear.FieldInfo:
-		return openField(curve.KoalaBear), nil
-	default:
-		return nil, fmt.Errorf("the CPU back end has no field %s", f.Name)
-	}
-}
+func (host) SetEvictor(func(int) (bool, error)) {}
 
-func openField[F comparable](host *curve.Field[F]) *ops.FieldSession[F] {
+func (host) Open(f curve.FieldInfo) (ops.AnySession, error) { return specialise(f), nil }
+
+//go:generate go run ../../internal/curve/generate -fields
+
+type perCurve = ops.AnySession
+
+func forField[F comparable](host *curve.Field[F]) *ops.FieldSession[F] {
 	f := &field[F]{Field: host}
 	return &ops.FieldSession[F]{
 		Field: f, Release: f.memory.wipe,
@@ -55,8 +49,8 @@ func openField[F comparable](host *curve.Field[F]) *ops.FieldSession[F] {
 	}
 }
 
-func openCurve[F, G1, G2 comparable](c *curve.Curve[F, G1, G2]) *ops.FieldSession[F] {
-	s := openField(c.Fr)
+func forCurve[F, G1, G2 comparable](c *curve.Curve[F, G1, G2]) *ops.FieldSession[F] {
+	s := forField(c.Fr)
 	f := s.Field.(*field[F])
 	s.Groups = []any{&group[F, G1]{c.G1, f}, &group[F, G2]{c.G2, f}}
 	return s

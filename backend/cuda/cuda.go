@@ -13,7 +13,7 @@ import (
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/tenancy"
+	"github.com/gnitro/gnitro/internal/ops/cardmemory"
 	"github.com/gnitro/gnitro/kernels"
 )
 
@@ -96,7 +96,7 @@ func New(index int) (backend.Backend, error) {
 type card struct {
 	properties driver.Device
 	context    driver.Context
-	memory     *tenancy.Room
+	evictor    atomic.Pointer[func(bytes int) (freed bool, err error)] // Nil until a key is loaded.
 	// allocatedBytes is the device memory that all sessions hold.
 	allocatedBytes atomic.Int64
 	// limit is what allocatedBytes may not grow beyond.
@@ -118,7 +118,6 @@ func openCard(index int) (*card, error) {
 		return nil, fmt.Errorf("%s is not supported: %w", cards[index].Name, err)
 	}
 	c := &card{modules: map[string]*module{}}
-	c.memory = tenancy.NewRoom(c.usableMemory)
 	c.SetMemoryLimit(math.MaxInt)
 	if c.properties, err = driver.GetDevice(index); err != nil {
 		return nil, err
@@ -133,44 +132,42 @@ func (c *card) Device() string { return c.properties.Name }
 
 func (c *card) Processors() []ops.Processor { return []ops.Processor{c} }
 
-func (c *card) DeviceMemory() *tenancy.Room { return c.memory }
+func (*card) Needs(shape ops.KeyShape) ops.Needs { return cardmemory.Needs(shape) }
+
+func (*card) Layout(shape ops.KeyShape, budget int) ops.Layout {
+	return cardmemory.Within(shape, budget)
+}
+
+func (c *card) SetEvictor(evict func(int) (bool, error)) { c.evictor.Store(&evict) }
 
 func (c *card) SetMemoryLimit(bytes int) { c.limit.Store(int64(bytes)) }
 
-func (c *card) Open(f curve.FieldInfo) (ops.AnySession, error) {
-	switch f {
-	case curve.BN254.Scalar:
-		return openCurve(c, curve.BN254)
-	case curve.BLS12381.Scalar:
-		return openCurve(c, curve.BLS12381)
-	case curve.BLS12377.Scalar:
-		return openCurve(c, curve.BLS12377)
-	case curve.BW6761.Scalar:
-		return openCurve(c, curve.BW6761)
-	case curve.Goldilocks.FieldInfo:
-		return openField(c, curve.Goldilocks)
-	case curve.KoalaBear.FieldInfo:
-		return openField(c, curve.KoalaBear)
-	default:
-		return nil, fmt.Errorf("the CUDA back end has no field %s", f.Name)
+func (c *card) Open(f curve.FieldInfo) (ops.AnySession, error) { return specialise(f)(c) }
+
+//go:generate go run ../../internal/curve/generate -fields
+
+// perCurve opens a session.
+type perCurve func(*card) (ops.AnySession, error)
+
+func forField[F comparable](host *curve.Field[F]) perCurve {
+	return func(on *card) (ops.AnySession, error) {
+		m, err := on.module(host.Name, func() ([]byte, error) { return kernels.FieldImage(host.Name) })
+		if err != nil {
+			return nil, err
+		}
+		return (&field[F]{host, newSession(on, m)}).newFieldSession(), nil
 	}
 }
 
-func openField[F comparable](on *card, host *curve.Field[F]) (ops.AnySession, error) {
-	m, err := on.module(host.Name, func() ([]byte, error) { return kernels.FieldImage(host.Name) })
-	if err != nil {
-		return nil, err
+func forCurve[F, G1, G2 comparable](c *curve.Curve[F, G1, G2]) perCurve {
+	return func(on *card) (ops.AnySession, error) {
+		m, err := on.module(c.ID.String(), func() ([]byte, error) { return kernels.Image(c.ID) })
+		if err != nil {
+			return nil, err
+		}
+		f := &field[F]{c.Fr, newSession(on, m)}
+		return f.newFieldSession(&group[F, G1]{c.G1, f}, &group[F, G2]{c.G2, f}), nil
 	}
-	return (&field[F]{host, newSession(on, m)}).newFieldSession(), nil
-}
-
-func openCurve[F, G1, G2 comparable](on *card, c *curve.Curve[F, G1, G2]) (ops.AnySession, error) {
-	m, err := on.module(c.ID.String(), func() ([]byte, error) { return kernels.Image(c.ID) })
-	if err != nil {
-		return nil, err
-	}
-	f := &field[F]{c.Fr, newSession(on, m)}
-	return f.newFieldSession(&group[F, G1]{c.G1, f}, &group[F, G2]{c.G2, f}), nil
 }
 
 func (f *field[F]) newFieldSession(groups ...any) *ops.FieldSession[F] {

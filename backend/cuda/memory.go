@@ -39,8 +39,8 @@ func (q *queue) allocateOrEvict(a allocation) driver.Pointer {
 	}
 	s := q.session
 	p, err := s.card.allocate(a)
-	for !s.isEvictable && errors.Is(err, backend.ErrNoMemory) {
-		freed, failure := s.card.memory.Vacate(a.bytes)
+	for evict := s.card.evictor.Load(); evict != nil && !s.isEvictable && errors.Is(err, backend.ErrNoMemory); {
+		freed, failure := (*evict)(a.bytes)
 		if err = cmp.Or(failure, err); failure != nil || !freed {
 			break
 		}
@@ -118,9 +118,9 @@ const (
 	headroomDivisor = 8
 )
 
-// usableMemory is freeMemory less the driver's headroom. It is negative where the limit has been
+// UsableMemory is freeMemory less the driver's headroom. It is negative where the limit has been
 // lowered beneath what is held.
-func (c *card) usableMemory() (int, error) {
+func (c *card) UsableMemory() (int, error) {
 	return c.freeBeyond(int(c.properties.Multiprocessors) * headroomPerMultiprocessor)
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/consensys/gnark/constraint"
 
-	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 )
 
 // LastPosition comes after the Position of every instruction.
@@ -92,7 +92,7 @@ func (s *System[F]) Check(wires []F, before uint32, reveal bool) error {
 // Unsatisfied builds gnark's error for a row, with the circuit's debug information if it has any.
 // Where cause and show are nil, it holds no wire's value.
 func (s *System[F]) Unsatisfied(row int, cause error, show func([]constraint.Term) string) error {
-	u := curve.Unsatisfied{CID: row, Err: cause}
+	u := gnarktypes.Unsatisfied{CID: row, Err: cause}
 	if cause == nil {
 		u.Err = errors.New("its values are hidden")
 	}
@@ -101,14 +101,14 @@ func (s *System[F]) Unsatisfied(row int, cause error, show func([]constraint.Ter
 	}
 	original, err := s.Original()
 	if err != nil {
-		return errors.Join(s.Types.NewUnsatisfied(u), err)
+		return errors.Join(gnarktypes.NewUnsatisfied(s.Curve, u), err)
 	}
 	core := original.Core
 	if entry, ok := core.MDebug[row]; ok {
 		text := Format(core, core.DebugInfo[entry], show)
 		u.DebugInfo = &text
 	}
-	return s.Types.NewUnsatisfied(u)
+	return gnarktypes.NewUnsatisfied(s.Curve, u)
 }
 
 // Show returns a linear expression's value as gnark prints it.

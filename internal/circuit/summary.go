@@ -12,14 +12,13 @@ import (
 	"github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
 // Summary is what is known of a constraint system without its instructions.
 type Summary struct {
 	Curve curve.Info
-	// Circom marks a circuit that has no solver, since its witness holds every wire.
-	Circom bool
 	// Gnark is the version that compiled it, as that version names itself.
 	Gnark string
 	// Wire 0 is the constant 1, and counts as public. The public and secret inputs follow it.
@@ -31,16 +30,16 @@ type Summary struct {
 	Names func() ([]string, error)
 }
 
-// CurveOf returns the curve that a system was compiled for.
-func CurveOf(ccs constraint.ConstraintSystem) (ecc.ID, error) {
+// CurveOf returns the curve that a system was compiled for, if it is supported.
+func CurveOf(ccs constraint.ConstraintSystem) (curve.Info, error) {
 	if arguments.IsNil(ccs) {
-		return ecc.UNKNOWN, errors.New("the constraint system is nil")
+		return curve.Info{}, errors.New("the constraint system is nil")
 	}
 	typed, ok := ccs.(interface{ CurveID() ecc.ID })
 	if !ok {
-		return ecc.UNKNOWN, fmt.Errorf("a %T is not one of gnark's constraint systems", ccs)
+		return curve.Info{}, fmt.Errorf("a %T is not one of gnark's constraint systems", ccs)
 	}
-	return typed.CurveID(), nil
+	return curve.ByID(typed.CurveID())
 }
 
 // ErrPLONK is the error for a system that is not an R1CS.
@@ -49,17 +48,13 @@ var ErrPLONK = errors.New("the circuit was compiled for PLONK: Groth16 needs r1c
 // Summarize checks the counts of a system, and leaves its instructions to Validate. With ErrPLONK, the
 // summary has all but the commitments.
 func Summarize(ccs constraint.ConstraintSystem) (s Summary, err error) {
-	id, err := CurveOf(ccs)
+	on, err := CurveOf(ccs)
 	if err != nil {
 		return s, err
 	}
-	on, err := curve.ByID(id)
-	if err != nil {
-		return s, err
-	}
-	core := on.Core(ccs)
+	core := gnarktypes.Core(on, ccs)
 	if core == nil {
-		return s, fmt.Errorf("a %T is not one of gnark's constraint systems on %s", ccs, id)
+		return s, fmt.Errorf("a %T is not one of gnark's constraint systems on %s", ccs, on.ID)
 	}
 	public, secret := core.Public, core.Secret
 	s = Summary{

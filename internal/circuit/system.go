@@ -12,6 +12,7 @@ import (
 	"github.com/consensys/gnark/constraint"
 
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
@@ -20,7 +21,6 @@ type System[F comparable] struct {
 	Summary
 	Coefficients []F
 	Field        *curve.Field[F]
-	Types        *curve.Systems[F]
 
 	// Original takes seconds where gnark's object has yet to be read from a file, so a proof that
 	// succeeds does without.
@@ -30,7 +30,7 @@ type System[F comparable] struct {
 
 // Original is a copy of gnark's object that shares its arrays.
 type Original[F comparable] struct {
-	curve.System[F]
+	gnarktypes.System[F]
 	// Ordered is false where custom blueprints keep Validate from confirming the system's levels.
 	Ordered bool
 }
@@ -41,7 +41,7 @@ func Open[F comparable](ccs constraint.ConstraintSystem) (*System[F], error) {
 	if err != nil {
 		return nil, err
 	}
-	types, err := curve.SystemsOf[F](summary.Curve.ID)
+	field, err := curve.ScalarsOf[F](summary.Curve)
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +49,8 @@ func Open[F comparable](ccs constraint.ConstraintSystem) (*System[F], error) {
 	if original.Ordered, err = validate(ccs, &summary); err != nil {
 		return nil, err
 	}
-	original.System, _ = types.System(ccs)
-	return newSystem(summary, types, original.Coefficients, func() (Original[F], error) { return original, nil }), nil
+	original.System = gnarktypes.CopySystem[F](summary.Curve, ccs)
+	return newSystem(summary, field, original.Coefficients, func() (Original[F], error) { return original, nil }), nil
 }
 
 // fixedCoefficients start every table. gnark, the solver and the back ends know them by their place.
@@ -58,16 +58,16 @@ var fixedCoefficients = [...]int64{0, 1, 2, -1}
 
 // OpenLater returns a system that calls read only if it needs gnark's object.
 func OpenLater[F comparable](summary Summary, coefficients []F, read func() (constraint.ConstraintSystem, error)) (*System[F], error) {
-	types, err := curve.SystemsOf[F](summary.Curve.ID)
+	field, err := curve.ScalarsOf[F](summary.Curve)
 	if err != nil {
 		return nil, err
 	}
 	for i, want := range fixedCoefficients {
-		if i >= len(coefficients) || coefficients[i] != *types.Scalars.SetBigInt(new(F), big.NewInt(want)) {
+		if i >= len(coefficients) || coefficients[i] != *field.SetBigInt(new(F), big.NewInt(want)) {
 			return nil, malformed(errFixedCoefficients)
 		}
 	}
-	return newSystem(summary, types, coefficients, sync.OnceValues(func() (none Original[F], err error) {
+	return newSystem(summary, field, coefficients, sync.OnceValues(func() (none Original[F], err error) {
 		ccs, err := read()
 		if err != nil {
 			return none, err
@@ -89,9 +89,9 @@ func sameCommitment(a, b constraint.Groth16Commitment) bool {
 		slices.Equal(a.PublicAndCommitmentCommitted, b.PublicAndCommitmentCommitted)
 }
 
-func newSystem[F comparable](summary Summary, types *curve.Systems[F], coefficients []F, original func() (Original[F], error)) *System[F] {
+func newSystem[F comparable](summary Summary, field *curve.Field[F], coefficients []F, original func() (Original[F], error)) *System[F] {
 	return &System[F]{
-		Summary: summary, Coefficients: coefficients, Field: types.Scalars, Types: types, Original: original,
+		Summary: summary, Coefficients: coefficients, Field: field, Original: original,
 		order: sync.OnceValue(func() []uint32 {
 			if gnark, err := original(); err == nil {
 				return levelOrder(gnark.Core)
@@ -101,14 +101,14 @@ func newSystem[F comparable](summary Summary, types *curve.Systems[F], coefficie
 	}
 }
 
-// Inputs returns the values of a full witness that fits the system.
-func (s *System[F]) Inputs(w witness.Witness) ([]F, error) {
+// Inputs returns the values of a full witness that fits the circuit.
+func Inputs[F comparable](s *Summary, field *curve.Field[F], w witness.Witness) ([]F, error) {
 	if arguments.IsNil(w) {
 		return nil, errors.New("the witness is nil")
 	}
-	inputs, ok := s.Field.Values(w.Vector())
+	inputs, ok := field.Values(w.Vector())
 	if !ok {
-		return nil, fmt.Errorf("%w: its values are not in the circuit's field %s", witness.ErrInvalidWitness, s.Field.Name)
+		return nil, fmt.Errorf("%w: its values are not in the circuit's field %s", witness.ErrInvalidWitness, field.Name)
 	}
 	return inputs, s.CheckInputs(len(inputs))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/consensys/gnark/constraint"
 
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/support/guard"
 	"github.com/gnitro/gnitro/internal/support/parallel"
 )
@@ -54,7 +55,7 @@ func Validate(ccs constraint.ConstraintSystem, s *Summary) error {
 // validate also reports whether the levels are known to be safe to solve in parallel. A custom
 // blueprint need not declare the wires that it defines, so with one, a wire that seems undefined is no error.
 func validate(ccs constraint.ConstraintSystem, s *Summary) (ordered bool, err error) {
-	v := &validator{Summary: s, ccs: ccs, core: s.Curve.Core(ccs), coefficients: ccs.GetNbCoefficients()}
+	v := &validator{Summary: s, ccs: ccs, core: gnarktypes.Core(s.Curve, ccs), coefficients: ccs.GetNbCoefficients()}
 	for _, check := range []func() error{
 		v.checkWireCount, v.checkCoefficients, v.readBlueprints, v.readLevels, v.checkInstructions, v.checkCommitmentHints, v.checkLogs,
 	} {

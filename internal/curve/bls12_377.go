@@ -6,13 +6,12 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/bls12-377/fr"
 	"github.com/consensys/gnark-crypto/ecc/bls12-377/fr/fft"
 	"github.com/consensys/gnark-crypto/ecc/bls12-377/fr/hash_to_field"
-	cs "github.com/consensys/gnark/constraint/bls12-377"
 )
 
 // BLS12377 has G2 over Fp[u] with u² = -5. Its base field is the scalar field of BW6761.
-var BLS12377 = newCurve[cs.UnsatisfiedConstraintError](
+var BLS12377 = newCurve(
 	ecc.BLS12_377, -5, points.Generators, points.PairingCheck,
 	newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
 	newField[fr.Vector]("bls12_377_fr", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
-		newFourier(fft.Generator, fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF)),
+		newFourier(fft.Generator, fft.GeneratorFullMultiplicativeGroup(), fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF)),
 )

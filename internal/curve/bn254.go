@@ -6,13 +6,12 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/bn254/fr"
 	"github.com/consensys/gnark-crypto/ecc/bn254/fr/fft"
 	"github.com/consensys/gnark-crypto/ecc/bn254/fr/hash_to_field"
-	cs "github.com/consensys/gnark/constraint/bn254"
 )
 
 // BN254 is the curve of Ethereum's pairing precompile. G2 lies over Fp[u] with u² = -1.
-var BN254 = newCurve[cs.UnsatisfiedConstraintError](
+var BN254 = newCurve(
 	ecc.BN254, -1, points.Generators, points.PairingCheck,
 	newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
 	newField[fr.Vector]("bn254_fr", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
-		newFourier(fft.Generator, fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF)),
+		newFourier(fft.Generator, fft.GeneratorFullMultiplicativeGroup(), fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF)),
 )

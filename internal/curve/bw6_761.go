@@ -6,13 +6,12 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/bw6-761/fr"
 	"github.com/consensys/gnark-crypto/ecc/bw6-761/fr/fft"
 	"github.com/consensys/gnark-crypto/ecc/bw6-761/fr/hash_to_field"
-	cs "github.com/consensys/gnark/constraint/bw6-761"
 )
 
 // BW6761 has both groups over Fp, and scalars of 377 bits.
-var BW6761 = newCurve[cs.UnsatisfiedConstraintError](
+var BW6761 = newCurve(
 	ecc.BW6_761, 0, points.Generators, points.PairingCheck,
 	newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
 	newField[fr.Vector]("bw6_761_fr", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
-		newFourier(fft.Generator, fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF)),
+		newFourier(fft.Generator, fft.GeneratorFullMultiplicativeGroup(), fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF)),
 )

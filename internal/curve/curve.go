@@ -1,5 +1,5 @@
 // Package curve describes each supported curve and field once, so that all other code is generic.
-// It is the only package that imports gnark's and gnark-crypto's per-curve packages.
+// It is the only package that imports gnark-crypto's per-curve packages.
 package curve
 
 import (
@@ -12,11 +12,9 @@ import (
 
 	"github.com/consensys/gnark"
 	"github.com/consensys/gnark-crypto/ecc"
-	"github.com/consensys/gnark/backend/groth16"
-	"github.com/consensys/gnark/constraint"
 )
 
-// All lists the supported curves.
+// All lists the supported curves. After a change to it or to SmallFields, run go generate ./...
 var All = []Info{BN254.Info, BLS12381.Info, BLS12377.Info, BW6761.Info}
 
 // SmallFields lists the supported fields that have no curve.
@@ -58,13 +56,6 @@ type Info struct {
 	Groups       [2]GroupInfo
 	// IsPoint reports whether bytes encode a point of G1 (0) or of G2 (1).
 	IsPoint [2]func(encoded []byte, e Encoding) bool
-
-	// Core returns what all curves' constraint systems share, or nil for a system of another type.
-	Core func(constraint.ConstraintSystem) *constraint.System
-	// IsUnsatisfied reports whether an error wraps gnark's UnsatisfiedConstraintError for the curve.
-	IsUnsatisfied func(error) bool
-
-	systems any // A *Systems[F].
 }
 
 // Curve describes a pairing curve with scalars F and affine points G1 and G2.
@@ -77,14 +68,11 @@ type Curve[F, G1, G2 comparable] struct {
 	NewHashToField func(tag []byte) hash.Hash
 	// PairsToOne reports whether the product of the pairings of p[i] and q[i] is 1.
 	PairsToOne func(p []G1, q []G2) (bool, error)
-
-	Systems[F]
 }
 
-// newCurve takes gnark's UnsatisfiedConstraintError for the curve, and G2's NonResidue. The other
-// types follow from gnark-crypto's Generators.
+// newCurve takes G2's NonResidue. Its types follow from gnark-crypto's Generators.
 func newCurve[
-	E ~Unsatisfied, F, G1, G2, J1, J2 comparable, PE errorPointer[E],
+	F, G1, G2, J1, J2 comparable,
 	P1 affine[F, G1, J1], P2 affine[F, G2, J2], PJ1 jacobian[G1, J1], PJ2 jacobian[G2, J2],
 ](
 	id ecc.ID, nonResidue int, generators func() (J1, J2, G1, G2), pairsToOne func([]G1, []G2) (bool, error),
@@ -103,7 +91,6 @@ func newCurve[
 		G2:             newGroup[J2, F, G2, P2, PJ2](second, base, scalars, g2, unmarshal),
 		NewHashToField: newHash,
 		PairsToOne:     pairsToOne,
-		Systems:        newSystems[E, F, PE](id, scalars),
 	}
 	c.Info = Info{
 		ID:      id,
@@ -111,32 +98,17 @@ func newCurve[
 		Scalar:  scalars.FieldInfo,
 		Groups:  [2]GroupInfo{c.G1.GroupInfo, c.G2.GroupInfo},
 		IsPoint: [2]func([]byte, Encoding) bool{c.G1.isPoint, c.G2.isPoint},
-		systems: &c.Systems,
-		IsUnsatisfied: func(err error) bool {
-			_, is := c.Unsatisfied(err)
-			return is
-		},
-		Core: func(ccs constraint.ConstraintSystem) *constraint.System {
-			if reflect.TypeOf(ccs) != reflect.TypeOf(groth16.NewCS(id)) {
-				return nil
-			}
-			return coreOf(ccs)
-		},
 	}
 	return c
 }
 
-// SystemsOf returns a curve's Systems, if F is its scalar type.
-func SystemsOf[F comparable](id ecc.ID) (*Systems[F], error) {
-	info, err := ByID(id)
-	if err != nil {
-		return nil, err
-	}
-	systems, ok := info.systems.(*Systems[F])
+// ScalarsOf returns a curve's scalar field, if F is the type of its elements.
+func ScalarsOf[F comparable](on Info) (*Field[F], error) {
+	f, ok := on.Scalar.field.(*Field[F])
 	if !ok {
-		return nil, fmt.Errorf("%s is not the scalar type of %s", TypeName[F](), id)
+		return nil, fmt.Errorf("%s is not the scalar type of %s", TypeName[F](), on.ID)
 	}
-	return systems, nil
+	return f, nil
 }
 
 // ByID returns a supported curve.

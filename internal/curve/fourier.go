@@ -8,8 +8,8 @@ type Fourier[F comparable] struct {
 	Shift F
 	// NewFFT returns gnark-crypto's transforms on n points, whose coset is the one of shift.
 	NewFFT func(n uint64, shift F) FFT[F]
-
-	newDomain func(n uint64) object // A *fft.Domain.
+	// NewDomain returns the field's own *fft.Domain, which gnark's proving key holds.
+	NewDomain func(n uint64) any
 }
 
 // FFT transforms v in place. Output is bit-reversed where input is natural, and the other way round.
@@ -29,13 +29,13 @@ type fftDomain[F, Decimation comparable, Option any] interface {
 
 // newFourier takes the members of a field's fft package, whose types differ from field to field.
 func newFourier[F, Decimation comparable, Option, DomainOption any, D fftDomain[F, Decimation, Option]](
-	root func(uint64) (F, error), newDomain func(uint64, ...DomainOption) D, withShift func(F) DomainOption,
+	root func(uint64) (F, error), generator F, newDomain func(uint64, ...DomainOption) D, withShift func(F) DomainOption,
 	onCoset func() Option, withTasks func(int) Option, dit, dif Decimation,
 ) Fourier[F] {
 	return Fourier[F]{
 		Root:      root,
-		Shift:     get[F](open(newDomain(1)), "FrMultiplicativeGen"),
-		newDomain: func(n uint64) object { return open(newDomain(n)) },
+		Shift:     generator,
+		NewDomain: func(n uint64) any { return newDomain(n) },
 		NewFFT: func(n uint64, shift F) FFT[F] {
 			domain := newDomain(n, withShift(shift))
 			return func(v []F, mode FFTMode) {

@@ -7,4 +7,4 @@ import (
 
 // KoalaBear is the field of 2^31 - 2^24 + 1, which has transforms and no curve.
 var KoalaBear = newField[fr.Vector]("koalabear", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
-	newFourier(fft.Generator, fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF))
+	newFourier(fft.Generator, fft.GeneratorFullMultiplicativeGroup(), fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF))

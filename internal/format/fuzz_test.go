@@ -103,7 +103,7 @@ func FuzzWitness(f *testing.F) {
 	f.Add([]byte(`{"X": "-0x3", "Y": 35}`))
 	f.Add([]byte("\ufeff" + `{"X": [1.5e3, {"": null}], "Y": true}`))
 	fuzz(f, []string{"witness"}, "witness", func(t *testing.T, data []byte) {
-		if w, err := format.ReadWitness(format.Bytes(data), &summary); err == nil {
+		if w, err := format.Gnark.DecodeWitness(data, &summary); err == nil {
 			require.Len(t, w.Vector(), 2)
 		}
 	})

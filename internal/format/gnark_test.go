@@ -11,6 +11,7 @@ import (
 
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/backend/groth16"
+	"github.com/consensys/gnark/backend/witness"
 	cs "github.com/consensys/gnark/constraint/bn254"
 	"github.com/stretchr/testify/require"
 
@@ -63,8 +64,10 @@ func samples(t testing.TB) map[string]sample {
 		})
 	}
 	all := map[string]sample{
-		"circuit":   {encode(t, ccs), ccs, func(path string) (io.WriterTo, error) { return r1cs.Read(path) }},
-		"witness":   {encode(t, full), full, func(path string) (io.WriterTo, error) { return format.ReadWitness(format.Path(path), &summary) }},
+		"circuit": {encode(t, ccs), ccs, func(path string) (io.WriterTo, error) { return r1cs.Read(path) }},
+		"witness": {encode(t, full), full, func(path string) (io.WriterTo, error) {
+			return format.Read(format.Path(path), "witness", func(f *format.File) (witness.Witness, error) { return format.Gnark.Witness(f, &summary) })
+		}},
 		"vk":        {encode(t, vk), vk, readVK},
 		"raw vk":    {rawVK.Bytes(), vk, readVK},
 		"proof":     {encode(t, proof), proof, readProof},

@@ -2,10 +2,12 @@ package format
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"slices"
 	"unsafe"
 
+	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
@@ -39,11 +41,19 @@ func (f *File) CircomCircuit() (*circomfile.Circuit, error) {
 // Bundle is a circuit and its proving key from one file: a .zkey or a prepared file. It is valid until
 // that is closed.
 type Bundle struct {
-	Circuit *circuit.Summary
+	Circuit   *circuit.Summary
+	Toolchain *Toolchain
 	// VerifyingKey is nil where the file has none.
 	VerifyingKey *gnarkfile.VerifyingKey
 	// Data is the whole file.
 	Data []byte
+	// CheckPoints checks those of a .zkey. It is nil for a prepared file, whose points are checked when it is made.
+	CheckPoints func(context.Context, backend.Backend) error
+	// Unchecked holds for a prepared file that was made without that check.
+	Unchecked bool
+	// StaleSolver says why a prepared file's solver must be compiled again, or is nil.
+	StaleSolver error
+
 	// One of these is nil.
 	Zkey     *circomfile.Key
 	Prepared *prepared.File
@@ -75,7 +85,7 @@ func (f *File) Bundle() (*Bundle, error) {
 
 // SetupID returns bytes that tell one setup from another, and that a .zkey shares with its prepared file.
 func (b *Bundle) SetupID() ([]byte, error) {
-	if !b.Circuit.Circom {
+	if b.Toolchain == Gnark {
 		return b.Prepared.SetupPoints()
 	}
 	var raw bytes.Buffer
@@ -89,7 +99,7 @@ func parseZkey(data []byte) (*Bundle, error) {
 		return nil, err
 	}
 	vk, err := zkey.VerifyingKey()
-	return &Bundle{Circuit: &zkey.Circuit, VerifyingKey: &vk, Data: data, Zkey: zkey}, err
+	return &Bundle{Circuit: &zkey.Circuit, Toolchain: Circom, VerifyingKey: &vk, Data: data, CheckPoints: zkey.CheckPoints, Zkey: zkey}, err
 }
 
 func parsePrepared(data []byte) (*Bundle, error) {
@@ -101,6 +111,10 @@ func parsePrepared(data []byte) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	vk, err := file.VerifyingKey()
-	return &Bundle{Circuit: &file.Circuit, VerifyingKey: vk, Data: data, Prepared: file}, err
+	b := &Bundle{Circuit: &file.Circuit, Toolchain: Circom, Data: data, Unchecked: !file.Checked(), Prepared: file}
+	if !file.IsCircom() {
+		b.Toolchain, b.StaleSolver = Gnark, file.Solver().Stale()
+	}
+	b.VerifyingKey, err = file.VerifyingKey()
+	return b, err
 }

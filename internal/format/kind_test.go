@@ -117,7 +117,7 @@ func TestTextIsNamedAndNeverQuoted(t *testing.T) {
 		"\xef\xbb\xbf \r\n":                          "it is empty",
 		"\x1f\x8b\x08777":                            "gzip",
 	} {
-		_, err := format.ReadWitness(format.Bytes([]byte(content)), &summary)
+		_, err := format.Gnark.DecodeWitness([]byte(content), &summary)
 		require.ErrorContains(t, err, message)
 		require.NotContains(t, err.Error(), "777")
 	}
@@ -134,8 +134,8 @@ func TestALargeFileOfTheWrongKindIsNotRead(t *testing.T) {
 		"key":            func(f *format.File) error { return failure(f.GnarkKey()) },
 		"r1cs":           func(f *format.File) error { return failure(f.CircomCircuit()) },
 		"bundle":         func(f *format.File) error { return failure(f.Bundle()) },
-		"witness":        func(f *format.File) error { return failure(f.Witness(&summary)) },
-		"circom witness": func(f *format.File) error { return failure(f.Witness(&circom)) },
+		"witness":        func(f *format.File) error { return failure(format.Gnark.Witness(f, &summary)) },
+		"circom witness": func(f *format.File) error { return failure(format.Circom.Witness(f, &circom)) },
 		"verifying key":  func(f *format.File) error { return failure(f.VerifyingKey()) },
 		"proof":          func(f *format.File) error { return failure(f.Proof(vk)) },
 		"public":         func(f *format.File) error { return failure(f.Public(vk, nil)) },
@@ -180,6 +180,8 @@ func (endless) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte(
 
 func TestAnEndlessStreamIsCutOff(t *testing.T) {
 	summary := circomfile.Summary(curve.BN254.Info, 8, 5, 1)
-	_, err := format.ReadWitness(format.Stream("pipe", io.MultiReader(strings.NewReader("[1,"), endless{})), &summary)
+	f, err := format.Open(format.Stream("pipe", io.MultiReader(strings.NewReader("[1,"), endless{})), "witness")
+	require.NoError(t, err)
+	_, err = format.Circom.Witness(f, &summary)
 	require.EqualError(t, err, "read pipe as a circom witness: it is over the limit of 64 MiB")
 }

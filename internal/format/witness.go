@@ -7,6 +7,7 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
 	"github.com/gnitro/gnitro/internal/format/jsonwitness"
@@ -26,12 +27,36 @@ const jsonEncodings = "in UTF-8, or in UTF-16 with a byte-order mark"
 // The members that mark snarkjs's files may also be the names of a circuit's inputs.
 var jsonObjects = []Kind{JSONObject, SnarkjsKey, SnarkjsProof, EthereumJSON}
 
-// Witness reads a circuit's full witness. Every error that the content is to blame for wraps
-// witness.ErrInvalidWitness, and none holds a value.
-func (f *File) Witness(of *circuit.Summary) (witness.Witness, error) {
-	if of.Circom {
-		return f.CircomWitness(of, circomfile.Values.Witness)
-	}
+// Toolchain is where a circuit comes from, which decides the forms of its witnesses and its proofs.
+type Toolchain struct {
+	Name string
+	// SnarkjsProofs holds where a proof's usual form is snarkjs's JSON, and not gnark's binary.
+	SnarkjsProofs bool
+	// Witness reads a full witness. Its errors wrap witness.ErrInvalidWitness, and hold no value.
+	Witness func(*File, *circuit.Summary) (witness.Witness, error)
+}
+
+// The toolchains.
+var (
+	Gnark  = &Toolchain{Name: "gnark", Witness: gnarkWitness}
+	Circom = &Toolchain{Name: "circom", SnarkjsProofs: true, Witness: func(f *File, of *circuit.Summary) (witness.Witness, error) {
+		return circomWitness(f, of, circomfile.Values.Witness)
+	}}
+)
+
+// DecodeWitness is Witness for bytes.
+func (t *Toolchain) DecodeWitness(data []byte, of *circuit.Summary) (witness.Witness, error) {
+	return Read(Bytes(data), "witness", func(f *File) (witness.Witness, error) { return t.Witness(f, of) })
+}
+
+// DecodeCircomWires is Circom.DecodeWitness into the caller's wires. It returns the public witness.
+func DecodeCircomWires[F comparable](data []byte, of *circuit.Summary, field *curve.Field[F], wires []F) (witness.Witness, error) {
+	return Read(Bytes(data), "witness", func(f *File) (witness.Witness, error) {
+		return circomWitness(f, of, func(v circomfile.Values) (witness.Witness, error) { return circomfile.DecodeWires(wires, field, v) })
+	})
+}
+
+func gnarkWitness(f *File, of *circuit.Summary) (witness.Witness, error) {
 	expected := gnarkfile.ErrNoWitness.Error() + ", nor as a JSON object " + jsonEncodings
 	as := role{"gnark witness", append([]Kind{GnarkWitness, Empty}, jsonObjects...), expected, witnessLimit(of.Public + of.Secret)}
 	w, err := decode(f, as, func(data []byte) (witness.Witness, error) {
@@ -56,8 +81,8 @@ func (f *File) Witness(of *circuit.Summary) (witness.Witness, error) {
 	return w, invalidWitness(err)
 }
 
-// CircomWitness reads a .wtns file or a JSON array of all wires, and returns what use makes of the values.
-func (f *File) CircomWitness(of *circuit.Summary, use func(circomfile.Values) (witness.Witness, error)) (witness.Witness, error) {
+// circomWitness reads a .wtns file or a JSON array of all wires, and returns what use makes of the values.
+func circomWitness(f *File, of *circuit.Summary, use func(circomfile.Values) (witness.Witness, error)) (witness.Witness, error) {
 	const expected = "it starts neither as a .wtns file nor as a JSON array " + jsonEncodings
 	as := role{"circom witness", []Kind{Wtns, JSONArray, JSONObject, Empty}, expected, witnessLimit(of.Wires)}
 	w, err := decode(f, as, func(data []byte) (_ witness.Witness, err error) {
@@ -94,9 +119,4 @@ func invalidWitness(err error) error {
 		return nil
 	}
 	return witnessError{err}
-}
-
-// ReadWitness is Open, Witness and Close.
-func ReadWitness(from Source, of *circuit.Summary) (witness.Witness, error) {
-	return Read(from, "witness", func(f *File) (witness.Witness, error) { return f.Witness(of) })
 }

@@ -1,11 +1,11 @@
 package ops
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/tenancy"
 )
 
 // FieldSession is one owner's use of one field on one back end.
@@ -15,9 +15,9 @@ type FieldSession[F comparable] struct {
 	Groups []any
 	// FreeMemory is what nobody uses of the device's own memory, in bytes. The CPU has none.
 	FreeMemory func() (int, error)
-	// Reserve allocates a workspace of Slots times slotBytes, and marks the session as that of a key
-	// which DeviceMemory manages. Such a session calls it first. Where it runs out of memory it gets an
-	// error, whereas other sessions evict keys.
+	// Reserve allocates a workspace of Slots times slotBytes, and marks the session as a key's. Such a
+	// session calls it first. Where it runs out of memory it gets an error, whereas other sessions call
+	// the processor's evictor.
 	Reserve func(slotBytes int) error
 	// Release wipes and frees all that the session's operations allocated. None may be running.
 	Release func() error
@@ -40,9 +40,15 @@ type Provider interface {
 // Processor is one card, or the CPU.
 type Processor interface {
 	Provider
-	// DeviceMemory shares the card's memory among keys. It is nil for the CPU.
-	DeviceMemory() *tenancy.Room
+	// Needs says how much of the processor's own memory a key takes.
+	Needs(KeyShape) Needs
+	// Layout places a key within a budget, which is at least its Needs.Least.
+	Layout(shape KeyShape, budget int) Layout
+	// UsableMemory is the bytes that a key may still take.
+	UsableMemory() (int, error)
 	SetMemoryLimit(bytes int)
+	// SetEvictor has evict called where a session that is no key's finds no memory, until it frees nothing.
+	SetEvictor(evict func(bytes int) (freed bool, err error))
 }
 
 // ProviderOf refuses a back end that is not gnitro's own.
@@ -91,4 +97,15 @@ func Open[F, G1, G2 comparable](b backend.Backend, c *curve.Curve[F, G1, G2]) (*
 		return nil, err
 	}
 	return &Session[F, G1, G2]{s, s.Groups[0].(Group[F, G1]), s.Groups[1].(Group[F, G2])}, nil
+}
+
+// With runs work in a session of its own. Closing that wipes the device's memory, so a failure to close is an error.
+func With[F, G1, G2 comparable](b backend.Backend, c *curve.Curve[F, G1, G2], work func(*Session[F, G1, G2]) error) error {
+	s, err := Open(b, c)
+	if err != nil {
+		return err
+	}
+	err = work(s)
+	closeErr := s.Close()
+	return cmp.Or(err, closeErr)
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/support/guard"
 	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 )
@@ -157,7 +158,8 @@ func TestACustomBlueprintIsLeftToGnark(t *testing.T) {
 		blueprint.before = end
 		_, err := solve(t, s, assign(t, 21))
 		require.ErrorIs(t, err, want)
-		require.False(t, s.Curve.IsUnsatisfied(err))
+		_, unsatisfied := gnarktypes.AsUnsatisfied(s.Curve, err)
+		require.False(t, unsatisfied)
 	}
 
 	blueprint.before = func() {}

@@ -29,6 +29,7 @@ import (
 	"github.com/consensys/gnark/std/selector"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/tools/workloads"
 )
@@ -172,7 +173,7 @@ func testWorkloads[F comparable](t *testing.T, id ecc.ID, f *curve.Field[F]) {
 			job := must(workload.Compile())
 			s := compiledOn[F](t, job.System, Config{})
 			require.True(t, agree(t, s, job.Witness))
-			inputs := must(s.Inputs(job.Witness))
+			inputs := must(circuit.Inputs(&s.Summary, s.Field, job.Witness))
 			f.SetUint64(&inputs[len(inputs)-1], 12345)
 			require.False(t, agree(t, s, job.Witness))
 		})

@@ -16,6 +16,7 @@ import (
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/support/guard"
 	"github.com/gnitro/gnitro/internal/support/parallel"
 )
@@ -49,7 +50,7 @@ func (s *Solver[F]) solveWithGnark(ctx context.Context, wires []F, w witness.Wit
 	if !original.Ordered {
 		config.NbTasks = 1 // Then gnark solves on the calling goroutine, where its panics can be recovered.
 	}
-	own, _ := s.Types.System(original.ConstraintSystem)
+	own := gnarktypes.CopySystem[F](s.Curve, original.ConstraintSystem)
 	own.Core.Blueprints = blueprintsForOneSolve(ctx, original.Core.Blueprints)
 	if lock := sharedStateLock(original.Core.Blueprints); lock != nil {
 		lock.Lock()
@@ -69,8 +70,8 @@ func (s *Solver[F]) solveWithGnark(ctx context.Context, wires []F, w witness.Wit
 	if err != nil {
 		return s.classify(err, original.Ordered)
 	}
-	solved := s.Types.Wires(solution)
-	parallel.Ranges(len(solved), copyGrain, func(begin, end int) { copy(wires[begin:end], solved[begin:end]) })
+	solved := gnarktypes.Wires[F](solution)
+	parallel.Copy(wires, solved)
 	parallel.Clear(solved)
 	return nil
 }
@@ -78,7 +79,7 @@ func (s *Solver[F]) solveWithGnark(ctx context.Context, wires []F, w witness.Wit
 // classify gives an error of gnark's solver the type that the compiled solver's would have.
 func (s *Solver[F]) classify(err error, ordered bool) error {
 	var aborted blueprintError
-	switch unsatisfied, isUnsatisfied := s.Types.Unsatisfied(err); {
+	switch unsatisfied, isUnsatisfied := gnarktypes.AsUnsatisfied(s.Curve, err); {
 	case errors.As(err, &aborted):
 		return aborted
 	case isUnsatisfied && !s.reveal:

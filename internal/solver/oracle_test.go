@@ -15,6 +15,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 )
 
 type element = fr.Element
@@ -111,7 +112,7 @@ func oracle[F comparable](s *Solver[F], w witness.Witness, opts ...gnarksolver.O
 	if err != nil {
 		return nil, err
 	}
-	return s.Types.Wires(solution), nil
+	return gnarktypes.Wires[F](solution), nil
 }
 
 // agree requires gnark's wires or gnark's kind of failure, and reports whether the witness was good.
@@ -130,8 +131,8 @@ func agree[F comparable](t *testing.T, s *Solver[F], w witness.Witness, opts ...
 		return true
 	}
 	require.Error(t, err, "gnark says: %v", wantErr)
-	theirs, theirsIsRow := s.Types.Unsatisfied(wantErr)
-	ours, oursIsRow := s.Types.Unsatisfied(err)
+	theirs, theirsIsRow := gnarktypes.AsUnsatisfied(s.Curve, wantErr)
+	ours, oursIsRow := gnarktypes.AsUnsatisfied(s.Curve, err)
 	require.Equal(t, theirsIsRow, oursIsRow, "gnark says %q, and we %q", wantErr, err)
 	require.Equal(t, theirs.CID, ours.CID)
 	return false

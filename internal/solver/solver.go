@@ -20,15 +20,12 @@ import (
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/support/guard"
 	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // A core takes a range of about 100 µs of work at a time.
 const (
-	// copyGrain is the number of wires in a range, where they are copied in order.
-	copyGrain = 1 << 16
 	// gatherGrain is the number of wires in a range, where they are picked out.
 	gatherGrain = 1 << 14
 	// convertGrain is the number of big integers in a range.
@@ -55,7 +52,6 @@ type Solver[F comparable] struct {
 
 	reveal  bool
 	program *program[F]
-	check   func(wires []F) error // Replaces the system's Check, unless it is nil.
 	runs    sync.Pool
 	// nativeInGnark lists the hints that gnark's solver may run with no guard.
 	nativeInGnark []gnarksolver.HintID
@@ -76,19 +72,12 @@ func New[F comparable](system *circuit.System[F], config Config) (*Solver[F], er
 	return &Solver[F]{System: system, reveal: config.Reveal, program: newPlan(system, original.Core).emit()}, nil
 }
 
-// Given returns the solver of a circuit whose witness holds every wire, as circom's does. It has no rows
-// of its own, and calls check in their place.
-func Given[F comparable](summary circuit.Summary, f *curve.Field[F], check func(wires []F) error) *Solver[F] {
-	system := &circuit.System[F]{Summary: summary, Field: f}
-	return &Solver[F]{System: system, program: &program[F]{System: system}, check: check}
-}
-
 // Solve writes the value of every wire. Rows that define no wire may be left unchecked: the caller
 // must check all rows, with Check or on a back end.
 func (s *Solver[F]) Solve(
 	ctx context.Context, wires []F, w witness.Witness, commit Commit[F], opts ...gnarksolver.Option,
 ) error {
-	inputs, err := s.Inputs(w)
+	inputs, err := circuit.Inputs(&s.Summary, s.Field, w)
 	if err != nil {
 		return err
 	}
@@ -109,7 +98,7 @@ func (s *Solver[F]) Solve(
 	}
 
 	wires[0] = s.Field.One
-	parallel.Ranges(len(inputs), copyGrain, func(begin, end int) { copy(wires[1+begin:], inputs[begin:end]) })
+	parallel.Copy(wires[1:], inputs)
 	failed := r.execute(ctx, wires, commit, config.NbTasks)
 	if err := ctx.Err(); err != nil {
 		return err
@@ -139,18 +128,11 @@ func newGnarkConfig(opts []gnarksolver.Option) (config gnarksolver.Config, err e
 
 // Check returns gnark's error for the constraint that its solver would name, or nil if all hold.
 func (s *Solver[F]) Check(wires []F) error {
-	if s.check != nil {
-		return s.check(wires)
-	}
 	return s.System.Check(wires, circuit.LastPosition, s.reveal)
 }
 
 // CommitTo asks commit for the challenge of a commitment whose wires are known.
-func (s *Solver[F]) CommitTo(index int, wires []F, commit Commit[F]) (F, error) {
-	return commitTo(s.System, index, wires, commit)
-}
-
-func commitTo[F comparable](system *circuit.System[F], index int, wires []F, commit Commit[F]) (F, error) {
+func CommitTo[F comparable](system *circuit.Summary, index int, wires []F, commit Commit[F]) (F, error) {
 	gather := func(values []F, selected []int) {
 		parallel.Ranges(len(selected), gatherGrain, func(begin, end int) {
 			for i := begin; i < end; i++ {

@@ -69,7 +69,7 @@ func (in wideInput[F]) readAll(values []F, first int) {
 func (m *machine[F]) callWide(h *boundHint[F], in wideInput[F], outputs []F) (err error) {
 	if h.id == circuit.CommitmentHint {
 		index, _ := m.CommitmentOf(int(in.data[len(in.data)-2]))
-		outputs[0], err = commitTo(m.System, index, m.wires, m.commit)
+		outputs[0], err = CommitTo(&m.Summary, index, m.wires, m.commit)
 		return err
 	}
 	if h.isGnarks && h.name == countHint && m.count(in, outputs) {

@@ -1,7 +1,6 @@
 package circomfile
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -67,20 +66,11 @@ func (k *Key) CheckPoints(ctx context.Context, b backend.Backend) error {
 	return checkPoints(ctx, k, curve.BLS12381, b)
 }
 
-func checkPoints[F, G1, G2 comparable](ctx context.Context, k *Key, on *curve.Curve[F, G1, G2], b backend.Backend) (err error) {
-	session, err := ops.Open(b, on)
-	if err != nil {
-		return err
-	}
-	d, err := provingkey.NewDecoder(session.FreeMemory, true)
-	if err == nil {
-		provingkey.Add(d, session.G1, "A", nil, k.a, curve.InMemory)
-		provingkey.Add(d, session.G2, "B", nil, k.b, curve.InMemory)
-		provingkey.Add(d, session.G1, "C", nil, k.c, curve.InMemory)
-		provingkey.Add(d, session.G1, "H", nil, k.h, curve.InMemory)
-		err = d.Run(ctx)
-	}
-	if err := cmp.Or(err, session.Close()); err != nil {
+func checkPoints[F, G1, G2 comparable](ctx context.Context, k *Key, on *curve.Curve[F, G1, G2], b backend.Backend) error {
+	first := []provingkey.List[G1]{{Name: "A", Points: view[G1](k.a)}, {Name: "C", Points: view[G1](k.c)}, {Name: "H", Points: view[G1](k.h)}}
+	if err := ops.With(b, on, func(session *ops.Session[F, G1, G2]) error {
+		return provingkey.CheckPoints(ctx, session, first, []provingkey.List[G2]{{Name: "B", Points: view[G2](k.b)}})
+	}); err != nil {
 		return fmt.Errorf("check the key: %w", err)
 	}
 	return nil

@@ -9,13 +9,14 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/groth16/snarkjs"
 	"github.com/gnitro/gnitro/internal/ops/sparse"
 	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // Matrices sorts the key's entries into A and B, with each row at its Place. A key has no C.
 func Matrices[F comparable](k *Key, f *curve.Field[F]) (m circuit.Matrices[F], err error) {
-	domain, err := NewDomain(f, k.Domain)
+	domain, err := snarkjs.NewDomain(f, k.Domain)
 	if err != nil {
 		return m, err
 	}

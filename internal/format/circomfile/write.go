@@ -8,18 +8,9 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/groth16/snarkjs"
 	"github.com/gnitro/gnitro/internal/support/output"
 )
-
-// FullKey is what a .zkey file holds, with a point for every wire.
-type FullKey[F, G1, G2 comparable] struct {
-	Alpha1, Beta1, Delta1 G1
-	Beta2, Gamma2, Delta2 G2
-	Inputs, A, B1, C, H   []G1
-	B2                    []G2
-	// Matrices are A and B, with their rows in snarkjs's order.
-	Matrices circuit.Matrices[F]
-}
 
 // writer keeps the first failure.
 type writer struct {
@@ -61,8 +52,8 @@ func modulusBytes(f curve.FieldInfo) []byte {
 	return append(words(f.Bytes()), modulus...)
 }
 
-// Encode returns the file, which records no ceremony.
-func (k *FullKey[F, G1, G2]) Encode(on *curve.Curve[F, G1, G2]) io.WriterTo {
+// EncodeKey returns the .zkey file, which records no ceremony.
+func EncodeKey[F, G1, G2 comparable](on *curve.Curve[F, G1, G2], k *snarkjs.Key[F, G1, G2]) io.WriterTo {
 	return output.Func(func(to io.Writer) (int64, error) {
 		w := &writer{to: to}
 		w.write([]byte("zkey"), words(1, ceremonySection))
@@ -70,7 +61,7 @@ func (k *FullKey[F, G1, G2]) Encode(on *curve.Curve[F, G1, G2]) io.WriterTo {
 		w.section(headerSection, modulusBytes(on.Base), modulusBytes(on.Scalar), words(len(k.A), len(k.Inputs)-1, len(k.H)),
 			curve.Bytes([]G1{k.Alpha1, k.Beta1}), curve.Bytes([]G2{k.Beta2, k.Gamma2}), curve.Bytes([]G1{k.Delta1}), curve.Bytes([]G2{k.Delta2}))
 		w.section(inputsSection, curve.Bytes(k.Inputs))
-		k.writeMatrices(w, on.Fr)
+		writeMatrices(w, on.Fr, k.Matrices)
 		w.section(aSection, curve.Bytes(k.A))
 		w.section(b1Section, curve.Bytes(k.B1))
 		w.section(b2Section, curve.Bytes(k.B2))
@@ -81,8 +72,8 @@ func (k *FullKey[F, G1, G2]) Encode(on *curve.Curve[F, G1, G2]) io.WriterTo {
 	})
 }
 
-func (k *FullKey[F, G1, G2]) writeMatrices(w *writer, f *curve.Field[F]) {
-	a, b, n := k.Matrices[0], k.Matrices[1], newNumbers(f)
+func writeMatrices[F comparable](w *writer, f *curve.Field[F], matrices circuit.Matrices[F]) {
+	a, b, n := matrices[0], matrices[1], newNumbers(f)
 	stored := slices.Clone(a.Coefficients)
 	for i := range stored {
 		f.Mul(&stored[i], &stored[i], &n.radix)
@@ -93,7 +84,7 @@ func (k *FullKey[F, G1, G2]) writeMatrices(w *writer, f *curve.Field[F]) {
 	var entries []byte
 	for row := range a.Rows() {
 		entries = entries[:0]
-		for matrix, m := range k.Matrices[:2] {
+		for matrix, m := range matrices[:2] {
 			for _, t := range m.Row(row) {
 				entries = binary.LittleEndian.AppendUint64(entries, uint64(row)<<32|uint64(matrix))
 				entries = binary.LittleEndian.AppendUint32(entries, t.Column)

@@ -10,7 +10,7 @@ import (
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
-	"github.com/gnitro/gnitro/internal/groth16/provingkey"
+	"github.com/gnitro/gnitro/internal/ops"
 )
 
 // Key is a .zkey file whose sections have the lengths that its header says.
@@ -104,15 +104,15 @@ func (k *Key) readHeader(r *cursor) error {
 // Summary describes a circuit whose witness has every wire. public leaves out the constant one.
 func Summary(on curve.Info, rows, wires, public int) circuit.Summary {
 	return circuit.Summary{
-		Circom: true, Curve: on, Rows: rows, Wires: wires, Public: public + 1, Secret: wires - public - 1,
+		Curve: on, Rows: rows, Wires: wires, Public: public + 1, Secret: wires - public - 1,
 		Names: func() ([]string, error) { return nil, errors.New("a circom circuit's inputs have no names") },
 	}
 }
 
 // Shape bounds the sizes of the key and the matrices, but for the longest row and the coefficients.
-func (k *Key) Shape() provingkey.Shape {
+func (k *Key) Shape() ops.KeyShape {
 	s, terms := &k.Circuit, len(k.entries)/k.entryBytes()
-	return provingkey.Shape{
+	return ops.KeyShape{
 		Curve: s.Curve, Domain: k.Domain, Wires: s.Wires, A: s.Wires, B: s.Wires, K: s.Secret, Z: k.Domain,
 		Rows: s.Rows, Coefficients: 4, Terms: [3]int{terms},
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 )
 
 // Circuit is a constraint system from a file.
@@ -59,7 +60,7 @@ func DecodeCircuit(data []byte) (c Circuit, err error) {
 	if err := decoders.Wait(); err != nil {
 		return c, err
 	}
-	core := on.Core(c.System)
+	core := gnarktypes.Core(on, c.System)
 	core.Levels, core.Instructions, core.CallData = long.Levels, long.Instructions, long.CallData
 	if c.Summary, err = circuit.Summarize(c.System); err != nil {
 		return c, err

@@ -11,6 +11,7 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/groth16/provingkey"
 	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/support/output"
@@ -30,7 +31,7 @@ var dumpMarker = binary.LittleEndian.AppendUint64(nil, 0xdeadbeef)
 
 // Key is a proving key whose lengths fit its file, and whose points have yet to be decoded.
 type Key struct {
-	provingkey.Shape
+	ops.KeyShape
 	Encoding curve.Encoding
 	// Data starts with the key, and Rest is what follows that.
 	Data, Rest []byte
@@ -119,12 +120,12 @@ func DecodeKey[F, G1, G2 comparable](
 	if _, root, err := ops.DomainRoot(c.Fr, k.Domain); err != nil || !bytes.Equal(c.Fr.Marshal(&root), k.root) {
 		return nil, fmt.Errorf("its domain is not gnark's domain of %d points", k.Domain)
 	}
-	pk := &curve.ProvingKey[F, G1, G2]{DomainSize: uint64(k.Domain), InfinityA: mask(k.masks[0]), InfinityB: mask(k.masks[1])}
+	pk := &gnarktypes.ProvingKey[F, G1, G2]{DomainSize: uint64(k.Domain), InfinityA: mask(k.masks[0]), InfinityB: mask(k.masks[1])}
 	allocate := func(name string) []G1 { return make([]G1, k.lists[name].count) }
 	pk.G1.A, pk.G1.B, pk.G1.Z, pk.G1.K, pk.G2.B = allocate("G1.A"), allocate("G1.B"), allocate("G1.Z"), allocate("G1.K"), make([]G2, k.B)
 	for i := range k.Committed {
 		basis, knowledge := provingkey.CommitmentNames(i)
-		pk.Commitments = append(pk.Commitments, curve.CommitmentKey[G1]{Basis: allocate(basis), BasisExpSigma: allocate(knowledge)})
+		pk.Commitments = append(pk.Commitments, gnarktypes.CommitmentKey[G1]{Basis: allocate(basis), BasisExpSigma: allocate(knowledge)})
 	}
 	d, err := provingkey.NewDecoder(on.FreeMemory, check)
 	if err != nil {
@@ -140,7 +141,7 @@ func DecodeKey[F, G1, G2 comparable](
 	if err := d.Run(ctx); err != nil {
 		return nil, err
 	}
-	return c.NewProvingKey(pk), nil
+	return gnarktypes.NewProvingKey(c, pk), nil
 }
 
 func mask(encoded []byte) []bool {

@@ -41,6 +41,11 @@ func encodeCircom[F, G1, G2 comparable](zkey *circomfile.Key, on *curve.Curve[F,
 	return newDraft(&zkey.Circuit, circomfile.ProvingKey[G1, G2](zkey), matrices), nil
 }
 
+// LoadCircom returns the contents in place. They have no matrix C.
+func LoadCircom[F, G1, G2 comparable](f *File) (Contents[F, G1, G2], error) {
+	return load[F, G1, G2](f, matrixNames[:2], f.directory.Domain)
+}
+
 func (f *File) checkCircom() error {
 	d := &f.directory
 	if _, present := d.Sections["vk"]; !present || len(d.Commitments) > 0 || d.Wires != 1+d.Public+d.Secret {

@@ -102,9 +102,25 @@ func viewPoints[P comparable](r *reader, points, wires string) provingkey.WirePo
 
 var errInconsistent = errors.New("its sections do not fit each other")
 
-// Load returns the contents in place. It leaves the original circuit unread, and the solver's arrays
+// LoadGnark returns the contents in place. It leaves the original circuit unread, and the solver's arrays
 // too where they are stale.
-func Load[F, G1, G2 comparable](f *File) (c Contents[F, G1, G2], err error) {
+func LoadGnark[F, G1, G2 comparable](f *File) (c Contents[F, G1, G2], err error) {
+	if c, err = load[F, G1, G2](f, matrixNames[:], f.directory.Domain-1); err != nil {
+		return c, err
+	}
+	r := &reader{File: f}
+	if c.Solver.Stamp = f.Solver(); c.Solver.Stale() == nil {
+		c.Solver.Words, c.Solver.Constants = view[uint32](r, "solver.words"), view[F](r, "solver.constants")
+	}
+	if r.err != nil {
+		return c, r.err
+	}
+	c.System, err = circuit.OpenLater(f.Circuit, c.Matrices[0].Coefficients, f.Original)
+	return c, err
+}
+
+// load returns the key and the matrices in place.
+func load[F, G1, G2 comparable](f *File, names []string, zPoints int) (c Contents[F, G1, G2], err error) {
 	r := &reader{File: f}
 	coefficients, first, second := view[F](r, "coefficients"), view[G1](r, "key.g1"), view[G2](r, "key.g2")
 	c.Key = &provingkey.Key[G1, G2]{
@@ -119,10 +135,6 @@ func Load[F, G1, G2 comparable](f *File) (c Contents[F, G1, G2], err error) {
 			Knowledge: viewPoints[G1](r, commitmentSection(i, "knowledge"), commitmentSection(i, "wires")),
 		})
 	}
-	names, zPoints := matrixNames[:], c.Key.DomainSize-1
-	if f.Circuit.Circom {
-		names, zPoints = names[:2], c.Key.DomainSize
-	}
 	fits := len(first) == 1 && len(second) == 2 && len(c.Key.Z) == zPoints && c.Key.DomainSize >= f.Circuit.Rows
 	for i, name := range names {
 		m := &sparse.Matrix[F]{
@@ -131,15 +143,9 @@ func Load[F, G1, G2 comparable](f *File) (c Contents[F, G1, G2], err error) {
 		}
 		c.Matrices[i], fits = m, fits && m.Rows() == f.Circuit.Rows && m.InRange()
 	}
-	if c.Solver.Stamp = f.Solver(); !f.Circuit.Circom && c.Solver.Stale() == nil {
-		c.Solver.Words, c.Solver.Constants = view[uint32](r, "solver.words"), view[F](r, "solver.constants")
-	}
 	if _, err := ops.Log2(c.Key.DomainSize); r.err != nil || !fits || err != nil || c.Key.CheckLengths() != nil {
 		return c, cmp.Or(r.err, errInconsistent)
 	}
 	c.Key.Alpha, c.Key.Beta, c.Key.Delta = first[0], second[0], second[1]
-	if !f.Circuit.Circom {
-		c.System, err = circuit.OpenLater(f.Circuit, coefficients, f.Original)
-	}
-	return c, err
+	return c, nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
-	"github.com/gnitro/gnitro/internal/groth16/provingkey"
+	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/solver"
 )
 
@@ -63,7 +63,7 @@ func Parse(data []byte) (f *File, err error) {
 		return nil, fmt.Errorf("its curve %.40q is not supported", d.Curve)
 	}
 	f.Circuit = circuit.Summary{
-		Circom: d.System == circomSystem, Curve: curve.All[i], Gnark: d.Gnark, Rows: d.Rows, Wires: d.Wires, Public: d.Public + 1, Secret: d.Secret,
+		Curve: curve.All[i], Gnark: d.Gnark, Rows: d.Rows, Wires: d.Wires, Public: d.Public + 1, Secret: d.Secret,
 		Hints: d.Hints, HasLogs: d.HasLogs, Names: f.names,
 	}
 	for i, c := range d.Commitments {
@@ -79,7 +79,7 @@ func Parse(data []byte) (f *File, err error) {
 	if err := f.Circuit.CheckDamage(); err != nil {
 		return nil, err
 	}
-	if f.Circuit.Circom {
+	if f.IsCircom() {
 		if err := f.checkCircom(); err != nil {
 			return nil, err
 		}
@@ -90,6 +90,9 @@ func Parse(data []byte) (f *File, err error) {
 	}
 	return f, nil
 }
+
+// IsCircom reports whether the key is circom's, and not gnark's.
+func (f *File) IsCircom() bool { return f.directory.System == circomSystem }
 
 // Version is that of the format.
 func (f *File) Version() int { return int(f.directory.version()) }
@@ -110,9 +113,9 @@ func (f *File) Verify() error {
 }
 
 // Shape is the sizes of the key and the matrices, but for the longest row.
-func (f *File) Shape() provingkey.Shape {
+func (f *File) Shape() ops.KeyShape {
 	bytes := func(name string) int { return f.directory.Sections[name].Bytes }
-	s := provingkey.Shape{
+	s := ops.KeyShape{
 		Curve: f.Circuit.Curve, Domain: f.directory.Domain, Wires: f.Circuit.Wires,
 		A: bytes("key.a.wires") / 4, B: bytes("key.b.wires") / 4, K: bytes("key.k.wires") / 4, Z: bytes("key.z") / f.Circuit.Curve.PointBytes(0, curve.InMemory),
 		Rows: f.Circuit.Rows, Coefficients: bytes("coefficients") / f.Circuit.Curve.Scalar.Bytes(),

@@ -2,6 +2,7 @@ package keygen
 
 import (
 	"cmp"
+	"context"
 	"errors"
 
 	"github.com/consensys/gnark-crypto/ecc"
@@ -9,15 +10,15 @@ import (
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
-	"github.com/gnitro/gnitro/internal/format/circomfile"
+	"github.com/gnitro/gnitro/internal/groth16/snarkjs"
 	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/ops/sparse"
 )
 
 // Circom makes the .zkey of a gnark circuit, for benchmarks and tests.
 func Circom[F, G1, G2 comparable](
-	b backend.Backend, on *curve.Curve[F, G1, G2], system *circuit.System[F],
-) (key *circomfile.FullKey[F, G1, G2], err error) {
+	ctx context.Context, b backend.Backend, on *curve.Curve[F, G1, G2], system *circuit.System[F],
+) (key *snarkjs.Key[F, G1, G2], err error) {
 	if len(system.Commitments) > 0 {
 		return nil, errors.New("the circuit has commitments, which a .zkey cannot hold")
 	}
@@ -25,13 +26,13 @@ func Circom[F, G1, G2 comparable](
 	if err != nil {
 		return nil, err
 	}
-	key = &circomfile.FullKey[F, G1, G2]{Matrices: matrices}
-	return key, run(b, on, system, func(g *generator[F, G1, G2]) error { return g.generateCircom(key) })
+	key = &snarkjs.Key[F, G1, G2]{Matrices: matrices}
+	return key, run(ctx, b, on, system, func(g *generator[F, G1, G2]) error { return g.generateCircom(key) })
 }
 
 // generateCircom differs from gnark's setup in its rows, and in H: a·b - c is zero on the domain, so
 // it is the sum of its values at the odd points of the domain twice as large, times their Lagrange basis.
-func (g *generator[F, G1, G2]) generateCircom(key *circomfile.FullKey[F, G1, G2]) error {
+func (g *generator[F, G1, G2]) generateCircom(key *snarkjs.Key[F, G1, G2]) error {
 	s := newSecrets(g.host, baseSecrets)
 	defer s.wipe()
 	tau, alpha, beta, gamma, delta := s.random(), s.random(), s.random(), s.random(), s.random()
@@ -45,11 +46,11 @@ func (g *generator[F, G1, G2]) generateCircom(key *circomfile.FullKey[F, G1, G2]
 		}
 	}
 	n := int(ecc.NextPowerOfTwo(uint64(key.Matrices[0].Rows())))
-	domain, err := circomfile.NewDomain(g.host, n)
+	domain, err := snarkjs.NewDomain(g.host, n)
 	if err != nil {
 		return err
 	}
-	double, err := circomfile.NewDomain(g.host, 2*n)
+	double, err := snarkjs.NewDomain(g.host, 2*n)
 	if err != nil {
 		return err
 	}
@@ -60,11 +61,11 @@ func (g *generator[F, G1, G2]) generateCircom(key *circomfile.FullKey[F, G1, G2]
 	for i := range odd {
 		odd[i] = uint32(double.Place(2*i + 1))
 	}
-	key.A, key.B1, key.B2 = multiples(&g.err, g.G1, u, all), multiples(&g.err, g.G1, v, all), multiples(&g.err, g.G2, v, all)
-	key.C = multiples(&g.err, g.G1, g.scale(u, s.inverse(delta), k), all[g.system.Public:])
-	key.Inputs = multiples(&g.err, g.G1, g.scale(u, s.inverse(gamma), k), all[:g.system.Public])
+	key.A, key.B1, key.B2 = multiples(g, g.G1, u, all), multiples(g, g.G1, v, all), multiples(g, g.G2, v, all)
+	key.C = multiples(g, g.G1, g.scale(u, s.inverse(delta), k), all[g.system.Public:])
+	key.Inputs = multiples(g, g.G1, g.scale(u, s.inverse(gamma), k), all[:g.system.Public])
 	h := g.lagrange(s, tau, 2*n)
-	key.H = multiples(&g.err, g.G1, g.scale(h, s.inverse(delta), h), odd)
+	key.H = multiples(g, g.G1, g.scale(h, s.inverse(delta), h), odd)
 
 	p1, p2 := points(g, g.G1, alpha, beta, delta), points(g, g.G2, beta, delta, gamma)
 	key.Alpha1, key.Beta1, key.Delta1 = p1[0], p1[1], p1[2]

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/ops/sparse"
 )
@@ -12,7 +12,7 @@ import (
 // commitmentKeys makes the Pedersen keys, whose bases have the logarithms k at the committed wires.
 // Each commitment has its own σ. The wires of all lie side by side in one vector, so that the work is
 // linear in their number.
-func (g *generator[F, G1, G2]) commitmentKeys(s *secrets[F], k ops.Vector[F]) (keys []curve.CommitmentKey[G1], checks []curve.CommitmentCheck[G2]) {
+func (g *generator[F, G1, G2]) commitmentKeys(s *secrets[F], k ops.Vector[F]) (keys []gnarktypes.CommitmentKey[G1], checks []gnarktypes.CommitmentCheck[G2]) {
 	if len(g.system.Commitments) == 0 {
 		return nil, nil
 	}
@@ -23,7 +23,7 @@ func (g *generator[F, G1, G2]) commitmentKeys(s *secrets[F], k ops.Vector[F]) (k
 		bounds = append(bounds, len(wires))
 	}
 	logarithms, all := g.gather(k, wires), circuit.First(len(wires))
-	basis := multiples(&g.err, g.G1, logarithms, all)
+	basis := multiples(g, g.G1, logarithms, all)
 
 	base := s.random()
 	inG2 := []*F{base}
@@ -35,12 +35,12 @@ func (g *generator[F, G1, G2]) commitmentKeys(s *secrets[F], k ops.Vector[F]) (k
 			g.scale(own, sigma, own)
 		}
 	}
-	timesSigma, verifying := multiples(&g.err, g.G1, logarithms, all), points(g, g.G2, inG2...)
+	timesSigma, verifying := multiples(g, g.G1, logarithms, all), points(g, g.G2, inG2...)
 
 	for i := range g.system.Commitments {
 		begin, end := bounds[i], bounds[i+1]
-		keys = append(keys, curve.CommitmentKey[G1]{Basis: basis[begin:end:end], BasisExpSigma: timesSigma[begin:end:end]})
-		checks = append(checks, curve.CommitmentCheck[G2]{G: verifying[0], GSigmaNeg: verifying[1+i]})
+		keys = append(keys, gnarktypes.CommitmentKey[G1]{Basis: basis[begin:end:end], BasisExpSigma: timesSigma[begin:end:end]})
+		checks = append(checks, gnarktypes.CommitmentCheck[G2]{G: verifying[0], GSigmaNeg: verifying[1+i]})
 	}
 	return keys, checks
 }

@@ -12,12 +12,14 @@ import (
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
 // generator fills in a pair of keys. After a failure its steps do nothing, and err has the cause.
 type generator[F, G1, G2 comparable] struct {
 	*ops.Session[F, G1, G2]
+	ctx    context.Context
 	host   *curve.Field[F]
 	system *circuit.System[F]
 	err    error
@@ -25,29 +27,23 @@ type generator[F, G1, G2 comparable] struct {
 
 // Gnark makes gnark's two keys.
 func Gnark[F, G1, G2 comparable](
-	b backend.Backend, on *curve.Curve[F, G1, G2], system *circuit.System[F],
-) (pk *curve.ProvingKey[F, G1, G2], vk *curve.VerifyingKey[G1, G2], err error) {
-	pk, vk = &curve.ProvingKey[F, G1, G2]{}, &curve.VerifyingKey[G1, G2]{}
-	return pk, vk, run(b, on, system, func(g *generator[F, G1, G2]) error { return g.generate(pk, vk) })
+	ctx context.Context, b backend.Backend, on *curve.Curve[F, G1, G2], system *circuit.System[F],
+) (pk *gnarktypes.ProvingKey[F, G1, G2], vk *gnarktypes.VerifyingKey[G1, G2], err error) {
+	pk, vk = &gnarktypes.ProvingKey[F, G1, G2]{}, &gnarktypes.VerifyingKey[G1, G2]{}
+	return pk, vk, run(ctx, b, on, system, func(g *generator[F, G1, G2]) error { return g.generate(pk, vk) })
 }
 
-// run calls generate in a session of its own. Closing that wipes the secrets on the device, so a
-// failure to close is a failure of the setup.
 func run[F, G1, G2 comparable](
-	b backend.Backend, on *curve.Curve[F, G1, G2], system *circuit.System[F], generate func(*generator[F, G1, G2]) error,
+	ctx context.Context, b backend.Backend, on *curve.Curve[F, G1, G2], system *circuit.System[F], generate func(*generator[F, G1, G2]) error,
 ) error {
-	session, err := ops.Open(b, on)
-	if err != nil {
-		return err
-	}
-	err = generate(&generator[F, G1, G2]{Session: session, host: on.Fr, system: system})
-	closeErr := session.Close()
-	return cmp.Or(err, closeErr)
+	return ops.With(b, on, func(session *ops.Session[F, G1, G2]) error {
+		return generate(&generator[F, G1, G2]{Session: session, ctx: ctx, host: on.Fr, system: system})
+	})
 }
 
 // generate follows Groth's paper: with uᵢ, vᵢ and wᵢ the polynomials of wire i's columns, the keys
 // hold uᵢ(τ), vᵢ(τ), kᵢ = β·uᵢ(τ) + α·vᵢ(τ) + wᵢ(τ) over δ or γ, and τⁱ·(τⁿ - 1)/δ.
-func (g *generator[F, G1, G2]) generate(pk *curve.ProvingKey[F, G1, G2], vk *curve.VerifyingKey[G1, G2]) error {
+func (g *generator[F, G1, G2]) generate(pk *gnarktypes.ProvingKey[F, G1, G2], vk *gnarktypes.VerifyingKey[G1, G2]) error {
 	matrices, err := g.system.Matrices()
 	if err != nil {
 		return err
@@ -66,16 +62,16 @@ func (g *generator[F, G1, G2]) generate(pk *curve.ProvingKey[F, G1, G2], vk *cur
 	k := g.combineColumns(u, v, w, alpha, beta)
 	masks.Wait()
 
-	pk.G1.A = multiples(&g.err, g.G1, u, circuit.Unmarked(pk.InfinityA))
-	pk.G1.B = multiples(&g.err, g.G1, v, circuit.Unmarked(pk.InfinityB))
-	pk.G2.B = multiples(&g.err, g.G2, v, circuit.Unmarked(pk.InfinityB))
+	pk.G1.A = multiples(g, g.G1, u, circuit.Unmarked(pk.InfinityA))
+	pk.G1.B = multiples(g, g.G1, v, circuit.Unmarked(pk.InfinityB))
+	pk.G2.B = multiples(g, g.G2, v, circuit.Unmarked(pk.InfinityB))
 	z := g.powers(n, s.mul(s.sub(s.power(tau, n), &g.host.One), s.inverse(delta)), tau)
-	pk.G1.Z = multiples(&g.err, g.G1, z, circuit.First(n-1))
+	pk.G1.Z = multiples(g, g.G1, z, circuit.First(n-1))
 
 	// u is no longer needed, so its memory takes the multiples of k.
-	pk.G1.K = multiples(&g.err, g.G1, g.scale(u, s.inverse(delta), k), g.system.PrivateWires())
+	pk.G1.K = multiples(g, g.G1, g.scale(u, s.inverse(delta), k), g.system.PrivateWires())
 	kOverGamma := g.scale(u, s.inverse(gamma), k)
-	vk.G1.K = multiples(&g.err, g.G1, kOverGamma, g.system.VerifierWires())
+	vk.G1.K = multiples(g, g.G1, kOverGamma, g.system.VerifierWires())
 
 	// Committed wires are the verifier's in effect, so they too are over γ.
 	pk.Commitments, vk.Commitments = g.commitmentKeys(s, kOverGamma)
@@ -121,7 +117,7 @@ func (g *generator[F, G1, G2]) columns(matrices circuit.Matrices[F], place func(
 				if err != nil {
 					return err
 				}
-				return transposed.Apply(context.Background(), results[i], lagrange)
+				return transposed.Apply(g.ctx, results[i], lagrange)
 			})
 		}
 		return group.Wait()
@@ -140,6 +136,9 @@ func (g *generator[F, G1, G2]) scale(z ops.Vector[F], x *F, a ops.Vector[F]) ops
 }
 
 func (g *generator[F, G1, G2]) do(step func() error) {
+	if g.err == nil {
+		g.err = g.ctx.Err()
+	}
 	if g.err == nil {
 		g.err = step()
 	}
@@ -164,11 +163,9 @@ func (g *generator[F, G1, G2]) combine(z ops.Vector[F], x *F, a ops.Vector[F], y
 	return z
 }
 
-func multiples[F, P comparable](err *error, group ops.Group[F, P], v ops.Vector[F], selected ops.Selection) []P {
+func multiples[F, G1, G2, P comparable](g *generator[F, G1, G2], group ops.Group[F, P], v ops.Vector[F], selected ops.Selection) []P {
 	products := make([]P, len(selected))
-	if *err == nil {
-		*err = group.Multiples(products, v, selected)
-	}
+	g.do(func() error { return group.Multiples(products, v, selected) })
 	return products
 }
 
@@ -182,5 +179,5 @@ func points[F, G1, G2, P comparable](g *generator[F, G1, G2], group ops.Group[F,
 	}
 	v := g.vector(len(values))
 	g.do(func() error { return v.Upload(values) })
-	return multiples(&g.err, group, v, circuit.First(len(values)))
+	return multiples(g, group, v, circuit.First(len(values)))
 }

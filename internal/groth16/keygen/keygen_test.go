@@ -61,7 +61,7 @@ func TestSetupIsLinearInTheCommitments(t *testing.T) {
 	}).Compile(t))
 	require.NoError(t, err)
 	m := &meter{Provider: cpu.New().(ops.Provider)}
-	pk, _, err := keygen.Gnark(m, curve.BN254, system)
+	pk, _, err := keygen.Gnark(t.Context(), m, curve.BN254, system)
 	require.NoError(t, err)
 	require.Len(t, pk.Commitments, commitments)
 	require.Less(t, m.combined, 8*system.Wires)

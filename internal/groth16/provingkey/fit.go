@@ -1,7 +1,6 @@
 package provingkey
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -10,18 +9,19 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
 // View shows one of gnark's keys, which must be on the circuit's curve c.
-func View[F, G1, G2 comparable](c *curve.Curve[F, G1, G2], pk groth16.ProvingKey) (k curve.ProvingKey[F, G1, G2], err error) {
+func View[F, G1, G2 comparable](c *curve.Curve[F, G1, G2], pk groth16.ProvingKey) (k gnarktypes.ProvingKey[F, G1, G2], err error) {
 	if arguments.IsNil(pk) {
 		return k, errors.New("the proving key is nil")
 	}
 	if pk.CurveID() != c.ID {
 		return k, fmt.Errorf("%w: the key is on %s and the circuit on %s", ErrMismatch, pk.CurveID(), c.ID)
 	}
-	k, ok := c.ProvingKey(pk)
+	k, ok := gnarktypes.ViewProvingKey(c, pk)
 	if !ok {
 		return k, fmt.Errorf("expected gnark's own type of key, found %T", pk)
 	}
@@ -42,7 +42,7 @@ func CheckSizes(s *circuit.Summary, wires, commitments int, domain uint64) error
 }
 
 // Fit pairs each of the key's arrays with its wires, and fails where their numbers differ.
-func Fit[F, G1, G2 comparable](system *circuit.System[F], pk *curve.ProvingKey[F, G1, G2]) (*Key[G1, G2], error) {
+func Fit[F, G1, G2 comparable](system *circuit.System[F], pk *gnarktypes.ProvingKey[F, G1, G2]) (*Key[G1, G2], error) {
 	if len(pk.InfinityA) != system.Wires || len(pk.InfinityB) != system.Wires {
 		return nil, fmt.Errorf("%w: the circuit has %d wires, and the key's infinity masks have %d and %d",
 			ErrMismatch, system.Wires, len(pk.InfinityA), len(pk.InfinityB))
@@ -80,14 +80,14 @@ func mismatch(cause error) error {
 
 // CheckMasks requires a point for each wire of A and B, of a key that Fit has taken. groth16.DummySetup's
 // keys, which are for timing and are known by α = δ, mark the right number of wires but not the right ones.
-func CheckMasks[F, G1, G2 comparable](system *circuit.System[F], pk *curve.ProvingKey[F, G1, G2], matrices circuit.Matrices[F]) error {
+func CheckMasks[F, G1, G2 comparable](system *circuit.System[F], pk *gnarktypes.ProvingKey[F, G1, G2], matrices circuit.Matrices[F]) error {
 	if pk.G1.Alpha == pk.G1.Delta {
 		return nil
 	}
-	return mismatch(cmp.Or(
-		checkMask("A", pk.InfinityA, pk.G1.A, system.EmptyColumns(matrices[0])),
-		checkMask("B", pk.InfinityB, pk.G2.B, system.EmptyColumns(matrices[1])),
-	))
+	if err := checkMask("A", pk.InfinityA, pk.G1.A, system.EmptyColumns(matrices[0])); err != nil {
+		return mismatch(err)
+	}
+	return mismatch(checkMask("B", pk.InfinityB, pk.G2.B, system.EmptyColumns(matrices[1])))
 }
 
 func checkMask[P comparable](matrix string, mask []bool, points []P, empty []bool) error {

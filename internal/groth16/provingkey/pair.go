@@ -9,17 +9,18 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/support/arguments"
 )
 
 // Pair views a verifying key, and fails where a comparison shows that it is not the one of k and its circuit.
 func Pair[F, G1, G2 comparable](
 	on *curve.Curve[F, G1, G2], key groth16.VerifyingKey, k *Key[G1, G2], s *circuit.Summary,
-) (*curve.VerifyingKey[G1, G2], error) {
+) (*gnarktypes.VerifyingKey[G1, G2], error) {
 	if arguments.IsNil(key) {
 		return nil, errors.New("the verifying key is nil")
 	}
-	vk, ok := on.VerifyingKey(key)
+	vk, ok := gnarktypes.ViewVerifyingKey(on, key)
 	switch {
 	case !ok:
 		return nil, fmt.Errorf("the verifying key is on %s, and the circuit on %s", key.CurveID(), on.ID)

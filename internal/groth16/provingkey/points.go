@@ -11,14 +11,19 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/support/stages"
 )
 
 // Points go to the back end in pieces, which bounds its memory and lets copies overlap its work.
 const (
-	leastPiece, largestPiece = 4 << 10, 16 << 20
-	inFlight                 = 4
+	// leastPiece holds a few of the largest points.
+	leastPiece = 4 << 10
+	// largestPiece has enough points to fill a card.
+	largestPiece = 16 << 20
+	// inFlight pieces keep an upload, a kernel and a download under way at once.
+	inFlight = 4
 )
 
 // Decoder reads and checks lists of points on a back end.
@@ -88,8 +93,8 @@ type List[P comparable] struct {
 	Points []P
 }
 
-// Lists returns all of a key's points, in its own memory.
-func Lists[F, G1, G2 comparable](pk *curve.ProvingKey[F, G1, G2]) ([]List[G1], []List[G2]) {
+// Lists returns all the points of gnark's key, in its own memory.
+func Lists[F, G1, G2 comparable](pk *gnarktypes.ProvingKey[F, G1, G2]) ([]List[G1], []List[G2]) {
 	first := []List[G1]{
 		{"G1.Alpha", unsafe.Slice(&pk.G1.Alpha, 1)},
 		{"G1.Beta", unsafe.Slice(&pk.G1.Beta, 1)},
@@ -111,13 +116,22 @@ func CommitmentNames(i int) (basis, knowledge string) {
 	return fmt.Sprintf("commitment %d's Basis", i), fmt.Sprintf("commitment %d's BasisExpSigma", i)
 }
 
-// CheckPoints requires every point of a key to be on its curve and in the subgroup.
-func CheckPoints[F, G1, G2 comparable](ctx context.Context, on *ops.Session[F, G1, G2], pk *curve.ProvingKey[F, G1, G2]) error {
+// Lists returns the points that a proof uses, in the key's own memory.
+func (k *Key[G1, G2]) Lists() ([]List[G1], []List[G2]) {
+	first := []List[G1]{{"α", []G1{k.Alpha}}, {"A", k.A.Points}, {"Z", k.Z}, {"K", k.K.Points}}
+	for i, c := range k.Commitments {
+		basis, knowledge := CommitmentNames(i)
+		first = append(first, List[G1]{basis, c.Basis.Points}, List[G1]{knowledge, c.Knowledge.Points})
+	}
+	return first, []List[G2]{{"β and δ", []G2{k.Beta, k.Delta}}, {"B", k.B.Points}}
+}
+
+// CheckPoints requires every point of some lists to be on its curve and in the subgroup.
+func CheckPoints[F, G1, G2 comparable](ctx context.Context, on *ops.Session[F, G1, G2], first []List[G1], second []List[G2]) error {
 	d, err := NewDecoder(on.FreeMemory, true)
 	if err != nil {
 		return err
 	}
-	first, second := Lists(pk)
 	for _, list := range first {
 		Add(d, on.G1, list.Name, nil, curve.Bytes(list.Points), curve.InMemory)
 	}

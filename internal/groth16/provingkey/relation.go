@@ -9,6 +9,7 @@ import (
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/support/parallel"
 )
@@ -22,7 +23,7 @@ import (
 // and the keys hold every term in the exponent: c(z) is what K has beyond β·a(z) + α·b(z).
 func CheckRelation[F, G1, G2 comparable](
 	ctx context.Context, on *curve.Curve[F, G1, G2], session *ops.Session[F, G1, G2],
-	k *Key[G1, G2], vk *curve.VerifyingKey[G1, G2], s *circuit.Summary, matrices circuit.Matrices[F],
+	k *Key[G1, G2], vk *gnarktypes.VerifyingKey[G1, G2], s *circuit.Summary, matrices circuit.Matrices[F],
 ) error {
 	r := newRelation(on.Fr, matrices)
 	inG1 := &summer[F, G1]{ctx: ctx, field: session.Field, group: session.G1, host: on.G1}

@@ -8,24 +8,14 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
+	"github.com/gnitro/gnitro/internal/ops"
 )
 
-// Shape is the sizes that decide a prover's memory.
-type Shape struct {
-	Curve         curve.Info
-	Domain, Wires int
-	// The numbers of points.
-	A, B, K, Z int
-	Committed  []int
-	// The rest is 0 where the circuit is not known.
-	Rows, Coefficients, LongestRow int
-	Terms                          [3]int
-}
-
 // ShapeOf measures a key and its circuit.
-func ShapeOf[F, G1, G2 comparable](on curve.Info, k *Key[G1, G2], matrices circuit.Matrices[F]) Shape {
+func ShapeOf[F, G1, G2 comparable](on curve.Info, k *Key[G1, G2], matrices circuit.Matrices[F]) ops.KeyShape {
 	first := matrices[0]
-	s := Shape{
+	s := ops.KeyShape{
 		Curve: on, Domain: k.DomainSize, Wires: first.Columns, Rows: first.Rows(), Coefficients: len(first.Coefficients),
 		A: len(k.A.Points), B: len(k.B.Points), K: len(k.K.Points), Z: len(k.Z),
 	}
@@ -42,8 +32,8 @@ func ShapeOf[F, G1, G2 comparable](on curve.Info, k *Key[G1, G2], matrices circu
 
 // ShapeFor returns the shape of any key for a circuit. It counts a point for a wire whose terms cancel,
 // and does not look for the longest row.
-func ShapeFor(summary *circuit.Summary, ccs constraint.ConstraintSystem) (Shape, error) {
-	s := Shape{
+func ShapeFor(summary *circuit.Summary, ccs constraint.ConstraintSystem) (ops.KeyShape, error) {
+	s := ops.KeyShape{
 		Curve: summary.Curve, Domain: int(ecc.NextPowerOfTwo(uint64(summary.Rows))), Wires: summary.Wires,
 		K: len(summary.PrivateWires()), Rows: summary.Rows, Coefficients: ccs.GetNbCoefficients(),
 	}
@@ -53,7 +43,7 @@ func ShapeFor(summary *circuit.Summary, ccs constraint.ConstraintSystem) (Shape,
 	}
 	var terms [3]atomic.Int64
 	used := [2][]atomic.Bool{make([]atomic.Bool, s.Wires), make([]atomic.Bool, s.Wires)}
-	err := circuit.EachRow(summary.Curve.Core(ccs), func(_, _ int, expressions [3]constraint.LinearExpression) error {
+	err := circuit.EachRow(gnarktypes.Core(summary.Curve, ccs), func(_, _ int, expressions [3]constraint.LinearExpression) error {
 		for i, e := range expressions {
 			terms[i].Add(int64(len(e)))
 		}

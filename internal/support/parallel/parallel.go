@@ -44,7 +44,18 @@ func Among(workers, n, grain int, work func(worker, begin, end int)) {
 	}
 }
 
+// With field elements, each of these is about 100 µs of work.
+const (
+	clearGrain = 1 << 18
+	copyGrain  = 1 << 16
+)
+
 // Clear zeroes a slice on all cores.
 func Clear[T comparable](values []T) {
-	Ranges(len(values), 1<<18, func(begin, end int) { clear(values[begin:end]) })
+	Ranges(len(values), clearGrain, func(begin, end int) { clear(values[begin:end]) })
+}
+
+// Copy copies a slice into one that is at least as long, on all cores.
+func Copy[T comparable](to, from []T) {
+	Ranges(len(from), copyGrain, func(begin, end int) { copy(to[begin:], from[begin:end]) })
 }

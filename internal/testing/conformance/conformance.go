@@ -15,33 +15,34 @@ import (
 
 // Run tests a back end on every curve and field. Large adds the sizes that only a card does in good time.
 func Run(t *testing.T, b backend.Backend, large bool) {
-	tested := []curve.FieldInfo{
-		runCurve(t, b, curve.BN254, large),
-		runCurve(t, b, curve.BLS12381, large),
-		runCurve(t, b, curve.BLS12377, large),
-		runCurve(t, b, curve.BW6761, large),
-		runField(t, b, curve.Goldilocks, large),
-		runField(t, b, curve.KoalaBear, large),
+	for _, f := range curve.Fields() {
+		specialise(f)(t, b, large)
 	}
-	require.Equal(t, curve.Fields(), tested)
 }
 
-func runField[F comparable](t *testing.T, b backend.Backend, f *curve.Field[F], large bool) curve.FieldInfo {
-	for name, body := range map[string]func(*suite[F]){
-		"transfers": (*suite[F]).transfers, "pointwise": (*suite[F]).pointwise, "powers": (*suite[F]).powers,
-		"degrees": (*suite[F]).degrees, "sparse": (*suite[F]).sparse, "shapes": (*suite[F]).shapes,
-		"transforms": (*suite[F]).transforms, "three passes": (*suite[F]).threePasses, "cosets": (*suite[F]).manyCosets,
-		"extensions": (*suite[F]).extensions, "moves": (*suite[F]).moves, "streamed sparse": (*suite[F]).streamedSparse,
-	} {
-		t.Run(f.Name+"/"+name, func(t *testing.T) { body(newSuite(t, b, f, large)) })
+//go:generate go run ../../curve/generate -fields
+
+type perCurve func(t *testing.T, b backend.Backend, large bool)
+
+func forField[F comparable](f *curve.Field[F]) perCurve {
+	return func(t *testing.T, b backend.Backend, large bool) {
+		for name, body := range map[string]func(*suite[F]){
+			"transfers": (*suite[F]).transfers, "pointwise": (*suite[F]).pointwise, "powers": (*suite[F]).powers,
+			"degrees": (*suite[F]).degrees, "sparse": (*suite[F]).sparse, "shapes": (*suite[F]).shapes,
+			"transforms": (*suite[F]).transforms, "three passes": (*suite[F]).threePasses, "cosets": (*suite[F]).manyCosets,
+			"extensions": (*suite[F]).extensions, "moves": (*suite[F]).moves, "streamed sparse": (*suite[F]).streamedSparse,
+		} {
+			t.Run(f.Name+"/"+name, func(t *testing.T) { body(newSuite(t, b, f, large)) })
+		}
 	}
-	return f.FieldInfo
 }
 
-func runCurve[F, G1, G2 comparable](t *testing.T, b backend.Backend, c *curve.Curve[F, G1, G2], large bool) curve.FieldInfo {
-	t.Run(c.ID.String()+"/g1", func(t *testing.T) { runGroup(newSuite(t, b, c.Fr, large), c.G1) })
-	t.Run(c.ID.String()+"/g2", func(t *testing.T) { runGroup(newSuite(t, b, c.Fr, large), c.G2) })
-	return runField(t, b, c.Fr, large)
+func forCurve[F, G1, G2 comparable](c *curve.Curve[F, G1, G2]) perCurve {
+	return func(t *testing.T, b backend.Backend, large bool) {
+		t.Run(c.ID.String()+"/g1", func(t *testing.T) { runGroup(newSuite(t, b, c.Fr, large), c.G1) })
+		t.Run(c.ID.String()+"/g2", func(t *testing.T) { runGroup(newSuite(t, b, c.Fr, large), c.G2) })
+		forField(c.Fr)(t, b, large)
+	}
 }
 
 type suite[F comparable] struct {

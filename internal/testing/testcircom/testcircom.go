@@ -16,6 +16,7 @@ import (
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format/circomfile"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/groth16/keygen"
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/testing/testcircuits"
@@ -41,10 +42,10 @@ func New(t testing.TB, id ecc.ID, statement testcircuits.Statement) Files {
 func newFiles[F, G1, G2 comparable](t testing.TB, on *curve.Curve[F, G1, G2], statement testcircuits.Statement) Files {
 	system, err := circuit.Open[F](statement.CompileOn(t, on.ID))
 	require.NoError(t, err)
-	key, err := keygen.Circom(cpu.New(), on, system)
+	key, err := keygen.Circom(t.Context(), cpu.New(), on, system)
 	require.NoError(t, err)
 	var zkey bytes.Buffer
-	_, err = key.Encode(on).WriteTo(&zkey)
+	_, err = circomfile.EncodeKey(on, key).WriteTo(&zkey)
 	require.NoError(t, err)
 
 	s, err := solver.New(system, solver.Config{})
@@ -55,7 +56,7 @@ func newFiles[F, G1, G2 comparable](t testing.TB, on *curve.Curve[F, G1, G2], st
 	f := Files{Zkey: zkey.Bytes(), Witness: circomfile.EncodeWitness(on.Fr, wires)}
 	on.Fr.SetUint64(&wires[1], 36)
 	f.Wrong = circomfile.EncodeWitness(on.Fr, wires)
-	broken, _ := on.Unsatisfied(s.Check(wires))
+	broken, _ := gnarktypes.AsUnsatisfied(on.Info, s.Check(wires))
 	f.Broken, f.R1CS = broken.CID, encodeCircuit(t, system, Sections(f.Witness)[1][:36])
 	return f
 }

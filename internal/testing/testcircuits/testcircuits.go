@@ -14,6 +14,8 @@ import (
 	"github.com/consensys/gnark/std/lookup/logderivlookup"
 	"github.com/consensys/gnark/std/rangecheck"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gnitro/gnitro/internal/curve"
 )
 
 // Statement constrains a secret x and a public y. Those of All hold where y = x³ + x + 5, x < 200.
@@ -74,11 +76,11 @@ func AssignOn(t testing.TB, id ecc.ID, x, y frontend.Variable) (full, public wit
 // Satisfy is Assign with the y that goes with x.
 func Satisfy(t testing.TB, x int) (full, public witness.Witness) { return Assign(t, x, x*x*x+x+5) }
 
-// EachCurve runs a subtest for each of gnark's curves. v0.14 has three more, which gnitro refuses.
+// EachCurve runs a subtest for each supported curve.
 func EachCurve(t *testing.T, test func(*testing.T, ecc.ID)) {
 	t.Helper()
-	for _, id := range []ecc.ID{ecc.BN254, ecc.BLS12_377, ecc.BLS12_381, ecc.BW6_761} {
-		t.Run(id.String(), func(t *testing.T) { test(t, id) })
+	for _, on := range curve.All {
+		t.Run(on.ID.String(), func(t *testing.T) { test(t, on.ID) })
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/groth16/keygen"
+	"github.com/gnitro/gnitro/internal/groth16/snarkjs"
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/support/output"
 	"github.com/gnitro/gnitro/internal/tools/workloads"
@@ -70,8 +71,8 @@ func writeCircom[F, G1, G2 comparable](ctx context.Context, j *job, on *curve.Cu
 	if err != nil {
 		return nil, err
 	}
-	var key *circomfile.FullKey[F, G1, G2]
-	if j.SetupMS, err = timed(func() (err error) { key, err = keygen.Circom(j.Config.Backend, on, system); return err }); err != nil {
+	var key *snarkjs.Key[F, G1, G2]
+	if j.SetupMS, err = timed(func() (err error) { key, err = keygen.Circom(ctx, j.Config.Backend, on, system); return err }); err != nil {
 		return nil, err
 	}
 	s, err := solver.New(system, solver.Config{})
@@ -84,7 +85,7 @@ func writeCircom[F, G1, G2 comparable](ctx context.Context, j *job, on *curve.Cu
 	}
 	wtns = circomfile.EncodeWitness(on.Fr, wires)
 	return wtns, output.Write(
-		output.File{Path: filepath.Join(folder, zkeyName), Content: key.Encode(on)},
+		output.File{Path: filepath.Join(folder, zkeyName), Content: circomfile.EncodeKey(on, key)},
 		output.File{Path: filepath.Join(folder, wtnsName), Content: bytes.NewReader(wtns)},
 	)
 }

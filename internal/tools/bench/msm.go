@@ -19,7 +19,7 @@ var (
 // MSM times an MSM of 2^logSize distinct points, with points and scalars on the device and the
 // result on the host. Of "small" scalars, half are 0, 1 or a byte.
 func (c Config) MSM(ctx context.Context, logSize int, group, scalars string) (Result, error) {
-	return byName[c.Curve.String()].msm(ctx, c, logSize, group, scalars)
+	return named(c.Curve.String()).msm(ctx, c, logSize, group, scalars)
 }
 
 func msmOn[F, G1, G2 comparable](

@@ -17,7 +17,7 @@ var Transforms = []string{"forward", "coset", "inverse", "inverse-coset"}
 // NTT times a batch of transforms of 2^logSize elements on the device, and a plain copy of the same
 // data, which shows the memory's bandwidth. field names a small field, or a curve for its scalars.
 func (c Config) NTT(ctx context.Context, field string, logSize, batch int, transform string) (Result, error) {
-	return byName[field].ntt(ctx, c, field, logSize, batch, transform)
+	return named(field).ntt(ctx, c, field, logSize, batch, transform)
 }
 
 func nttOn[F comparable](

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/tools/workloads"
 )
@@ -20,7 +21,7 @@ import (
 // number stands for every commitment's mask and challenge, so neither computes an MSM. Ours leaves
 // the rows that only check to the back end, as in a proof.
 func (c Config) Solve(ctx context.Context, name string, job workloads.Compiled) (Result, error) {
-	return byName[c.Curve.String()].solve(ctx, c, name, job)
+	return named(c.Curve.String()).solve(ctx, c, name, job)
 }
 
 func solveOn[F comparable](
@@ -48,7 +49,7 @@ func solveOn[F comparable](
 	if r.GnarkMS, err = c.measure(ctx, func() error {
 		solution, err := job.System.Solve(job.Witness, opts...)
 		if err == nil {
-			want = system.Types.Wires(solution)
+			want = gnarktypes.Wires[F](solution)
 		}
 		return err
 	}, func() error { return nil }); err != nil {

@@ -14,6 +14,8 @@ import (
 	"github.com/gnitro/gnitro/internal/format/jsonwitness"
 	"github.com/gnitro/gnitro/internal/format/prepared"
 	"github.com/gnitro/gnitro/internal/groth16/provingkey"
+	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/ops/cardmemory"
 )
 
 // Fact is one line of a report. Its Value is a string, a number, a bool or a list of strings.
@@ -96,19 +98,20 @@ func summary(s *circuit.Summary) []Fact {
 	}
 }
 
-func sizes(s provingkey.Shape) []Fact {
+func sizes(s ops.KeyShape) []Fact {
 	name := "device_mib"
 	if s.Coefficients == 0 {
 		name = "device_mib_without_matrices"
 	}
+	needs := cardmemory.Needs(s)
 	mebibytes := func(bytes int) int { return (bytes + 1<<20 - 1) >> 20 }
 	return []Fact{
 		{"domain", s.Domain},
 		{"points_a", s.A},
 		{"points_b", s.B},
 		{"points_k", s.K},
-		{name, mebibytes(s.DeviceBytes())},
-		{"least_device_mib", mebibytes(s.LeastDeviceBytes())},
+		{name, mebibytes(needs.Most)},
+		{"least_device_mib", mebibytes(needs.Least)},
 	}
 }
 
@@ -125,7 +128,7 @@ func keyFile(data []byte) ([]Fact, error) {
 		{"wires", k.Wires},
 		{"commitments", len(k.Committed)},
 		{"trailing_bytes", len(k.Rest)},
-	}, sizes(k.Shape)...), nil
+	}, sizes(k.KeyShape)...), nil
 }
 
 func jsonWitnessFile(data []byte) ([]Fact, error) {
@@ -193,7 +196,7 @@ func preparedFile(data []byte) ([]Fact, error) {
 		return nil, err
 	}
 	head := []Fact{{"kind", "prepared file"}, {"format_version", file.Version()}}
-	if file.Circuit.Circom {
+	if file.IsCircom() {
 		return slices.Concat(head, []Fact{{"system", "circom"}}, circomSummary(&file.Circuit), sizes(file.Shape()),
 			[]Fact{{"key_checked", file.Checked()}, {"r1cs", file.R1CS() != nil}}), nil
 	}

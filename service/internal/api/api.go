@@ -160,12 +160,9 @@ func (s *Server) listCircuits(w http.ResponseWriter, r *http.Request) (err error
 	all := circuitsView{MaxBody: s.MaxBody, MaxQueue: s.MaxQueue}
 	for _, c := range s.Circuits {
 		v := circuitView{
-			Name: c.Name, System: "gnark", Curve: c.Curve.ID.String(), Constraints: c.Rows,
+			Name: c.Name, System: c.Toolchain.Name, Curve: c.Curve.ID.String(), Constraints: c.Rows,
 			Public: c.Public - 1, Secret: c.Secret, Commitments: len(c.Commitments), SelfChecked: c.SelfChecked,
 			MaxBody: s.served[c.Name].maxBody, Uploading: s.served[c.Name].uploading(),
-		}
-		if c.Circom {
-			v.System = "circom"
 		}
 		if v.Waiting, v.Taken, err = s.Store.Depth(r.Context(), c.Queue); err != nil {
 			return err

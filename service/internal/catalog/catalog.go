@@ -21,6 +21,7 @@ import (
 // Circuit is a mapped file.
 type Circuit struct {
 	circuit.Summary
+	Toolchain  *format.Toolchain
 	Name, Path string
 	// Queue comes from the name and the key, so a worker with another key never sees the circuit's jobs.
 	Queue string
@@ -89,7 +90,7 @@ func (c *Circuit) open() (err error) {
 		return errors.Join(err, c.file.Close())
 	}
 	c.Summary, c.SelfChecked = *c.bundle.Circuit, c.bundle.VerifyingKey != nil
-	c.Unchecked = c.bundle.Prepared != nil && !c.bundle.Prepared.Checked()
+	c.Toolchain, c.Unchecked = c.bundle.Toolchain, c.bundle.Unchecked
 	setup, err := c.bundle.SetupID()
 	if err != nil {
 		return errors.Join(c.file.Blame(err), c.file.Close())
@@ -117,7 +118,7 @@ func (all Catalog) Close() (err error) {
 
 // CheckWitness finds the faults of a witness that show without solving.
 func (c *Circuit) CheckWitness(data []byte) error {
-	_, err := format.ReadWitness(format.Bytes(data), &c.Summary)
+	_, err := c.Toolchain.DecodeWitness(data, &c.Summary)
 	return err
 }
 
@@ -129,13 +130,10 @@ func (c *Circuit) ResultBytes() int {
 
 // CheckPoints checks those of a .zkey. The points of a prepared file are checked when it is made.
 func (c *Circuit) CheckPoints(ctx context.Context, b backend.Backend) error {
-	if c.bundle.Zkey == nil {
+	if c.bundle.CheckPoints == nil {
 		return nil
 	}
-	if err := c.bundle.Zkey.CheckPoints(ctx, b); err != nil {
-		return fmt.Errorf("%s: %w", c.Path, err)
-	}
-	return nil
+	return c.file.Blame(c.bundle.CheckPoints(ctx, b))
 }
 
 // Load also takes a circom key's NAME.r1cs, if that lies beside it.
@@ -146,7 +144,7 @@ func (c *Circuit) Load(b backend.Backend) (*prover.Prover, error) {
 	}
 	opts := []prover.Option{prover.WithBackend(b)}
 	r1cs := filepath.Join(filepath.Dir(c.Path), c.Name+".r1cs")
-	if _, err := os.Stat(r1cs); err == nil && c.Circom {
+	if _, err := os.Stat(r1cs); err == nil && c.Toolchain == format.Circom {
 		opts = append(opts, prover.WithR1CS(r1cs))
 	}
 	p, err := prover.OpenBytes(context.Background(), c.bundle.Data, opts...)

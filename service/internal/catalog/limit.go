@@ -3,6 +3,8 @@ package catalog
 import (
 	"fmt"
 	"strings"
+
+	"github.com/gnitro/gnitro/internal/format"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 // gnark's binary form and a .wtns file take under a fifth of that.
 func (c *Circuit) MaxWitnessBytes() (int64, error) {
 	digits := int64(len(c.Curve.Scalar.Modulus.String()))
-	if c.Circom {
+	if c.Toolchain == format.Circom {
 		return baseBytes + utf16Factor*int64(c.Wires)*(indentBytes+lineBytes+digits), nil
 	}
 	names, err := c.Names()

@@ -112,7 +112,7 @@ func (c *consumer) prove(ctx context.Context, job *jobs.Job, secret *jobs.Secret
 		return nil, err
 	}
 	r.Proof = encoded.Bytes()
-	if r.Public, err = public.MarshalBinary(); err == nil && c.circuit.Circom {
+	if r.Public, err = public.MarshalBinary(); err == nil && c.circuit.Toolchain.SnarkjsProofs {
 		r.Snarkjs, err = circomfile.EncodeProof(proof)
 	}
 	return r, err

@@ -1,0 +1,164 @@
+// Package groth16 is the proving protocol, with gnark's commitments: solve, sums, blind, check.
+//
+// This file has the steps in order. sums.go and quotient.go have the arithmetic on a device, commitments.go
+// what happens in the middle of solving, and check.go the verifier's equations.
+package groth16
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	gnarkbackend "github.com/consensys/gnark/backend"
+	gnarksolver "github.com/consensys/gnark/constraint/solver"
+
+	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
+	"github.com/gnitro/gnitro/internal/groth16/provingkey"
+	"github.com/gnitro/gnitro/internal/solver"
+	"github.com/gnitro/gnitro/internal/support/stages"
+)
+
+// ErrInvalidProof is wrapped by the error for a proof that failed the prover's own checks.
+var ErrInvalidProof = errors.New("the proof came out invalid")
+
+// Protocol proves statements of one circuit with one key. It is safe for concurrent use.
+type Protocol[F, G1, G2 comparable] struct {
+	*curve.Curve[F, G1, G2]
+	Circuit *circuit.Summary
+	Key     *provingkey.Key[G1, G2]
+	// VerifyingKey, unless it is nil, checks each proof.
+	VerifyingKey *gnarktypes.VerifyingKey[G1, G2]
+}
+
+// Witness writes the value of every wire. It calls commit for each commitment's challenge.
+type Witness[F comparable] func(ctx context.Context, wires []F, commit solver.Commit[F], opts ...gnarksolver.Option) error
+
+// Committer makes commitment number i. It calls values to have the committed values written.
+type Committer[F, G1 comparable] interface {
+	Commit(ctx context.Context, i int, values func([]F)) (G1, error)
+}
+
+// Workspace is where one proof's arithmetic happens.
+type Workspace[F, G1, G2 comparable] interface {
+	Committer[F, G1]
+	// Wires has room for every wire.
+	Wires() []F
+	// Sums is Device.Sums of the wires. It wipes them once they are known to satisfy every row.
+	Sums(context.Context, *Transcript) (*Sums[G1, G2], error)
+}
+
+// Prove takes a nil transcript everywhere but in a cross-check, which also does its own checking.
+func (p *Protocol[F, G1, G2]) Prove(
+	ctx context.Context, on Workspace[F, G1, G2], w Witness[F], opts []gnarkbackend.ProverOption, transcript *Transcript,
+) (*gnarktypes.Proof[G1, G2], error) {
+	commitments, err := p.Solve(ctx, on, on.Wires(), w, opts, transcript)
+	if err != nil {
+		return nil, err
+	}
+	statement, err := p.statementOf(on.Wires())
+	if err != nil {
+		return nil, err
+	}
+	sums, err := on.Sums(ctx, transcript)
+	if err != nil {
+		return nil, err
+	}
+	proof := &gnarktypes.Proof[G1, G2]{Commitments: commitments, CommitmentPok: p.fold(sums.Knowledge, statement.fold)}
+	if err := p.blind(proof, sums, transcript); err != nil {
+		return nil, err
+	}
+	if p.VerifyingKey != nil && transcript == nil {
+		if err := stages.Run(ctx, stageCheck, func() error { return p.check(proof, statement) }); err != nil {
+			return nil, err
+		}
+	}
+	return proof, nil
+}
+
+// Solve finds the wires, and returns the commitments that it made on the way.
+func (p *Protocol[F, G1, G2]) Solve(
+	ctx context.Context, on Committer[F, G1], wires []F, w Witness[F], opts []gnarkbackend.ProverOption, transcript *Transcript,
+) ([]G1, error) {
+	c, err := p.newCommitments(ctx, on, opts)
+	if err != nil {
+		return nil, err
+	}
+	options := c.config.SolverOpts
+	if id, masked := p.Circuit.HintID(solver.MaskHint); masked && transcript != nil {
+		options = append(slices.Clip(options), gnarksolver.OverrideHint(id, transcript.randomness.maskHint))
+	}
+	if err := stages.Run(ctx, stages.Solve, func() error { return w(ctx, wires, c.commit, options...) }); err != nil {
+		if failure := c.failure.Load(); failure != nil && ctx.Err() == nil {
+			return nil, *failure
+		}
+		return nil, err
+	}
+	Record(transcript, stageCommitments, c.points...)
+	Record(transcript, stageWires, wires...)
+	return c.points, nil
+}
+
+// statement is what the verifier knows.
+type statement[F comparable] struct {
+	// values are those of the public wires, and then the commitments' challenges.
+	values []F
+	// fold is the hash of those challenges. Its powers combine the commitments' proofs of knowledge.
+	fold F
+}
+
+func (p *Protocol[F, G1, G2]) statementOf(wires []F) (s statement[F], err error) {
+	for _, wire := range p.Circuit.VerifierWires() {
+		s.values = append(s.values, wires[wire])
+	}
+	s.fold, err = p.foldChallenge(s.values[p.Circuit.Public:])
+	return s, err
+}
+
+// blind completes a proof. Its unblinded form is a function of the witness, and never leaves this function.
+func (p *Protocol[F, G1, G2]) blind(proof *gnarktypes.Proof[G1, G2], s *Sums[G1, G2], transcript *Transcript) error {
+	g1, g2 := p.G1, p.G2
+	a := g1.Add(p.Key.Alpha, s.A)
+	b := g2.Add(p.Key.Beta, s.B)
+	c := g1.Add(s.K, s.Z)
+	*s = Sums[G1, G2]{}
+	if err := p.checkUnblinded(a, b, append([]G1{a, c, proof.CommitmentPok}, proof.Commitments...)); err != nil {
+		return err
+	}
+
+	// Re-randomising gives a proof distributed as an ordinary one, with no need of B in G1.
+	r, t, err := p.blinding(transcript)
+	if err != nil {
+		return err
+	}
+	proof.Ar = g1.Mul(a, *p.Fr.Inverse(new(F), &r))
+	proof.Bs = g2.Mul(g2.Add(b, g2.Mul(p.Key.Delta, t)), r)
+	proof.Krs = g1.Add(c, g1.Mul(a, t))
+	return nil
+}
+
+// checkUnblinded refuses points that blinding would not hide. A sound key gives none.
+func (p *Protocol[F, G1, G2]) checkUnblinded(a G1, b G2, inG1 []G1) error {
+	var infinity G1
+	if a == infinity {
+		return errors.New("the proving key puts A at infinity, where it cannot be blinded")
+	}
+	if !p.G2.InSubgroup(b) || slices.ContainsFunc(inG1, func(point G1) bool { return !p.G1.InSubgroup(point) }) {
+		return fmt.Errorf("%w: it is off the curve or outside its subgroup, so the proving key is damaged, in its file or in memory", ErrInvalidProof)
+	}
+	return nil
+}
+
+// blinding draws r, which is not zero, and t.
+func (p *Protocol[F, G1, G2]) blinding(transcript *Transcript) (r, t F, err error) {
+	if transcript != nil {
+		return *p.Fr.SetBytes(&r, transcript.randomness.r[:]), *p.Fr.SetBytes(&t, transcript.randomness.t[:]), nil
+	}
+	if _, err := p.Fr.SetRandom(&t); err != nil {
+		return r, t, err
+	}
+	err = p.Fr.SetRandomUnit(&r)
+	return r, t, err
+}

@@ -1,0 +1,120 @@
+package residency
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gnitro/gnitro/internal/groth16"
+)
+
+// Workspace is the groth16.Workspace of one proof. After a call that was cancelled, only Close may follow.
+type Workspace[F, G1, G2 comparable] struct {
+	*Key[F, G1, G2]
+	buffer []F
+	// giveBack wipes the buffer and returns it, once.
+	giveBack func()
+	// holders counts the owner, and work that may go on in the background. The last gives the buffer back.
+	holders atomic.Int32
+	// used is where the sums were computed.
+	used *replica[F, G1, G2]
+}
+
+// NewWorkspace waits while too many are in use. The caller must close it.
+func (k *Key[F, G1, G2]) NewWorkspace(ctx context.Context) (*Workspace[F, G1, G2], error) {
+	buffer, err := k.wires.borrow(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace[F, G1, G2]{Key: k, buffer: buffer, giveBack: sync.OnceFunc(func() { k.wires.giveBack(buffer) })}
+	w.holders.Store(1)
+	return w, nil
+}
+
+// Close wipes the wires, as soon as no work reads them.
+func (w *Workspace[F, G1, G2]) Close() {
+	if w.holders.Add(-1) == 0 {
+		w.giveBack()
+	}
+}
+
+// Wires is memory from which an upload is fastest.
+func (w *Workspace[F, G1, G2]) Wires() []F { return w.buffer }
+
+// Sums waits for an idle processor, and loads the key there if it has been evicted.
+func (w *Workspace[F, G1, G2]) Sums(ctx context.Context, t *groth16.Transcript) (*groth16.Sums[G1, G2], error) {
+	r, err := w.takeIdle(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w.used = r
+	var sums *groth16.Sums[G1, G2]
+	if err := w.abandonable(ctx, func() error {
+		defer func() { w.idle <- r }()
+		r.vectors.Lock()
+		defer r.vectors.Unlock()
+		return r.use(ctx, func(d *device[F, G1, G2]) (err error) {
+			if sums, err = d.Sums(ctx, w.buffer, w.giveBack, t); err == nil {
+				d.tables.countProof()
+			}
+			return err
+		})
+	}); err != nil {
+		return nil, err
+	}
+	return sums, nil
+}
+
+// abandonable keeps the buffer until work has ended.
+func (w *Workspace[F, G1, G2]) abandonable(ctx context.Context, work func() error) error {
+	w.holders.Add(1)
+	return abandonable(ctx, &w.background, func() error {
+		defer w.Close()
+		return work()
+	})
+}
+
+// Commit implements groth16.Committer.
+func (k *Key[F, G1, G2]) Commit(ctx context.Context, i int, write func([]F)) (none G1, err error) {
+	values, err := k.committed[i].borrow(ctx)
+	if err != nil {
+		return none, err
+	}
+	write(values)
+	var commitment G1
+	if err := abandonable(ctx, &k.background, func() error {
+		defer k.background.Go(func() { k.committed[i].giveBack(values) }) // The solver need not wait for the wiping.
+		return k.next().use(ctx, func(d *device[F, G1, G2]) (err error) {
+			commitment, err = d.committers[i].commit(ctx, values)
+			return err
+		})
+	}); err != nil {
+		return none, err
+	}
+	return commitment, nil
+}
+
+// cancelGrace is how long a cancelled call waits for its work to stop. A card stops sooner, but an MSM
+// on the CPU cannot be interrupted.
+const cancelGrace = 100 * time.Millisecond
+
+// abandonable returns work's error, or the context's if work is slow to notice that. work then ends in the
+// background, so it must give back what it holds by itself, and the caller must not read what it writes.
+func abandonable(ctx context.Context, background *sync.WaitGroup, work func() error) error {
+	if ctx.Done() == nil {
+		return work()
+	}
+	result := make(chan error, 1)
+	background.Go(func() { result <- work() })
+	select {
+	case err := <-result:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case <-result:
+	case <-time.After(cancelGrace):
+	}
+	return ctx.Err()
+}
