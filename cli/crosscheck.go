@@ -40,7 +40,8 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 		if err := j.readSmall(c); err != nil {
 			return err
 		}
-		vk := cmp.Or(j.vk, j.ownVerifyingKey())
+		own := j.ownVerifyingKey()
+		vk := cmp.Or(j.vk, own)
 		if vk == nil {
 			return usagef("a cross-check needs --vk")
 		}

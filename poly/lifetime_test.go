@@ -1,7 +1,7 @@
 package poly_test
 
 import (
-	"cmp"
+	"errors"
 	"sync"
 	"testing"
 
@@ -20,7 +20,7 @@ func TestUseAfterFreeOrClose(t *testing.T) {
 		d, row := open(t, on), elements(1, 2)
 		freed, kept := must(poly.Upload(d, row)), must(poly.Upload(d, row))
 		bases := must(poly.NewBases[fr.Element](d, make([]bn254.G1Affine, 2)))
-		require.NoError(t, cmp.Or(freed.Free(), freed.Free(), bases.Free(), bases.Free()))
+		require.NoError(t, errors.Join(freed.Free(), freed.Free(), bases.Free(), bases.Free()))
 		require.ErrorIs(t, freed.BitReverse(), poly.ErrClosed)
 		require.ErrorIs(t, kept.ExtendTo(freed, extension{Blowup: 1}), poly.ErrClosed)
 		require.ErrorIs(t, failure(poly.Product(d, 2, freed.Factors(poly.Coefficients))), poly.ErrClosed)
@@ -43,7 +43,7 @@ func roundTrip(d *poly.Device, k uint64) (got []fr.Element, err error) {
 	}
 	t := transform{Shift: &elements(k)[0]}
 	got = make([]fr.Element, 4)
-	return got, cmp.Or(b.NTT(t), b.InverseNTT(t), b.DownloadTo(got), b.Free())
+	return got, errors.Join(b.NTT(t), b.InverseNTT(t), b.DownloadTo(got), b.Free())
 }
 
 func TestConcurrentCallsAndClose(t *testing.T) {
@@ -95,7 +95,7 @@ func TestFreeGivesMemoryBack(t *testing.T) {
 	live := 0
 	for round := range 3 {
 		b, bases := must(poly.Upload(d, elements(1, 2))), must(poly.NewBases[fr.Element](d, points))
-		require.NoError(t, cmp.Or(bases.Precompute(t.Context()), failure(bases.MSM(elements(0, 0))), bases.Free(), b.Free()))
+		require.NoError(t, errors.Join(bases.Precompute(t.Context()), failure(bases.MSM(elements(0, 0))), bases.Free(), b.Free()))
 		require.NoError(t, failure(poly.MSM(d, points, elements(0, 0))))
 		require.True(t, round == 0 || live == driver.LiveObjects())
 		live = driver.LiveObjects()

@@ -1,7 +1,6 @@
 package poly
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -131,5 +130,5 @@ func hostMSM[F, P comparable](f *field[F], set ops.Bases[F, P], scalars []F) (su
 	if err = v.Upload(scalars); err == nil {
 		sum, err = set.MSM(context.Background(), v)
 	}
-	return sum, cmp.Or(err, v.Free())
+	return sum, errors.Join(err, v.Free())
 }

@@ -139,11 +139,19 @@ func (f *field[F]) extend(wide, from ops.Rows[F], e Extension[F], inPlace bool) 
 	if e.From == Evaluations || e.In == BitReversed {
 		heads := wide.Heads(from.Size)
 		if !inPlace {
-			err = f.Field.Copy(heads, from)
+			if err := f.Field.Copy(heads, from); err != nil {
+				return err
+			}
 		}
-		from, err = heads, cmp.Or(err, f.toCoefficients(heads, e.From, e.In))
+		if err := f.toCoefficients(heads, e.From, e.In); err != nil {
+			return err
+		}
+		from = heads
 	}
-	return cmp.Or(err, domain.Extend(wide, from, shift), f.reorder(wide, BitReversed, e.Out))
+	if err := domain.Extend(wide, from, shift); err != nil {
+		return err
+	}
+	return f.reorder(wide, BitReversed, e.Out)
 }
 
 // toCoefficients leaves them in natural order.

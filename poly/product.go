@@ -1,7 +1,6 @@
 package poly
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/gnitro/gnitro/internal/ops"
@@ -101,7 +100,7 @@ func (f *field[F]) multiply(product ops.Vector[F], operands []operand[F]) (err e
 		if spare[i], err = f.Field.NewVector(size); err != nil {
 			return err
 		}
-		defer func() { err = cmp.Or(err, spare[i].Free()) }()
+		defer func() { err = errors.Join(err, spare[i].Free()) }()
 	}
 	loaded := make(chan error, 1)
 	load := func(o operand[F], v ops.Vector[F]) ops.Vector[F] {
@@ -117,7 +116,7 @@ func (f *field[F]) multiply(product ops.Vector[F], operands []operand[F]) (err e
 
 	degree, isZero, next := 0, false, load(operands[0], product)
 	for i, o := range operands {
-		if err = cmp.Or(err, <-loaded); err != nil {
+		if err = errors.Join(err, <-loaded); err != nil { // A load under way must end, whatever has failed.
 			return err
 		}
 		v := next
@@ -130,10 +129,13 @@ func (f *field[F]) multiply(product ops.Vector[F], operands []operand[F]) (err e
 			err = f.Field.Mul(product, product, v)
 		}
 	}
-	if err == nil && !isZero && degree >= size {
+	if err != nil {
+		return err
+	}
+	if !isZero && degree >= size {
 		return sizeError("a product of degree %d overflows a domain of %d", degree, size)
 	}
-	return cmp.Or(err, f.transform(ops.OneRow(product), Transform[F]{In: BitReversed}, true))
+	return f.transform(ops.OneRow(product), Transform[F]{In: BitReversed}, true)
 }
 
 // evaluate takes a loaded operand to the whole domain, in bit-reversed order, and returns its degree.
@@ -143,5 +145,8 @@ func (f *field[F]) evaluate(v ops.Vector[F], o operand[F]) (int, error) {
 		return 0, err
 	}
 	degree, err := f.Field.Degree(own)
-	return degree, cmp.Or(err, f.transform(ops.OneRow(v), Transform[F]{Out: BitReversed}, false))
+	if err != nil {
+		return 0, err
+	}
+	return degree, f.transform(ops.OneRow(v), Transform[F]{Out: BitReversed}, false)
 }

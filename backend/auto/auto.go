@@ -68,7 +68,9 @@ func chooseDefault(mostCards int) []Choice {
 
 // Preferred returns "auto", "cpu" or "cuda", as GNITRO_BACKEND says.
 func Preferred() (string, error) {
-	switch name := cmp.Or(strings.ToLower(strings.TrimSpace(os.Getenv(variable))), "auto"); name {
+	switch name := strings.ToLower(strings.TrimSpace(os.Getenv(variable))); name {
+	case "":
+		return "auto", nil
 	case "auto", "cpu", "cuda":
 		return name, nil
 	default:

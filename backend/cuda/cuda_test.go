@@ -1,8 +1,8 @@
 package cuda_test
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -135,7 +135,7 @@ func TestAVectorOfOver4GiB(t *testing.T) {
 	}
 	v, err := session.Field.NewVector(len(values))
 	require.NoError(t, err)
-	require.NoError(t, cmp.Or(v.Upload(values), session.Field.Mul(v, v, v), v.Download(values)))
+	require.NoError(t, errors.Join(v.Upload(values), session.Field.Mul(v, v, v), v.Download(values)))
 	for _, i := range marks {
 		require.Equal(t, fr.NewElement(uint64(i+2)*uint64(i+2)), values[i])
 	}

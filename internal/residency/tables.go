@@ -26,7 +26,7 @@ const (
 	longestBackoff = 1024
 )
 
-var errTablesEvicted = fmt.Errorf("%w: the tables gave way to other work on the card", backend.ErrNoMemory)
+var errTablesEvicted = fmt.Errorf("%w: the tables were evicted for other work on the card", backend.ErrNoMemory)
 
 // tabledSet is a set of points on a device.
 type tabledSet interface {

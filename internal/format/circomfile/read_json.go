@@ -1,7 +1,6 @@
 package circomfile
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/big"
@@ -104,7 +103,11 @@ func member[T any](o *object, name string) (value T) {
 	return value
 }
 
-func (o *object) fail(format string, args ...any) { o.err = cmp.Or(o.err, fmt.Errorf(format, args...)) }
+func (o *object) fail(format string, args ...any) {
+	if o.err == nil {
+		o.err = fmt.Errorf(format, args...)
+	}
+}
 
 func (o *object) text(name string) string { return string(member[scalar](o, name)) }
 

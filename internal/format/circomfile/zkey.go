@@ -41,6 +41,17 @@ const (
 
 const groth16Protocol = 1
 
+var otherProtocols = map[uint32]string{2: "PLONK", 10: "FFLONK"}
+
+// The solver and the kernels have 30 bits for an index, and a coset takes a root of twice the domain's order.
+const (
+	maxWires     = 1 << 30
+	maxLogDomain = 29
+)
+
+// ceremonyHashBytes come before the number of contributions.
+const ceremonyHashBytes = 64
+
 // ParseKey returns a key that refers to data.
 func ParseKey(data []byte) (*Key, error) {
 	file, err := split(data, "zkey", 1, "protocol", "header", "IC", "matrices", "A", "B in G1", "B in G2", "C", "H", "contributions")
@@ -48,9 +59,11 @@ func ParseKey(data []byte) (*Key, error) {
 		return nil, err
 	}
 	r := file.cursor(protocolSection)
-	if protocol := r.u32(); r.err != nil || protocol != groth16Protocol {
-		name := cmp.Or(map[uint32]string{2: "PLONK", 10: "FFLONK"}[protocol], fmt.Sprint("protocol ", protocol))
-		return nil, cmp.Or(r.err, fmt.Errorf("it is a key for %s, and gnitro proves Groth16", name))
+	if protocol := r.u32(); r.err != nil {
+		return nil, r.err
+	} else if protocol != groth16Protocol {
+		name := fmt.Sprint("protocol ", protocol)
+		return nil, fmt.Errorf("it is a key for %s, and gnitro proves Groth16", cmp.Or(otherProtocols[protocol], name))
 	}
 	k := &Key{}
 	if err := k.readHeader(file.cursor(headerSection)); err != nil {
@@ -71,7 +84,7 @@ func ParseKey(data []byte) (*Key, error) {
 	r = file.cursor(matricesSection)
 	k.entries = r.all(int(r.u32()), k.entryBytes())
 	ceremony := file.cursor(ceremonySection) // A proof has no need of it.
-	ceremony.take(64)
+	ceremony.take(ceremonyHashBytes)
 	k.Contributions = int(ceremony.u32())
 	return k, cmp.Or(err, r.err)
 }
@@ -93,9 +106,9 @@ func (k *Key) readHeader(r *cursor) error {
 	k.alpha1, k.beta1, k.beta2, k.gamma2, k.delta1, k.delta2 = r.take(g1), r.take(g1), r.take(g2), r.take(g2), r.take(g1), r.take(g2)
 	k.Domain, k.Circuit = domain, Summary(on, domain, wires, public)
 	switch {
-	case public >= wires || wires >= 1<<30:
+	case public >= wires || wires >= maxWires:
 		return fmt.Errorf("it claims %d public inputs among %d wires", public, wires)
-	case domain == 0 || domain&(domain-1) != 0 || domain > 1<<min(on.Scalar.TwoAdicity(), 29):
+	case domain == 0 || domain&(domain-1) != 0 || domain > 1<<min(on.Scalar.TwoAdicity(), maxLogDomain):
 		return fmt.Errorf("its domain of %d points is no power of two that %s allows", domain, on.ID)
 	}
 	return r.err

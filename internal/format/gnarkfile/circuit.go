@@ -2,7 +2,6 @@ package gnarkfile
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"math/big"
@@ -83,7 +82,7 @@ func splitCircuit(data []byte) (f circuitFile, err error) {
 	length := c.little64(header)
 	f.version = c.take(3, 8, header)
 	if c.err != nil || binary.LittleEndian.Uint64(f.version) != 0 || binary.LittleEndian.Uint64(f.version[8:])-10 >= 90 {
-		return f, cmp.Or(tooOldCircuit(data), ErrNoCircuit)
+		return f, whyNoCircuit(data)
 	}
 	c.rest = c.take(length, 1, "the system")
 	lengths := [4]uint64{c.little64(header), c.little64(header), c.little64(header), c.little64(header)}

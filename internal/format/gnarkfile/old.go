@@ -51,11 +51,11 @@ var ErrTooOld = errors.New("it is too old")
 
 const unsound = "commitments from before v0.11 are unsound or not zero-knowledge (CVE-2024-45039, CVE-2024-45040)"
 
-// tooOldCircuit recognises the pure CBOR of gnark v0.10 and earlier.
-func tooOldCircuit(data []byte) error {
+// whyNoCircuit is for a file with no header. It recognises the pure CBOR of gnark v0.10 and earlier.
+func whyNoCircuit(data []byte) error {
 	var old struct{ GnarkVersion string }
 	if _, err := cborMode.UnmarshalFirst(data, &old); err != nil || old.GnarkVersion == "" {
-		return nil //nolint:nilerr // It is something else.
+		return ErrNoCircuit
 	}
 	return fmt.Errorf("%w: gnark v%.20s wrote it. Compile the circuit with gnark v0.11 or later, and make new keys "+
 		"unless its constraints come out the same; %s", ErrTooOld, old.GnarkVersion, unsound)

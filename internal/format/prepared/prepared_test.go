@@ -143,7 +143,7 @@ func TestDamagedHeaders(t *testing.T) {
 	}
 }
 
-// Both fuzzers mend the checksums, which would otherwise stop every change at the door.
+// Both fuzzers mend the checksums, which would otherwise refuse every change.
 func FuzzDirectory(f *testing.F) {
 	whole := fixture(f)
 	end := 24 + int(binary.LittleEndian.Uint64(whole[16:]))

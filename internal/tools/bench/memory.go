@@ -2,6 +2,7 @@ package bench
 
 import (
 	"cmp"
+	"errors"
 	"runtime"
 
 	"github.com/gnitro/gnitro/backend"
@@ -34,7 +35,7 @@ func (m *deviceMeter) takenMiB() int {
 }
 
 // close returns any error of the readings.
-func (m *deviceMeter) close() error { return cmp.Or(m.err, m.session.Close()) }
+func (m *deviceMeter) close() error { return errors.Join(m.err, m.session.Close()) }
 
 // hostMemory returns the live heap and, on Linux, the process's peak resident size, in MiB.
 func hostMemory() (heap, peak int) {

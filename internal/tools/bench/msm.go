@@ -1,8 +1,8 @@
 package bench
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 
@@ -33,7 +33,7 @@ func msmOn[F, G1, G2 comparable](
 	if err != nil {
 		return r, err
 	}
-	defer func() { err = cmp.Or(err, session.Close()) }()
+	defer func() { err = errors.Join(err, session.Close()) }()
 
 	scalars := random(on.Fr, 1<<logSize)
 	for i := range scalars {
@@ -74,7 +74,13 @@ func timeMSM[F, P comparable](
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(v.Upload(logarithms), group.Multiples(points, v, nil), v.Upload(scalars)); err != nil {
+	if err := v.Upload(logarithms); err != nil {
+		return err
+	}
+	if err := group.Multiples(points, v, nil); err != nil {
+		return err
+	}
+	if err := v.Upload(scalars); err != nil {
 		return err
 	}
 	bases, err := group.NewBases(points, ops.Use{})

@@ -1,8 +1,8 @@
 package bench
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,7 +31,7 @@ func nttOn[F comparable](
 	if err != nil {
 		return r, err
 	}
-	defer func() { err = cmp.Or(err, session.Close()) }()
+	defer func() { err = errors.Join(err, session.Close()) }()
 	n := 1 << logSize
 	domain, err := session.Field.NewDomain(n)
 	if err != nil {
@@ -69,8 +69,11 @@ func nttOn[F comparable](
 		}
 		return nil
 	})
+	if err != nil {
+		return r, err
+	}
 	got := make([]F, len(want))
-	if err := cmp.Or(err, rows[1].Vector.Download(got)); err != nil {
+	if err := rows[1].Vector.Download(got); err != nil {
 		return r, err
 	}
 	if !slices.Equal(got, want) {

@@ -151,7 +151,7 @@ func (j *job) timeOurs(ctx context.Context, opts ...prover.Option) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, meter.close()) }()
+	defer func() { err = errors.Join(err, meter.close()) }()
 
 	var p *prover.Prover
 	if j.LoadMS, err = timed(func() (err error) { p, err = j.open(opts...); return err }); err != nil {
@@ -163,8 +163,10 @@ func (j *job) timeOurs(ctx context.Context, opts ...prover.Option) (err error) {
 		return err
 	}
 	j.DeviceMiB = meter.takenMiB()
-	j.TablesMS, err = timed(func() error { return p.Precompute(ctx) })
-	if err := cmp.Or(err, j.verify(first)); err != nil {
+	if j.TablesMS, err = timed(func() error { return p.Precompute(ctx) }); err != nil {
+		return err
+	}
+	if err := j.verify(first); err != nil {
 		return err
 	}
 	j.DeviceWithTablesMiB = meter.takenMiB()
