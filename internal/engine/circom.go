@@ -53,11 +53,11 @@ func (t typed[F, G1, G2]) openCircom(ctx context.Context, b *format.Bundle, c Co
 	return load(ctx, c, b.Circuit, source, func() (adapter[F], error) { return a, nil })
 }
 
-func (circomAdapter[F]) toolchain() *format.Toolchain { return format.Circom }
+func (circomAdapter[F]) Toolchain() *format.Toolchain { return format.Circom }
 
-func (circomAdapter[F]) whyGnarkSolver() error { return nil }
+func (circomAdapter[F]) WhyGnarkSolver() error { return nil }
 
-func (a circomAdapter[F]) fromWitness(w witness.Witness) groth16.Witness[F] {
+func (a circomAdapter[F]) FromWitness(w witness.Witness) groth16.Witness[F] {
 	return func(_ context.Context, wires []F, _ solver.Commit[F], _ ...gnarksolver.Option) error {
 		values, err := circuit.Inputs(a.circuit, a.field, w)
 		if err == nil {
@@ -68,15 +68,15 @@ func (a circomAdapter[F]) fromWitness(w witness.Witness) groth16.Witness[F] {
 	}
 }
 
-// fromBytes decodes straight into the wires.
-func (a circomAdapter[F]) fromBytes(data []byte, public *witness.Witness) groth16.Witness[F] {
+// FromBytes decodes straight into the wires.
+func (a circomAdapter[F]) FromBytes(data []byte, public *witness.Witness) groth16.Witness[F] {
 	return func(_ context.Context, wires []F, _ solver.Commit[F], _ ...gnarksolver.Option) (err error) {
 		*public, err = format.DecodeCircomWires(data, a.circuit, a.field, wires)
 		return err
 	}
 }
 
-func (a circomAdapter[F]) checkRows(wires []F) error {
+func (a circomAdapter[F]) CheckRows(wires []F) error {
 	if a.r1cs == nil {
 		return errors.New("only the circuit's .r1cs can tell which constraints hold")
 	}
@@ -97,14 +97,14 @@ func (a circomAdapter[F]) checkRows(wires []F) error {
 	return gnarktypes.NewUnsatisfied(a.circuit.Curve, gnarktypes.Unsatisfied{CID: row, Err: cause})
 }
 
-// explain is for a proof that the verifying key refuses. That is how a wrong witness shows, and without the
+// Explain is for a proof that the verifying key refuses. That is how a wrong witness shows, and without the
 // .r1cs a faulty card looks the same.
-func (a circomAdapter[F]) explain(failure error, wires []F, checkKey func() error) error {
+func (a circomAdapter[F]) Explain(failure error, wires []F, checkKey func() error) error {
 	if !errors.Is(failure, groth16.ErrRefused) {
 		return failure
 	}
 	if a.r1cs != nil {
-		if err := a.checkRows(wires); err != nil {
+		if err := a.CheckRows(wires); err != nil {
 			return err
 		}
 		return fmt.Errorf("%w. The witness satisfies the .r1cs", failure)

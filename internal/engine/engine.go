@@ -48,16 +48,16 @@ type WireEngine[F comparable] interface {
 
 // adapter is what differs between gnark's circuits and circom's, besides the quotient.
 type adapter[F comparable] interface {
-	toolchain() *format.Toolchain
-	whyGnarkSolver() error
-	fromWitness(witness.Witness) groth16.Witness[F]
-	// fromBytes also sets public. What the bytes are to blame for wraps witness.ErrInvalidWitness.
-	fromBytes(data []byte, public *witness.Witness) groth16.Witness[F]
-	// checkRows returns gnark's error for the first constraint that the wires break.
-	checkRows(wires []F) error
-	// explain says whether the wires or the prover are to blame for a failed proof. checkKey may
+	Toolchain() *format.Toolchain
+	WhyGnarkSolver() error
+	FromWitness(witness.Witness) groth16.Witness[F]
+	// FromBytes also sets public. What the bytes are to blame for wraps witness.ErrInvalidWitness.
+	FromBytes(data []byte, public *witness.Witness) groth16.Witness[F]
+	// CheckRows returns gnark's error for the first constraint that the wires break.
+	CheckRows(wires []F) error
+	// Explain says whether the wires or the prover are to blame for a failed proof. checkKey may
 	// find that a card's copy of the key is, and overwrites the wires.
-	explain(failure error, wires []F, checkKey func() error) error
+	Explain(failure error, wires []F, checkKey func() error) error
 }
 
 type engine[F, G1, G2 comparable] struct {
@@ -66,23 +66,23 @@ type engine[F, G1, G2 comparable] struct {
 	adapter  adapter[F]
 }
 
-func (e *engine[F, G1, G2]) WhyGnarkSolver() error { return e.adapter.whyGnarkSolver() }
+func (e *engine[F, G1, G2]) WhyGnarkSolver() error { return e.adapter.WhyGnarkSolver() }
 
 func (e *engine[F, G1, G2]) Sizes() (*circuit.Summary, int) {
 	return e.protocol.Circuit, e.protocol.Key.DomainSize
 }
 
 func (e *engine[F, G1, G2]) ParseWitness(data []byte) (witness.Witness, error) {
-	return e.adapter.toolchain().DecodeWitness(data, e.protocol.Circuit)
+	return e.adapter.Toolchain().DecodeWitness(data, e.protocol.Circuit)
 }
 
 func (e *engine[F, G1, G2]) Prove(ctx context.Context, w witness.Witness, opts Options, t *groth16.Transcript) (gnarkgroth16.Proof, error) {
-	return e.prove(ctx, e.adapter.fromWitness(w), opts, t)
+	return e.prove(ctx, e.adapter.FromWitness(w), opts, t)
 }
 
 func (e *engine[F, G1, G2]) ProveBytes(ctx context.Context, data []byte, opts Options) (gnarkgroth16.Proof, witness.Witness, error) {
 	var public witness.Witness
-	proof, err := e.prove(ctx, e.adapter.fromBytes(data, &public), opts, nil)
+	proof, err := e.prove(ctx, e.adapter.FromBytes(data, &public), opts, nil)
 	if _, unsatisfied := gnarktypes.AsUnsatisfied(e.protocol.Info, err); unsatisfied {
 		err = fmt.Errorf("%w: %w", witness.ErrInvalidWitness, err)
 	}
@@ -102,7 +102,7 @@ func (e *engine[F, G1, G2]) prove(ctx context.Context, w groth16.Witness[F], opt
 	if err == nil {
 		return gnarktypes.NewProof(e.protocol.Curve, proof), nil
 	}
-	err = e.adapter.explain(err, workspace.Wires(), func() error { return workspace.CheckKeyIfDue(ctx) })
+	err = e.adapter.Explain(err, workspace.Wires(), func() error { return workspace.CheckKeyIfDue(ctx) })
 	if errors.Is(err, groth16.ErrInvalidProof) {
 		// If a device's copy of the key is to blame, the next proof will have a fresh one.
 		err = errors.Join(err, e.Unload())
@@ -112,9 +112,9 @@ func (e *engine[F, G1, G2]) prove(ctx context.Context, w groth16.Witness[F], opt
 
 func (e *engine[F, G1, G2]) Solve(ctx context.Context, w witness.Witness, opts Options) ([]F, error) {
 	wires := make([]F, e.protocol.Circuit.Wires)
-	_, err := e.protocol.Solve(ctx, e.Key, wires, e.adapter.fromWitness(w), opts, nil)
+	_, err := e.protocol.Solve(ctx, e.Key, wires, e.adapter.FromWitness(w), opts, nil)
 	if err == nil {
-		err = e.adapter.checkRows(wires)
+		err = e.adapter.CheckRows(wires)
 	}
 	if err != nil {
 		clear(wires)

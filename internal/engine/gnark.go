@@ -30,19 +30,19 @@ type gnarkAdapter[F comparable] struct {
 	reveal bool
 }
 
-func (gnarkAdapter[F]) toolchain() *format.Toolchain { return format.Gnark }
+func (gnarkAdapter[F]) Toolchain() *format.Toolchain { return format.Gnark }
 
-func (a gnarkAdapter[F]) whyGnarkSolver() error { return a.solver.WhyGnark }
+func (a gnarkAdapter[F]) WhyGnarkSolver() error { return a.solver.WhyGnark }
 
-func (a gnarkAdapter[F]) checkRows(wires []F) error { return a.solver.Check(wires) }
+func (a gnarkAdapter[F]) CheckRows(wires []F) error { return a.solver.Check(wires) }
 
-func (a gnarkAdapter[F]) fromWitness(w witness.Witness) groth16.Witness[F] {
+func (a gnarkAdapter[F]) FromWitness(w witness.Witness) groth16.Witness[F] {
 	return func(ctx context.Context, wires []F, commit solver.Commit[F], opts ...gnarksolver.Option) error {
 		return a.solver.Solve(ctx, wires, w, commit, opts...)
 	}
 }
 
-func (a gnarkAdapter[F]) fromBytes(data []byte, public *witness.Witness) groth16.Witness[F] {
+func (a gnarkAdapter[F]) FromBytes(data []byte, public *witness.Witness) groth16.Witness[F] {
 	return func(ctx context.Context, wires []F, commit solver.Commit[F], opts ...gnarksolver.Option) error {
 		w, err := format.Gnark.DecodeWitness(data, &a.solver.Summary)
 		if err != nil {
@@ -69,11 +69,11 @@ func (a gnarkAdapter[F]) blameHint(err error) error {
 	return fmt.Errorf("%w: %s fails on it, with a message that is hidden", witness.ErrInvalidWitness, failure.Hint())
 }
 
-func (a gnarkAdapter[F]) explain(failure error, wires []F, _ func() error) error {
+func (a gnarkAdapter[F]) Explain(failure error, wires []F, _ func() error) error {
 	if !errors.As(failure, new(groth16.BrokenRow)) {
 		return failure
 	}
-	if err := a.checkRows(wires); err != nil {
+	if err := a.CheckRows(wires); err != nil {
 		return err
 	}
 	return fmt.Errorf("%w: %w", groth16.ErrInvalidProof, failure)
