@@ -1,0 +1,44 @@
+package msmplan
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestFittingIsTheLargestAllocationWithinABudget(t *testing.T) {
+	budgets := []int{0, granularity - 1, granularity, page / 2, page/2 + 1, page - 1, page, page + 1}
+	rng := rand.New(rand.NewPCG(3, 4))
+	for range 1000 {
+		budgets = append(budgets, logUniform(rng, 36))
+	}
+	for _, budget := range budgets {
+		require.GreaterOrEqual(t, Footprint(budget), budget)
+		require.Equal(t, Footprint(budget), Footprint(Footprint(budget)))
+		require.LessOrEqual(t, Footprint(Fitting(budget)), budget)
+		require.Greater(t, Footprint(Fitting(budget)+1), budget)
+	}
+}
+
+func TestAChunkFitsAnyBudgetFromTheLeastUp(t *testing.T) {
+	forRandomMSMs(func(m msm, rng *rand.Rand) {
+		least, whole := m.Group.ChunkBytes(m.Points, m.Scalars)
+		_, fits := m.Group.Chunk(m.Points, m.Scalars, least-1)
+		require.False(t, fits, "%+v", m)
+
+		previous := 0
+		for _, budget := range []int{least, least + rng.IntN(whole-least+1), whole} {
+			p, fits := m.Group.Chunk(m.Points, m.Scalars, budget)
+			require.True(t, fits, "%+v in %d", m, budget)
+			requireRunnable(t, p)
+			require.Equal(t, 1, p.Tables)
+			require.LessOrEqual(t, m.Group.Bytes(p)+Footprint(p.Points*WordBytes), budget, "%+v", m)
+			require.GreaterOrEqual(t, p.Points*maxChunks, m.Points, "%+v in %d", m, budget)
+			require.GreaterOrEqual(t, p.Points, min(m.Points, minChunk), "%+v in %d", m, budget)
+			require.GreaterOrEqual(t, p.Points, previous, "a larger budget gives no smaller chunks: %+v in %d", m, budget)
+			previous = p.Points
+		}
+		require.Equal(t, m.Points, previous, "the whole budget cuts nothing")
+	})
+}
