@@ -2,8 +2,9 @@ GO ?= go
 NVCC ?= nvcc
 GOLANGCI_LINT ?= golangci-lint
 CLANG_FORMAT ?= clang-format
+APIDIFF ?= apidiff
 
-.PHONY: build demo test workspace test-old-gnark cross cross-command fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
+.PHONY: build demo test workspace test-old-gnark cross cross-command api-check api-record fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
 
 # GNARK=v0.14.0 builds against that version, for circuits whose hints have changed since.
 build:
@@ -51,6 +52,10 @@ cross cross-command:
 	for target in linux/arm64 darwin/arm64 windows/amd64; do \
 	  GOOS=$${target%/*} GOARCH=$${target#*/} CGO_ENABLED=0 $(GO) build -gcflags='all=-dwarf=false -N -l' $(LIBRARY) $(COMMAND) || exit 1; \
 	done
+
+# api-record is for a release: its API becomes the one that api-check holds later commits to.
+api-check api-record:
+	APIDIFF=$(APIDIFF) scripts/api $(@:api-%=%)
 
 FUZZTIME ?= 30s
 
