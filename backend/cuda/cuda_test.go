@@ -30,7 +30,7 @@ func TestMSMAtEveryWidth(t *testing.T) {
 	require.NoError(t, err)
 
 	for width := 7; width <= 2*tiles.SortBits+1; width++ {
-		if !testenv.Large() && !slices.Contains([]int{7, 8, 9, 10, 13, 19}, width) {
+		if !testenv.Large() && !slices.Contains([]int{7, 8, 9, 10, 13, 15, 19}, width) {
 			continue // Many sets of many buckets are slow to emulate.
 		}
 		session, err := ops.Open(testenv.GPU(t), curve.BN254)
@@ -52,6 +52,7 @@ func TestMSMAtEveryWidth(t *testing.T) {
 // The planner takes affine rounds only for millions of points. They must cope with all that XYZZ does.
 func TestAffineRounds(t *testing.T) {
 	testRounds(t, curve.BN254.Fr, curve.BN254.G2)
+	testRounds(t, curve.BLS12381.Fr, curve.BLS12381.G2)
 	testRounds(t, curve.BLS12377.Fr, curve.BLS12377.G1)
 	testRounds(t, curve.BLS12377.Fr, curve.BLS12377.G2)
 	testRounds(t, curve.BW6761.Fr, curve.BW6761.G1)

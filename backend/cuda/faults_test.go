@@ -8,6 +8,7 @@ import (
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
+	"github.com/consensys/gnark/frontend"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/backend"
@@ -26,6 +27,7 @@ type rig struct {
 	pk           groth16.ProvingKey
 	vk           groth16.VerifyingKey
 	full, public witness.Witness
+	tableBytes   int // The provers' budget for tables.
 }
 
 func newRig(t *testing.T, statement testcircuits.Statement) *rig {
@@ -38,7 +40,34 @@ func newRig(t *testing.T, statement testcircuits.Statement) *rig {
 }
 
 func (r *rig) load(opts ...prover.Option) (*prover.Prover, error) {
-	return prover.New(r.ccs, r.pk, append(opts, prover.WithBackend(r.gpu), prover.WithTableMemory(0))...)
+	return prover.New(r.ccs, r.pk, append(opts, prover.WithBackend(r.gpu), prover.WithTableMemory(r.tableBytes))...)
+}
+
+// withTables gives the rig's provers a budget for tables, and checks that they build some.
+func (r *rig) withTables() *rig {
+	r.tableBytes = 2 << 20
+	p, err := r.load()
+	require.NoError(r.t, err)
+	bare := r.UsedBytes(0)
+	require.NoError(r.t, p.Precompute(r.t.Context()))
+	// A small key takes less with tables than without, since its windows then share their buckets.
+	require.NotEqual(r.t, bare, r.UsedBytes(0))
+	require.NoError(r.t, p.Close())
+	return r
+}
+
+// precompute builds the tables now if the rig has a budget for them, so that no call is left for the background.
+func (r *rig) precompute(p *prover.Prover) error {
+	if r.tableBytes == 0 {
+		return nil
+	}
+	return p.Precompute(r.t.Context())
+}
+
+// withAndWithoutTables runs a test on a rig of each kind.
+func withAndWithoutTables(t *testing.T, statement testcircuits.Statement, test func(*testing.T, *rig)) {
+	t.Run("no tables", func(t *testing.T) { test(t, newRig(t, statement)) })
+	t.Run("tables", func(t *testing.T) { test(t, newRig(t, statement).withTables()) })
 }
 
 // prove fails the test on an invalid proof, and returns any error.
@@ -84,7 +113,7 @@ func (r *rig) failEach(code int, round func(*fault)) {
 	unwiped, f := r.UnwipedFrees(), &fault{rig: r, code: code, struck: true}
 	for f.struck {
 		f.call++
-		f.sampled = isSampled(f.call, 128)
+		f.sampled = isSampled(f.call, 64)
 		r.SkipKernels(!f.sampled)
 		round(f)
 		require.Zero(r.t, r.LiveObjects(), "after failing call %d", f.call)
@@ -95,31 +124,40 @@ func (r *rig) failEach(code int, round func(*fault)) {
 }
 
 func TestEveryCallOfALoadAndAProofCanFail(t *testing.T) {
-	resident, streamed := newRig(t, testcircuits.OneCommitment), newRig(t, testcircuits.Cubic)
-	for r, opts := range map[*rig][]prover.Option{resident: nil, streamed: {streamed.leastMemory()}} {
-		r.failEach(testenv.UnknownError, func(f *fault) {
-			cuda.Forget(r.gpu, f.call < 5)
-			var p *prover.Prover
-			var err error
-			f.during(func() {
-				if p, err = r.load(opts...); err == nil {
-					_, err = p.Prove(t.Context(), r.full)
-				}
-			})
-			// With no kernels run, an invalid proof means that all of its calls have passed.
-			if f.struck = f.struck && (f.sampled || !errors.Is(err, prover.ErrInvalidProof)); f.struck {
-				require.ErrorContains(t, err, "CUDA error 999", "call %d", f.call)
+	withAndWithoutTables(t, testcircuits.OneCommitment, func(t *testing.T, r *rig) { failLoadAndProof(t, r) })
+	t.Run("streamed", func(t *testing.T) {
+		r := newRig(t, testcircuits.Cubic)
+		failLoadAndProof(t, r, r.leastMemory())
+	})
+}
+
+func failLoadAndProof(t *testing.T, r *rig, opts ...prover.Option) {
+	r.failEach(testenv.UnknownError, func(f *fault) {
+		cuda.Forget(r.gpu, f.call < 5)
+		var p *prover.Prover
+		var err error
+		f.during(func() {
+			if p, err = r.load(opts...); err == nil {
+				err = r.precompute(p)
 			}
-			if p == nil {
-				p, err = r.load(opts...)
-				require.NoError(t, err, "the load after failing call %d", f.call)
+			if err == nil {
+				_, err = p.Prove(t.Context(), r.full)
 			}
-			if f.sampled {
-				require.NoError(t, r.prove(p), "the proof after failing call %d", f.call)
-			}
-			require.NoError(t, p.Close())
 		})
-	}
+		// With no kernels run, an invalid proof means that all of its calls have passed.
+		if f.struck = f.struck && (f.sampled || !errors.Is(err, prover.ErrInvalidProof)); f.struck {
+			require.ErrorContains(t, err, "CUDA error 999", "call %d", f.call)
+		}
+		if p == nil {
+			p, err = r.load(opts...)
+			require.NoError(t, err, "the load after failing call %d", f.call)
+		}
+		if f.sampled {
+			require.NoError(t, r.prove(p), "the proof after failing call %d", f.call)
+		}
+		require.NoError(t, r.precompute(p), "the tables after failing call %d", f.call)
+		require.NoError(t, p.Close())
+	})
 }
 
 func TestEveryCallOfAnEvictionCanFail(t *testing.T) {
@@ -133,17 +171,56 @@ func TestEveryCallOfAnEvictionCanFail(t *testing.T) {
 	r.failEach(testenv.UnknownError, func(f *fault) {
 		first, err := r.load()
 		require.NoError(t, err)
-		var second *prover.Prover
-		if f.during(func() { second, err = r.load() }); err == nil { // Closing tries each step twice.
-			require.NoError(t, second.Close())
-		} else {
-			require.ErrorContains(t, err, "CUDA error 999", "call %d", f.call)
-		}
-		if f.sampled {
-			require.NoError(t, r.prove(first), "the proof after failing call %d", f.call)
+		f.loadBeside(first, r)
+		require.NoError(t, first.Close())
+	})
+}
+
+// withLargerKey has enough points for its tables to take more memory than they save in buckets.
+func withLargerKey(api frontend.API, x, y frontend.Variable) error {
+	power := x
+	for range 500 {
+		power = api.Mul(power, x)
+	}
+	api.AssertIsDifferent(power, 0)
+	return testcircuits.Cubic(api, x, y)
+}
+
+func TestEveryCallOfDroppingTablesCanFail(t *testing.T) {
+	r, small := newRig(t, withLargerKey).withTables(), newRig(t, testcircuits.Cubic)
+	p, err := small.load()
+	require.NoError(t, err)
+	needed := p.Info().DeviceBytes
+	require.NoError(t, p.Close())
+	defer r.SetMemory(0, 0)
+
+	r.failEach(testenv.UnknownError, func(f *fault) {
+		r.SetMemory(0, 0)
+		first, err := r.load()
+		require.NoError(t, err)
+		bare := first.Info().DeviceBytes
+		require.NoError(t, r.precompute(first))
+		require.Greater(t, first.Info().DeviceBytes, bare)
+		r.SetMemory(0, r.UsedBytes(0)+needed-1)
+		if f.loadBeside(first, small); !f.struck {
+			require.Equal(t, bare, first.Info().DeviceBytes, "the key stays, and its tables go")
 		}
 		require.NoError(t, first.Close())
 	})
+}
+
+// loadBeside loads another rig's key during the fault, after which the first prover must still work.
+func (f *fault) loadBeside(first *prover.Prover, other *rig) {
+	var second *prover.Prover
+	var err error
+	if f.during(func() { second, err = other.load() }); err == nil { // Closing tries each step twice.
+		require.NoError(f.t, second.Close())
+	} else {
+		require.ErrorContains(f.t, err, "CUDA error 999", "call %d", f.call)
+	}
+	if f.sampled {
+		require.NoError(f.t, f.prove(first), "the proof after failing call %d", f.call)
+	}
 }
 
 // Another process can take memory between the planning and the allocating.
@@ -166,13 +243,31 @@ func TestALoadThatRunsOutOfMemoryMakesDoWithLess(t *testing.T) {
 	require.Greater(t, recovered, 50)
 }
 
+func TestABuildingThatRunsOutOfMemoryLeavesAWorkingKey(t *testing.T) {
+	r := newRig(t, testcircuits.Cubic).withTables()
+	r.failEach(testenv.OutOfMemory, func(f *fault) {
+		p, err := r.load()
+		require.NoError(t, err)
+		if f.during(func() { err = r.precompute(p) }); f.struck {
+			require.ErrorContains(t, err, "CUDA error 2)", "call %d", f.call)
+		}
+		if f.sampled {
+			require.NoError(t, r.prove(p), "the proof after failing call %d", f.call)
+		}
+		require.NoError(t, r.precompute(p), "the tables after failing call %d", f.call)
+		require.NoError(t, p.Close())
+	})
+}
+
 // The card dies in the middle of a proof, and the tests revive it only to clean up.
-func TestALostCardSaysSo(t *testing.T) {
-	r := newRig(t, testcircuits.OneCommitment)
+func TestALostCardSaysSo(t *testing.T) { withAndWithoutTables(t, testcircuits.OneCommitment, loseCard) }
+
+func loseCard(t *testing.T, r *rig) {
 	defer r.SetFatal(0, 0)
 	for _, call := range []int{1, 9, 40, 150} {
 		p, err := r.load()
 		require.NoError(t, err)
+		require.NoError(t, r.precompute(p))
 		r.FailCall(call, testenv.IllegalAddress)
 		struck := r.prove(p)
 		require.Zero(t, r.FailCall(0, 0))
@@ -187,7 +282,10 @@ func TestALostCardSaysSo(t *testing.T) {
 }
 
 func TestAFlippedBitNeverGivesABadProof(t *testing.T) {
-	r := newRig(t, testcircuits.OneCommitment)
+	withAndWithoutTables(t, testcircuits.OneCommitment, flipBits)
+}
+
+func flipBits(t *testing.T, r *rig) {
 	flips, caught := 0, 0
 	for round, exists := 0, true; exists; round++ {
 		if !isSampled(round, 13) {
@@ -195,6 +293,7 @@ func TestAFlippedBitNeverGivesABadProof(t *testing.T) {
 		}
 		p, err := r.load(prover.WithVerifyingKey(r.vk))
 		require.NoError(t, err)
+		require.NoError(t, r.precompute(p))
 		if exists = r.FlipBit(0, round/4, round%4*9); exists {
 			flips++
 		}
