@@ -4,7 +4,7 @@ GOLANGCI_LINT ?= golangci-lint
 CLANG_FORMAT ?= clang-format
 APIDIFF ?= apidiff
 
-.PHONY: build demo test workspace test-old-gnark cross cross-command api-check api-record fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
+.PHONY: build demo test test-race workspace test-old-gnark cross api-check api-record fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
 
 # GNARK=v0.14.0 builds against that version, for circuits whose hints have changed since.
 build:
@@ -22,15 +22,23 @@ demo: build
 	cd build/demo && ../prove verify --vk circuit.vk --proof proof.bin --public public.bin
 
 # The detector watches our code and gnark's. Watching the field arithmetic too would double the time.
-RACE = -race -gcflags='github.com/consensys/gnark-crypto/...=-dwarf=false -race=false'
+RACE_TEST = CGO_ENABLED=1 $(GO) test -vet=off -tags cuda -race -gcflags='github.com/consensys/gnark-crypto/...=-dwarf=false -race=false'
+# The library's tests that use goroutines, cancelling, eviction, a pool, or tables built in the background.
+CONCURRENT_TESTS = Concurrent|Shared|Close|Release|Cancel|Pool|Evicted|Tables|Callback|Weakly|Refilled|CardLost|Unload
 
 # The GPU code runs on the emulated driver. Some of cli also runs without the tag. Vetting is lint's job.
 # The test that the first line skips runs in the second.
 test: workspace
 	$(GO) test -vet=off -tags cuda -skip '^TestConcurrentProofs$$' ./...
-	CGO_ENABLED=1 $(GO) test -vet=off -tags cuda $(RACE) -run 'Concurrent|Shared|Close|Release' ./prover ./poly
+	$(RACE_TEST) -run '$(CONCURRENT_TESTS)' ./prover ./circom ./poly ./internal/solver
+	$(RACE_TEST) ./internal/residency
 	$(GO) test -vet=off -run 'Crosscheck|ProofFiles' ./cli
 	$(IN_WORKSPACE) $(GO) test -vet=off -tags cuda ./bench/...
+
+# Whole packages under the detector, so that no concurrent test depends on its name to be watched.
+# TestGadgets takes minutes under it, and the solver's other tests run the same goroutines.
+test-race:
+	$(RACE_TEST) -timeout 30m -skip '^TestGadgets$$' ./service/... ./prover ./circom ./poly ./internal/solver/...
 
 # In one workspace, both modules share what is compiled and analysed.
 IN_WORKSPACE = GOWORK=$(CURDIR)/build/workspace/go.work
@@ -47,10 +55,9 @@ test-old-gnark:
 	scripts/with-gnark v0.15.0 test -tags cuda,oldgnark $(OLD_GNARK_TESTS)
 
 # Nothing here is run, so nothing is optimised.
-cross-command: COMMAND = ./cmd/prove
-cross cross-command:
+cross:
 	for target in linux/arm64 darwin/arm64 windows/amd64; do \
-	  GOOS=$${target%/*} GOARCH=$${target#*/} CGO_ENABLED=0 $(GO) build -gcflags='all=-dwarf=false -N -l' $(LIBRARY) $(COMMAND) || exit 1; \
+	  GOOS=$${target%/*} GOARCH=$${target#*/} CGO_ENABLED=0 $(GO) build -gcflags='all=-dwarf=false -N -l' $(LIBRARY) ./cmd/prove || exit 1; \
 	done
 
 # api-record is for a release: its API becomes the one that api-check holds later commits to.
