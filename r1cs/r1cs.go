@@ -72,7 +72,7 @@ func (s *Solver[F]) Solve(ctx context.Context, w witness.Witness, opts ...gnarks
 		return nil, err
 	}
 	wires := make([]F, s.compiled.Wires)
-	err := s.compiled.Solve(ctx, wires, w, nil, opts...)
+	err := s.compiled.Solve(ctx, wires, w, solver.Callbacks[F]{}, opts...)
 	if err == nil {
 		err = s.compiled.Check(wires)
 	}

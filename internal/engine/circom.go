@@ -58,7 +58,7 @@ func (circomAdapter[F]) Toolchain() *format.Toolchain { return format.Circom }
 func (circomAdapter[F]) WhyGnarkSolver() error { return nil }
 
 func (a circomAdapter[F]) FromWitness(w witness.Witness) groth16.Witness[F] {
-	return func(_ context.Context, wires []F, _ solver.Commit[F], _ ...gnarksolver.Option) error {
+	return func(_ context.Context, wires []F, _ solver.Callbacks[F], _ ...gnarksolver.Option) error {
 		values, err := circuit.Inputs(a.circuit, a.field, w)
 		if err == nil {
 			wires[0] = a.field.One
@@ -70,7 +70,7 @@ func (a circomAdapter[F]) FromWitness(w witness.Witness) groth16.Witness[F] {
 
 // FromBytes decodes straight into the wires.
 func (a circomAdapter[F]) FromBytes(data []byte, public *witness.Witness) groth16.Witness[F] {
-	return func(_ context.Context, wires []F, _ solver.Commit[F], _ ...gnarksolver.Option) (err error) {
+	return func(_ context.Context, wires []F, _ solver.Callbacks[F], _ ...gnarksolver.Option) (err error) {
 		*public, err = format.DecodeCircomWires(data, a.circuit, a.field, wires)
 		return err
 	}

@@ -131,10 +131,10 @@ func (e *engine[F, G1, G2]) ProveWires(ctx context.Context, given []F, opts Opti
 	if given[0] != e.protocol.Fr.One {
 		return nil, fmt.Errorf("%w: wire 0 is not the constant 1", witness.ErrInvalidWitness)
 	}
-	return e.prove(ctx, func(_ context.Context, wires []F, commit solver.Commit[F], _ ...gnarksolver.Option) error {
+	return e.prove(ctx, func(_ context.Context, wires []F, callbacks solver.Callbacks[F], _ ...gnarksolver.Option) error {
 		parallel.Copy(wires, given)
 		for i, commitment := range c.Commitments {
-			challenge, err := solver.CommitTo(c, i, wires, commit)
+			challenge, err := solver.CommitTo(c, i, wires, callbacks.Commit)
 			if err != nil {
 				return err
 			}

@@ -37,13 +37,13 @@ func (a gnarkAdapter[F]) WhyGnarkSolver() error { return a.solver.WhyGnark }
 func (a gnarkAdapter[F]) CheckRows(wires []F) error { return a.solver.Check(wires) }
 
 func (a gnarkAdapter[F]) FromWitness(w witness.Witness) groth16.Witness[F] {
-	return func(ctx context.Context, wires []F, commit solver.Commit[F], opts ...gnarksolver.Option) error {
-		return a.solver.Solve(ctx, wires, w, commit, opts...)
+	return func(ctx context.Context, wires []F, callbacks solver.Callbacks[F], opts ...gnarksolver.Option) error {
+		return a.solver.Solve(ctx, wires, w, callbacks, opts...)
 	}
 }
 
 func (a gnarkAdapter[F]) FromBytes(data []byte, public *witness.Witness) groth16.Witness[F] {
-	return func(ctx context.Context, wires []F, commit solver.Commit[F], opts ...gnarksolver.Option) error {
+	return func(ctx context.Context, wires []F, callbacks solver.Callbacks[F], opts ...gnarksolver.Option) error {
 		w, err := format.Gnark.DecodeWitness(data, &a.solver.Summary)
 		if err != nil {
 			return err
@@ -53,7 +53,7 @@ func (a gnarkAdapter[F]) FromBytes(data []byte, public *witness.Witness) groth16
 		if *public, err = w.Public(); err != nil {
 			return err
 		}
-		return a.blameHint(a.solver.Solve(ctx, wires, w, commit, opts...))
+		return a.blameHint(a.solver.Solve(ctx, wires, w, callbacks, opts...))
 	}
 }
 

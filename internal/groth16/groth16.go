@@ -33,8 +33,8 @@ type Protocol[F, G1, G2 comparable] struct {
 	VerifyingKey *gnarktypes.VerifyingKey[G1, G2]
 }
 
-// Witness writes the value of every wire. It calls commit for each commitment's challenge.
-type Witness[F comparable] func(ctx context.Context, wires []F, commit solver.Commit[F], opts ...gnarksolver.Option) error
+// Witness writes the value of every wire. It asks callbacks for each commitment's challenge, and may report its progress.
+type Witness[F comparable] func(ctx context.Context, wires []F, callbacks solver.Callbacks[F], opts ...gnarksolver.Option) error
 
 // Committer makes commitment number i. It calls values to have the committed values written.
 type Committer[F, G1 comparable] interface {
@@ -90,7 +90,7 @@ func (p *Protocol[F, G1, G2]) Solve(
 	if id, masked := p.Circuit.HintID(solver.MaskHint); masked && transcript != nil {
 		options = append(slices.Clip(options), gnarksolver.OverrideHint(id, transcript.randomness.maskHint))
 	}
-	if err := stages.Run(ctx, stages.Solve, func() error { return w(ctx, wires, c.commit, options...) }); err != nil {
+	if err := stages.Run(ctx, stages.Solve, func() error { return w(ctx, wires, solver.Callbacks[F]{Commit: c.commit}, options...) }); err != nil {
 		if failure := c.failure.Load(); failure != nil && ctx.Err() == nil {
 			return nil, *failure
 		}

@@ -79,11 +79,12 @@ func digest[F comparable](f *curve.Field[F], values []F) (sum F) {
 // solve runs s to the end, checks included, with commitments and their masks made repeatable.
 func solve[F comparable](t *testing.T, s *Solver[F], w witness.Witness, opts ...gnarksolver.Option) ([]F, error) {
 	wires := slices.Repeat([]F{*s.Field.SetUint64(new(F), 0xbad)}, s.Wires)
-	if err := s.Solve(t.Context(), wires, w, func(i int, hashed []F, committed func([]F)) (F, error) {
+	commit := func(i int, hashed []F, committed func([]F)) (F, error) {
 		values := make([]F, len(s.Commitments[i].PrivateCommitted))
 		committed(values)
 		return digest(s.Field, slices.Concat([]F{*s.Field.SetUint64(new(F), uint64(i))}, hashed, values)), nil
-	}, append(fixedMask(s), opts...)...); err != nil {
+	}
+	if err := s.Solve(t.Context(), wires, w, Callbacks[F]{Commit: commit}, append(fixedMask(s), opts...)...); err != nil {
 		return nil, err
 	}
 	return wires, s.Check(wires)

@@ -44,6 +44,15 @@ type Config struct {
 // committed writes the values of the wires that it commits to.
 type Commit[F comparable] func(index int, hashed []F, committed func(values []F)) (F, error)
 
+// Callbacks is what a solve asks of its caller, and tells it.
+type Callbacks[F comparable] struct {
+	// Commit may be nil where the circuit has no commitments.
+	Commit Commit[F]
+	// Solved, unless it is nil, is told that wires[:count] are final. It is called with growing counts, from
+	// any of the solver's goroutines and maybe hundreds of times in a solve, so it must return at once.
+	Solved func(count int)
+}
+
 // Solver is safe for concurrent use: all that a solve changes is in its own run.
 type Solver[F comparable] struct {
 	*circuit.System[F]
@@ -75,7 +84,7 @@ func New[F comparable](system *circuit.System[F], config Config) (*Solver[F], er
 // Solve writes the value of every wire. Rows that define no wire may be left unchecked: the caller
 // must check all rows, with Check or on a back end.
 func (s *Solver[F]) Solve(
-	ctx context.Context, wires []F, w witness.Witness, commit Commit[F], opts ...gnarksolver.Option,
+	ctx context.Context, wires []F, w witness.Witness, callbacks Callbacks[F], opts ...gnarksolver.Option,
 ) error {
 	inputs, err := circuit.Inputs(&s.Summary, s.Field, w)
 	if err != nil {
@@ -86,7 +95,7 @@ func (s *Solver[F]) Solve(
 		return err
 	}
 	if s.program == nil {
-		return s.solveWithGnark(ctx, wires, w, commit, config)
+		return s.solveWithGnark(ctx, wires, w, callbacks.Commit, config)
 	}
 	r, ok := s.runs.Get().(*run[F])
 	if !ok {
@@ -99,7 +108,7 @@ func (s *Solver[F]) Solve(
 
 	wires[0] = s.Field.One
 	parallel.Copy(wires[1:], inputs)
-	failed := r.execute(ctx, wires, commit, config.NbTasks)
+	failed := r.execute(ctx, wires, callbacks.Commit, config.NbTasks)
 	if err := ctx.Err(); err != nil {
 		return err
 	}

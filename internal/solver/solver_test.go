@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/consensys/gnark-crypto/ecc"
+	"github.com/consensys/gnark-crypto/ecc/bn254/fr"
 	"github.com/consensys/gnark/constraint"
 	cs "github.com/consensys/gnark/constraint/bn254"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
@@ -134,7 +135,7 @@ func TestCancellingStopsTheSolve(t *testing.T) {
 		s := compiled(t, ccs, Config{UseGnark: useGnark})
 		ctx, cancel := context.WithCancel(t.Context())
 		wires := make([]element, s.Wires)
-		err := s.Solve(ctx, wires, assign(t, 3), nil, gnarksolver.OverrideHint(gnarksolver.GetHintID(scramble),
+		err := s.Solve(ctx, wires, assign(t, 3), Callbacks[fr.Element]{}, gnarksolver.OverrideHint(gnarksolver.GetHintID(scramble),
 			func(q *big.Int, in, out []*big.Int) error { cancel(); return scramble(q, in, out) }))
 		require.ErrorIs(t, err, context.Canceled)
 		require.True(t, wires[rows/10].IsZero())
@@ -219,5 +220,5 @@ func TestProgramIsCompactAndSolvingAllocatesLittle(t *testing.T) {
 	}
 
 	wires := make([]element, s.Wires)
-	require.Less(t, testing.AllocsPerRun(20, func() { require.NoError(t, s.Solve(t.Context(), wires, job.Witness, nil)) }), 50.0)
+	require.Less(t, testing.AllocsPerRun(20, func() { require.NoError(t, s.Solve(t.Context(), wires, job.Witness, Callbacks[fr.Element]{})) }), 50.0)
 }

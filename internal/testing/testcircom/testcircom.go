@@ -52,7 +52,7 @@ func newFiles[F, G1, G2 comparable](t testing.TB, on *curve.Curve[F, G1, G2], st
 	require.NoError(t, err)
 	full, _ := testcircuits.AssignOn(t, on.ID, 3, 35)
 	wires := make([]F, system.Wires)
-	require.NoError(t, s.Solve(t.Context(), wires, full, nil))
+	require.NoError(t, s.Solve(t.Context(), wires, full, solver.Callbacks[F]{}))
 	f := Files{Zkey: zkey.Bytes(), Witness: circomfile.EncodeWitness(on.Fr, wires)}
 	on.Fr.SetUint64(&wires[1], 36)
 	f.Wrong = circomfile.EncodeWitness(on.Fr, wires)

@@ -80,7 +80,7 @@ func writeCircom[F, G1, G2 comparable](ctx context.Context, j *job, on *curve.Cu
 		return nil, err
 	}
 	wires := make([]F, system.Wires)
-	if err := s.Solve(ctx, wires, j.Witness, nil); err != nil {
+	if err := s.Solve(ctx, wires, j.Witness, solver.Callbacks[F]{}); err != nil {
 		return nil, err
 	}
 	wtns = circomfile.EncodeWitness(on.Fr, wires)
