@@ -13,5 +13,7 @@ var BLS12377 = newCurve(
 	ecc.BLS12_377, -5, points.Generators, points.PairingCheck,
 	newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
 	newField[fr.Vector]("bls12_377_fr", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
+		func(z, x, y []fr.Element) { (*fr.Vector)(&z).Mul(x, y) },
+		func(z, x []fr.Element, k *fr.Element) { (*fr.Vector)(&z).ScalarMul(x, k) },
 		newFourier(fft.Generator, fft.GeneratorFullMultiplicativeGroup(), fft.NewDomain, fft.WithShift, fft.OnCoset, fft.WithNbTasks, fft.DIT, fft.DIF)),
 )

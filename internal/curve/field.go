@@ -41,7 +41,10 @@ type Field[F comparable] struct {
 	SetRandom     func(z *F) (*F, error)
 	BigInt        func(x *F, result *big.Int) *big.Int
 	Marshal       func(x *F) []byte
-	MulVectors    func(z, x, y []F)
+
+	// MulVectors and ScaleVector multiply eight elements at once where the CPU has AVX-512 IFMA. z may be x.
+	MulVectors  func(z, x, y []F)
+	ScaleVector func(z, x []F, k *F)
 
 	// Values returns the elements of a gnark witness's Vector, if they are of this field.
 	Values func(vector any) ([]F, bool)
@@ -67,20 +70,17 @@ type element[F comparable] interface {
 	Marshal() []byte
 }
 
-// newField takes the methods that the solver's inner loop calls, which so skip a generic wrapper.
-func newField[V ~[]F, F comparable, PF element[F], PV interface {
-	*V
-	Mul(x, y V)
-}](
+// newField takes the methods that the solver's inner loop calls, which so skip a generic wrapper and allocate nothing.
+func newField[V ~[]F, F comparable, PF element[F]](
 	name string, modulus *big.Int, hash func([]byte, []byte, int) ([]F, error), add, sub, mul func(z, x, y *F) *F,
-	fourier Fourier[F],
+	mulVectors func(z, x, y []F), scaleVector func(z, x []F, k *F), fourier Fourier[F],
 ) *Field[F] {
 	f := &Field[F]{
 		FieldInfo: FieldInfo{Name: name, Modulus: modulus}, Hash: hash, Fourier: fourier,
 		One:     *PF(new(F)).SetOne(),
 		topWord: uint32(new(big.Int).Rsh(modulus, uint(8*SizeOf[F]()-32)).Uint64()),
 
-		Add: add, Sub: sub, Mul: mul,
+		Add: add, Sub: sub, Mul: mul, MulVectors: mulVectors, ScaleVector: scaleVector,
 		Neg:       func(z, x *F) *F { return PF(z).Neg(x) },
 		Inverse:   func(z, x *F) *F { return PF(z).Inverse(x) },
 		Exp:       func(z *F, x F, k *big.Int) *F { return PF(z).Exp(x, k) },
@@ -90,10 +90,6 @@ func newField[V ~[]F, F comparable, PF element[F], PV interface {
 		SetRandom: func(z *F) (*F, error) { return PF(z).SetRandom() },
 		BigInt:    func(x *F, result *big.Int) *big.Int { return PF(x).BigInt(result) },
 		Marshal:   func(x *F) []byte { return PF(x).Marshal() },
-		MulVectors: func(z, x, y []F) {
-			product := V(z)
-			PV(&product).Mul(x, y)
-		},
 		Values: func(vector any) ([]F, bool) {
 			values, ok := vector.(V)
 			return values, ok
@@ -126,6 +122,9 @@ func (f *Field[F]) SetPseudorandom(z *F, next func() uint64) {
 // Integer sets z's limbs to the integer that x stands for, and returns them. A Montgomery product
 // with the limbs of 1 does that.
 func (f *Field[F]) Integer(z, x *F) []uint64 { return Limbs(f.Mul(z, x, &f.integerOne)) }
+
+// Integers is Integer for each element.
+func (f *Field[F]) Integers(z, x []F) { f.ScaleVector(z, x, &f.integerOne) }
 
 // Window returns up to 64 bits of an integer, from an offset on.
 func Window(limbs []uint64, offset, width int) (bits uint64) {

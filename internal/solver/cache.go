@@ -12,11 +12,7 @@ import (
 )
 
 // CacheVersion names the meaning of a Cache's words.
-const CacheVersion = 2
-
-// unsharedVersion is still read. Its tasks each have constants of their own, one after another, and
-// give their number where later versions give the place of the first.
-const unsharedVersion = 1
+const CacheVersion = 3
 
 // Stamp says what compiled a Cache.
 type Stamp struct {
@@ -28,7 +24,7 @@ type Stamp struct {
 
 // Stale says why this program cannot use the cache, or is nil.
 func (s Stamp) Stale() error {
-	if s.Version != CacheVersion && s.Version != unsharedVersion || s.Gnark != LinkedGnark() {
+	if s.Version != CacheVersion || s.Gnark != LinkedGnark() {
 		return fmt.Errorf("it is of version %d with gnark %s, and this program's of version %d with gnark %s",
 			s.Version, s.Gnark, CacheVersion, LinkedGnark())
 	}
@@ -52,6 +48,7 @@ func (s *Solver[F]) Cache() Cache[F] {
 	put := func(words ...uint32) { c.Words = append(c.Words, words...) }
 	list := func(words []uint32) { put(uint32(len(words))); put(words...) }
 	put(uint32(len(p.hints)), uint32(len(p.logged)), uint32(len(p.tables)), uint32(len(p.wide)), uint32(len(p.tasks)))
+	list(p.wordPages)
 	for _, h := range p.hints {
 		put(uint32(h.id))
 	}
@@ -66,7 +63,7 @@ func (s *Solver[F]) Cache() Cache[F] {
 		list(call.data)
 	}
 	for _, t := range p.tasks {
-		put(t.temporaries, t.firstConstant, uint32(t.rank), uint32(t.rank>>32))
+		put(t.temporaries, t.firstConstant, t.firstWire, uint32(t.rank), uint32(t.rank>>32))
 		list(t.code)
 		list(t.successors)
 	}
@@ -101,7 +98,11 @@ func (c Cache[F]) program(system *circuit.System[F]) *program[F] {
 		return taken
 	}
 	get := func() uint32 { return take(1)[0] }
-	p, counts := &program[F]{System: system, constants: c.Constants, logged: map[uint32]uint32{}}, take(5)
+	p, counts := newProgram(system), take(5)
+	p.constants, p.wordPages = c.Constants, take(get())
+	if len(p.wordPages) > 0 && int(slices.Max(p.wordPages)) > system.Wires/pageWires {
+		panic("a page of words is out of range")
+	}
 	for _, id := range take(counts[0]) {
 		p.hints = append(p.hints, newHintUse[F](gnarksolver.HintID(id), system.Hints[gnarksolver.HintID(id)]))
 	}
@@ -117,25 +118,18 @@ func (c Cache[F]) program(system *circuit.System[F]) *program[F] {
 	for range counts[3] {
 		p.wide = append(p.wide, p.newWideCall(take(get())))
 	}
-	var unshared uint32
 	for range counts[4] {
-		head := take(4)
-		t := task{temporaries: head[0], firstConstant: head[1], rank: uint64(head[3])<<32 | uint64(head[2])}
-		if c.Version == unsharedVersion {
-			t.firstConstant, unshared = unshared, unshared+head[1]
-		}
+		head := take(5)
+		t := task{temporaries: head[0], firstConstant: head[1], firstWire: head[2], rank: uint64(head[4])<<32 | uint64(head[3])}
 		t.code = take(get())
 		t.successors = take(get())
 		p.tasks = append(p.tasks, t)
 	}
 	for id, t := range p.tasks {
-		if int(t.temporaries) > len(t.code) || int(t.firstConstant) > len(p.constants) ||
+		if int(t.temporaries) > len(t.code) || int(t.firstConstant) > len(p.constants) || int(t.firstWire) > system.Wires ||
 			len(t.successors) > 0 && int(slices.Min(t.successors)) <= id {
 			panic(fmt.Sprintf("task %d is out of order or size", id))
 		}
-		for _, successor := range t.successors {
-			p.tasks[successor].needs++
-		}
 	}
-	return p
+	return p.finish()
 }

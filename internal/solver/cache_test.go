@@ -35,19 +35,3 @@ func TestACacheGrowsNoFasterThanItsCircuit(t *testing.T) {
 	require.Less(t, len(after.Words), (growth+1)*len(before.Words))
 	require.True(t, agree(t, must(FromCache(large.System, after, Config{})), assign(t, 3)))
 }
-
-func TestACacheWithUnsharedConstantsIsStillUsed(t *testing.T) {
-	s := weightedSums(t, 50)
-	require.Greater(t, len(s.program.tasks), 2)
-
-	// Cache writes a task's firstConstant where the old version has its number of constants.
-	var unshared []element
-	for id := range s.program.tasks {
-		own := s.program.constants[s.program.tasks[id].firstConstant:]
-		unshared, s.program.tasks[id].firstConstant = append(unshared, own...), uint32(len(own))
-	}
-	old := s.Cache()
-	old.Version, old.Constants = unsharedVersion, unshared
-	require.NoError(t, old.Stale())
-	require.True(t, agree(t, must(FromCache(s.System, old, Config{})), assign(t, 3)))
-}

@@ -12,80 +12,118 @@ import (
 const (
 	// countGrain is the number of inputs that a core counts at a time, which it keeps in its cache.
 	countGrain = 16 * stride
+	// countSizes is the number of sizes that countHint's inputs start with.
+	countSizes = 2
 	// goldenRatio is 2^64 over that number: the usual multiplier for a hash.
 	goldenRatio = 0x9e3779b97f4a7c15
 )
 
-// countScratch is a hash table of a lookup argument's rows, and each core's tally.
-type countScratch[F comparable] struct {
-	width   int
-	rows    []F
-	slots   []uint32 // A row's number from 1, or 0 where free.
-	tallies []tally[F]
-}
-
-type tally[F comparable] struct {
-	counts  []uint32
-	queries []F
-}
-
 // count is logderivarg.countHint: how often each row of a table is among the queries. Its inputs
 // are the table's length, a row's width, the table, and the queries. It returns false where gnark's fails.
-func (m *machine[F]) count(in wideInput[F], outputs []F) bool {
-	s, n := &m.hints.count, &m.hints.native
-	if in.len() <= 2 {
+func (m *machine[F]) count(in wideInput[F], out wireRange) bool {
+	var sizes [countSizes]word
+	if in.len() <= countSizes || !in.readWords(sizes[:], 0) {
 		return false
 	}
-	s.rows = resize(s.rows, 2)
-	in.read(s.rows, 0, &m.term)
-	length, okLength := n.size(&s.rows[0])
-	width, okWidth := n.size(&s.rows[1])
-	if !okLength || !okWidth || length != len(outputs) || width == 0 || (in.len()-2)%width != 0 || (in.len()-2)/width <= length {
+	length, width, values := int(out.count), int(sizes[1].value()), in.len()-countSizes
+	if sizes[0].value() != int64(length) || width <= 0 || values%width != 0 || values/width <= length {
 		return false
 	}
-	s.width, s.rows = width, resize(s.rows, length*width)
-	in.readAll(s.rows, 2)
-	s.slots = resize(s.slots, 2<<bits.Len(uint(length)))
-	clear(s.slots)
+	shape := countShape{length: length, width: width, queries: values/width - length, workers: m.workers}
+	tallies, ok := m.hints.countWords.count(shape, in.readWords)
+	if !ok {
+		tallies, ok = m.hints.countElements.count(shape, func(values []F, first int) bool { in.read(values, first); return true })
+	}
+	if !ok {
+		return false
+	}
+	parallel.Among(m.workers, length, countGrain, func(_, begin, end int) {
+		for row := begin; row < end; row++ {
+			var total int64
+			for _, tally := range tallies {
+				total += int64(tally[row+1])
+			}
+			m.setWire(out.first+uint32(row), total)
+		}
+	})
+	return true
+}
+
+type countShape struct{ length, width, queries, workers int }
+
+// counter is a hash table of a lookup argument's rows, whose values are words or elements, and each core's memory.
+type counter[T comparable] struct {
+	width   int
+	rows    []T
+	slots   []uint32   // A row's number from 1, or 0 where free.
+	tallies [][]uint32 // By such numbers.
+	queries [][]T
+}
+
+func (c *counter[T]) wipe() {
+	wipe(c.rows)
+	wipe(c.slots)
+	for _, tally := range c.tallies[:cap(c.tallies)] {
+		wipe(tally)
+	}
+	for _, queries := range c.queries[:cap(c.queries)] {
+		wipe(queries)
+	}
+}
+
+// count returns each core's tally. It fails if a row repeats, if a query is absent, or if read does,
+// which fills values with the inputs from first on.
+func (c *counter[T]) count(s countShape, read func(values []T, first int) bool) (tallies [][]uint32, ok bool) {
+	var failed atomic.Bool
+	c.width, c.rows = s.width, resize(c.rows, s.length*s.width)
+	parallel.Among(s.workers, len(c.rows), readGrain, func(_, begin, end int) {
+		if failed.Load() || !read(c.rows[begin:end], countSizes+begin) {
+			failed.Store(true)
+		}
+	})
+	if failed.Load() || !c.index(s.length) {
+		return nil, false
+	}
+
+	batch := max(countGrain/s.width, 1)
+	workers := min(s.workers, (s.queries+batch-1)/batch)
+	c.tallies, c.queries = resize(c.tallies, workers), resize(c.queries, workers)
+	parallel.Among(workers, workers, 1, func(_, i, _ int) {
+		c.tallies[i], c.queries[i] = resize(c.tallies[i], s.length+1), resize(c.queries[i], batch*s.width)
+		clear(c.tallies[i])
+	})
+	parallel.Among(workers, s.queries, batch, func(worker, begin, end int) {
+		tally, values := c.tallies[worker], c.queries[worker][:(end-begin)*s.width]
+		if failed.Load() || !read(values, countSizes+(s.length+begin)*s.width) {
+			failed.Store(true)
+			return
+		}
+		for at := 0; at < len(values); at += s.width {
+			tally[*c.find(values[at:at+s.width])]++
+		}
+		if tally[0] > 0 {
+			failed.Store(true)
+		}
+	})
+	return c.tallies, !failed.Load()
+}
+
+// index fills the slots, unless a row repeats.
+func (c *counter[T]) index(length int) bool {
+	c.slots = resize(c.slots, 2<<bits.Len(uint(length)))
+	clear(c.slots)
 	for row := range length {
-		slot := s.find(s.rows[row*width:][:width])
+		slot := c.find(c.rows[row*c.width:][:c.width])
 		if *slot != 0 {
 			return false
 		}
 		*slot = uint32(row + 1)
 	}
-
-	queries, batch := (in.len()-2)/width-length, max(countGrain/width, 1)
-	s.tallies = resize(s.tallies, min(m.workers, (queries+batch-1)/batch))
-	for i := range s.tallies {
-		t := &s.tallies[i]
-		t.counts, t.queries = resize(t.counts, length+1), resize(t.queries, batch*width+1)
-		clear(t.counts)
-	}
-	var absent atomic.Bool
-	parallel.Among(len(s.tallies), queries, batch, func(worker, begin, end int) {
-		t := &s.tallies[worker]
-		values := t.queries[1:][:(end-begin)*width]
-		in.read(values, 2+(length+begin)*width, &t.queries[0])
-		for query := range slices.Chunk(values, width) {
-			t.counts[*s.find(query)]++
-		}
-		if t.counts[0] > 0 {
-			absent.Store(true)
-		}
-	})
-	for row := range outputs {
-		var total uint64
-		for i := range s.tallies {
-			total += uint64(s.tallies[i].counts[row+1])
-		}
-		n.set(&outputs[row], total)
-	}
-	return !absent.Load()
+	return true
 }
 
 // find returns the slot that has a row, or the free one where it would go.
-func (s *countScratch[F]) find(row []F) *uint32 {
+func (c *counter[T]) find(row []T) *uint32 {
 	var hash uint64
 	for i := range row {
 		limbs := curve.Limbs(&row[i])
@@ -93,8 +131,8 @@ func (s *countScratch[F]) find(row []F) *uint32 {
 		hash = high ^ low
 	}
 	for ; ; hash++ {
-		slot := &s.slots[hash&uint64(len(s.slots)-1)]
-		if *slot == 0 || slices.Equal(s.rows[int(*slot-1)*s.width:][:s.width], row) {
+		slot := &c.slots[hash&uint64(len(c.slots)-1)]
+		if *slot == 0 || slices.Equal(c.rows[int(*slot-1)*c.width:][:c.width], row) {
 			return slot
 		}
 	}

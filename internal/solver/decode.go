@@ -9,18 +9,22 @@ import (
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/solver/emulated"
 )
 
 // Estimates in nanoseconds. They decide how work is cut and ordered, never a result.
 const (
-	taskCost     = 40_000    // The work that a task is filled up to, beside which scheduling it is cheap.
-	productCost  = 30        // A row that multiplies.
-	quotientCost = 150       // A row that divides, with its share of the phase's inversion.
-	termCost     = 6         // A term of an expression.
-	opaqueCost   = 1500      // A hint on big integers, before its inputs and outputs.
-	ratioCost    = 1_000_000 // A lattice reduction.
-	integerCost  = 150       // Each input and output of a hint on big integers.
-	nativeCost   = 25        // Each input and output of a hint on field elements.
+	taskCost     = 40_000 // The work that a task is filled up to, beside which scheduling it is cheap.
+	productCost  = 30     // A row that multiplies.
+	quotientCost = 50     // A row that divides, without its phase's inversion.
+	inverseCost  = 20     // Each value of a batch inversion.
+	termCost     = 6      // A term of an expression.
+	opaqueCost   = 300    // A hint on big integers, before its inputs and outputs.
+	integerCost  = 50     // Each input and output of such a hint.
+	lookupCost   = 20     // Each query.
+	digitCost    = 3      // Each input and output of a native hint that gives digits.
+	// wordSpeedup is how many times faster a row or a term is on words.
+	wordSpeedup = 3
 	// maxCostedTerms is the most terms of a row that count in full, since long expressions mostly shrink
 	// to a few terms.
 	maxCostedTerms = 12
@@ -29,8 +33,8 @@ const (
 )
 
 const (
-	// partSize is the number of inversions or lookups in a node, which then costs about half a task.
-	partSize = 128
+	// lookupsPerNode and inversesPerNode split an instruction into nodes that cost up to about a task.
+	lookupsPerNode, inversesPerNode = 512, 1024
 	// wideInputs is the number of inputs above which a hint is wide: it reads them from the call data on
 	// several cores, and they take no code.
 	wideInputs = 4096
@@ -59,11 +63,11 @@ func (p *plan[F]) decoder(id int, blueprint constraint.Blueprint) func(uint32) {
 		return p.decodeHint
 	case circuit.Lookup:
 		p.program.tables[id] = table{data: blueprint.(*circuit.LookupTable).EntriesCalldata}
-		var known origin
+		var known knownEntries
 		return func(i uint32) { p.decodeLookup(i, &p.program.tables[id], &known) }
 	case circuit.BatchInverse:
 		return func(i uint32) {
-			p.addParts(node{kind: inverses, instruction: i, offset: circuit.InverseInputs}, origin{}, quotientCost)
+			p.addParts(node{kind: inverses, instruction: i, offset: circuit.InverseInputs}, origin{}, inversesPerNode, inverseCost, wide)
 		}
 	}
 	return nil
@@ -106,7 +110,8 @@ func (p *plan[F]) countCalls() {
 func (p *plan[F]) decodeRow(i uint32) {
 	n, unknowns, length := node{instruction: i}, 0, 0
 	p.begin()
-	for side, e := range sides(circuit.CallData(p.core, i)) {
+	row := sides(circuit.CallData(p.core, i))
+	for side, e := range row {
 		length += len(e)
 		for _, t := range e {
 			if p.read(t) {
@@ -119,10 +124,19 @@ func (p *plan[F]) decodeRow(i uint32) {
 		}
 	}
 	cost := termCost*min(length, maxCostedTerms) + min(length/2, maxLengthCost)
-	if n.kind == quotient {
+	switch {
+	case n.kind == quotient:
+		p.degrees.ofWire[n.output] = wide
 		p.add(n, cost+quotientCost, 1, true)
-	} else if unknowns == 1 {
-		p.add(n, cost+productCost, 1, false)
+	case unknowns == 1:
+		d := p.degrees.ofProduct(row)
+		if cost += productCost; d.isWord() {
+			cost /= wordSpeedup
+		}
+		p.degrees.ofWire[n.output] = d
+		p.add(n, cost, 1, false)
+	default:
+		p.degrees.noteBoolean(row)
 	}
 }
 
@@ -149,45 +163,55 @@ func (p *plan[F]) decodeHint(i uint32) {
 		n.kind, cost = wideHint, taskCost+cost
 		p.wideIndex[i] = uint32(len(p.program.wide))
 		p.program.wide = append(p.program.wide, p.program.newWideCall(data))
-	case slices.Contains(ratioHints, use.name):
-		cost += ratioCost
-	case use.native != nil:
-		cost += nativeCost * size
+	case use.name == invZeroHint:
+		cost += quotientCost
+	case use.ours != nil && use.degree == digit:
+		cost = cost/wordSpeedup + digitCost*size
+	case use.ours != nil:
+		cost += emulated.Cost(use.name, int(n.count), outputs)
 	case use.calls <= maxSlowCalls:
 		cost += taskCost
 	default:
 		cost += opaqueCost + integerCost*size
 	}
+	p.setDegrees(n.output, uint32(outputs), use.degree)
 	p.add(n, cost, outputs, use.name == invZeroHint)
 }
 
-// decodeLookup first adds a node for the entries that no earlier lookup has read. known is the origin of
-// all the entries so far.
-func (p *plan[F]) decodeLookup(i uint32, t *table, known *origin) {
+// knownEntries describes all the entries of a table that lookups have read so far.
+type knownEntries struct {
+	origin
+	degree degree
+}
+
+// decodeLookup first adds a node for the entries that no earlier lookup has read.
+func (p *plan[F]) decodeLookup(i uint32, t *table, known *knownEntries) {
 	if size := circuit.CallData(p.core, i)[1]; int(size) > len(t.starts) {
 		n := node{kind: entries, instruction: i, offset: t.end, count: size - uint32(len(t.starts)), after: known.cluster}
 		p.begin()
-		p.need(*known)
+		p.need(known.origin)
 		p.readAll(&n)
-		*known = p.add(n, 1, 0, false)
-		for range n.count {
+		known.origin = p.add(n, 1, 0, false)
+		for entry := range n.inputs(p.core) {
+			known.degree = max(known.degree, min(p.degrees.of(entry), wide))
 			t.starts = append(t.starts, t.end)
 			t.end += 1 + 2*t.data[t.end]
 		}
 	}
-	p.addParts(node{kind: lookups, instruction: i, offset: circuit.LookupQueries, after: known.cluster}, *known, 2*nativeCost)
+	p.addParts(node{kind: lookups, instruction: i, offset: circuit.LookupQueries, after: known.cluster}, known.origin, lookupsPerNode, lookupCost, known.degree)
 }
 
-// addParts splits an instruction that has an output for each input into nodes of partSize inputs.
-func (p *plan[F]) addParts(n node, after origin, costEach int) {
+// addParts splits an instruction that has an output for each input into nodes of so many inputs.
+func (p *plan[F]) addParts(n node, after origin, size uint32, costEach int, d degree) {
 	data := circuit.CallData(p.core, n.instruction)
 	n.output = p.core.Instructions[n.instruction].WireOffset
 	for left := data[n.offset-1]; left > 0; left -= n.count {
-		n.count = min(left, partSize)
+		n.count = min(left, size)
 		p.begin()
 		p.need(after)
 		length := p.readAll(&n)
-		p.add(n, termCost*length+costEach*int(n.count), int(n.count), n.kind == inverses)
+		p.setDegrees(n.output, n.count, d)
+		p.add(n, termCost/wordSpeedup*length+costEach*int(n.count), int(n.count), n.kind == inverses)
 		n.offset += n.count + 2*uint32(length)
 		n.output += n.count
 	}

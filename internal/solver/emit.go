@@ -27,7 +27,7 @@ func (p *plan[F]) emit() *program[F] {
 	parallel.Among(len(emitters), len(tasks), emitGrain, func(worker, begin, end int) {
 		if emitters[worker] == nil {
 			emitters[worker] = &emitter[F]{
-				plan: p, taskOf: taskOf, lastNeeded: make([]uint32, len(tasks)), writer: newWriter(p.system, small),
+				plan: p, taskOf: taskOf, lastNeeded: make([]uint32, len(tasks)), writer: newWriter(p.program, &p.degrees, small),
 			}
 		}
 		for id := begin; id < end; id++ {
@@ -35,20 +35,9 @@ func (p *plan[F]) emit() *program[F] {
 		}
 	})
 	p.poolConstants(emitters, writtenBy)
-
-	for id := len(tasks) - 1; id >= 0; id-- {
-		t := &tasks[id]
-		var longest uint64
-		for _, successor := range t.successors {
-			longest = max(longest, tasks[successor].rank)
-		}
-		t.rank += longest
-		t.needs = uint32(len(needs[id]))
-		for _, needed := range needs[id] {
-			tasks[needed].successors = append(tasks[needed].successors, uint32(id))
-		}
-	}
-	return p.program
+	p.rank(needs)
+	p.program.wordPages = p.wordPages()
+	return p.program.finish()
 }
 
 // poolConstants joins the emitters' constants, each of which all the tasks of its emitter share.
@@ -84,10 +73,15 @@ func (e *emitter[F]) task(id uint32, members []uint32) (needs []uint32) {
 	}
 	slices.SortStableFunc(members, func(a, b uint32) int { return cmp.Compare(e.nodes[a].phase, e.nodes[b].phase) })
 	e.reset()
+	t := &e.program.tasks[id]
+	t.firstWire = uint32(e.system.Wires)
 	var phase uint16
 	for _, member := range members {
 		n := &e.nodes[member]
 		need(n.after)
+		if n.kind != entries {
+			t.firstWire = min(t.firstWire, n.output)
+		}
 		var last uint32
 		for input := range n.inputs(e.core) {
 			for _, t := range input {
@@ -104,8 +98,7 @@ func (e *emitter[F]) task(id uint32, members []uint32) (needs []uint32) {
 		e.node(n)
 	}
 	e.write(opFlush)
-	t := &e.program.tasks[id]
-	t.code, t.temporaries = slices.Clone(e.code), e.temporaries
+	t.code, t.temporaries = slices.Clone(e.code), uint32(len(e.temporaries))
 	return needs
 }
 
@@ -115,15 +108,13 @@ func (e *emitter[F]) node(n *node) {
 		e.row(n)
 	case hint, wideHint:
 		e.hint(n)
-	case inverses, lookups:
+	case inverses:
+		e.inverses(n)
+	case lookups:
+		packed, size := e.core.Instructions[n.instruction], circuit.CallData(e.core, n.instruction)[1]
 		wire := n.output
-		for input := range n.inputs(e.core) {
-			if value := e.value(input); n.kind == inverses {
-				e.write(opDivide, wire, e.one(), value, e.value(nil))
-			} else {
-				packed := e.core.Instructions[n.instruction]
-				e.write(opLookup, wire, value, n.instruction, uint32(packed.BlueprintID), circuit.CallData(e.core, n.instruction)[1], packed.ConstraintOffset)
-			}
+		for query := range n.inputs(e.core) {
+			e.write(opLookup, wire, e.value(query), n.instruction, uint32(packed.BlueprintID), size, packed.ConstraintOffset)
 			wire++
 		}
 	}
@@ -142,14 +133,24 @@ func (e *emitter[F]) row(n *node) {
 	if at < len(row[side])-1 {
 		rest = slices.Concat(rest, row[side][at+1:])
 	}
-	over := func(x expression) uint32 { return e.divideBy(e.value(x), k) }
+	d := &e.plan.degrees
+	givesWord := side == 2 && d.ofWire[n.output].isWord()
+	if givesWord && e.isUnit(k) && d.of(row[0]).isWord() && d.of(row[1]).isWord() && d.of(rest).isWord() {
+		over := func(x expression) uint32 { return e.divideBy(e.compute(x, asWord), k, asWord) }
+		e.write(opWordMul, n.output, over(row[0]), e.compute(row[1], asWord), over(rest))
+		return
+	}
+	over := func(x expression) uint32 { return e.divideBy(e.compute(x, asElement), k, asElement) }
 	switch {
 	case side < 2:
-		e.write(opDivide, n.output, over(row[2]), e.value(row[1-side]), over(rest))
+		e.write(opDivide, n.output, over(row[2]), e.compute(row[1-side], asElement), over(rest))
 	case len(rest) == 0:
-		e.write(opMul, n.output, over(row[0]), e.value(row[1]))
+		e.write(opMul, n.output, over(row[0]), e.compute(row[1], asElement))
 	default:
-		e.write(opMulSub, n.output, over(row[0]), e.value(row[1]), over(rest))
+		e.write(opMulSub, n.output, over(row[0]), e.compute(row[1], asElement), over(rest))
+	}
+	if givesWord {
+		e.write(opNarrow, n.output)
 	}
 }
 
@@ -167,4 +168,59 @@ func (e *emitter[F]) hint(n *node) {
 	}
 	e.write(op, number, n.instruction, n.output, outputs, uint32(len(e.operands)))
 	e.write(e.operands...)
+}
+
+// minShifted is the fewest inverses that are worth an inversion of their own, beside their phase's.
+const minShifted = 256
+
+// inverses uses opInverses where most inputs are one wide value plus words, as a lookup argument's are.
+func (e *emitter[F]) inverses(n *node) {
+	var common expression
+	matches := 0
+	for input := range n.inputs(e.core) {
+		if matches == 0 {
+			common = slices.DeleteFunc(slices.Clone(input), e.isWordTerm)
+		}
+		if e.isWordsPlus(common, input) {
+			matches++
+		}
+	}
+	if matches < max(minShifted, int(n.count)/2) || len(common) == 0 {
+		wire := n.output
+		for input := range n.inputs(e.core) {
+			e.write(opDivide, wire, e.one(), e.compute(input, asElement), e.compute(nil, asElement))
+			wire++
+		}
+		return
+	}
+	c := e.compute(common, asElement)
+	e.write(opInverses, n.output, n.count, c)
+	for input := range n.inputs(e.core) {
+		matches := e.isWordsPlus(common, input)
+		if !matches {
+			e.term(minusOne, c)
+		}
+		for i, t := range input {
+			if !matches || e.isWordTerm(t) {
+				e.writer.add(input[i : i+1])
+			}
+		}
+		e.writeWordTerms()
+	}
+}
+
+func (e *emitter[F]) isWordTerm(t constraint.Term) bool { return e.plan.degrees.ofTerm(t).isWord() }
+
+// isWordsPlus reports whether the terms of input that are not words are those of common.
+func (e *emitter[F]) isWordsPlus(common, input expression) bool {
+	for _, t := range input {
+		if e.isWordTerm(t) {
+			continue
+		}
+		if len(common) == 0 || common[0] != t {
+			return false
+		}
+		common = common[1:]
+	}
+	return len(common) == 0
 }

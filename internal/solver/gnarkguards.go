@@ -60,8 +60,7 @@ func (s *Solver[F]) safeNativeHints(core *constraint.System) (safe []gnarksolver
 		}
 	}
 	decompose, _ := s.HintID(decomposeHint) // The sizes of a count are bounded by its number of inputs.
-	var scratch nativeScratch[F]
-	scratch.init(s.Field)
+	scratch := new(F)
 	for i, packed := range core.Instructions {
 		if _, isHint := core.Blueprints[packed.BlueprintID].(*constraint.BlueprintGenericHint); !isHint {
 			continue
@@ -72,7 +71,8 @@ func (s *Solver[F]) safeNativeHints(core *constraint.System) (safe []gnarksolver
 			var input expression
 			if input, list = circuit.NextExpression(list); len(input) != 1 || !circuit.IsConstant(input[0]) {
 				delete(sizes, id)
-			} else if size, fits := scratch.size(&s.Coefficients[input[0].CID]); !fits || size == 0 || id == decompose && size >= 1<<maxSizeBits {
+			} else if size, fits := lowLimb(s.Field.Integer(scratch, &s.Coefficients[input[0].CID])); !fits || size == 0 ||
+				size >= maxNativeSize || id == decompose && size >= 1<<maxSizeBits {
 				delete(sizes, id)
 			}
 		}

@@ -1,15 +1,15 @@
 package solver
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"math/big"
-	"slices"
 	"unsafe"
 
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
+	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/solver/emulated"
 	"github.com/gnitro/gnitro/internal/support/guard"
 )
 
@@ -54,13 +54,18 @@ func (i nilOutput) Error() string { return fmt.Sprintf("left output %d nil", int
 type hintUse[F comparable] struct {
 	id     gnarksolver.HintID
 	name   string
-	native native[F]
+	ours   native[F]
+	degree degree // Of its outputs.
 	calls  int
 	sizes  int // Its entry in leadingSizes.
 }
 
 func newHintUse[F comparable](id gnarksolver.HintID, name string) hintUse[F] {
-	return hintUse[F]{id: id, name: name, native: nativeHint[F](name), sizes: leadingSizes[name]}
+	use := hintUse[F]{id: id, name: name, sizes: leadingSizes[name]}
+	if use.ours, use.degree = nativeHint[F](name); id == circuit.CommitmentHint {
+		use.degree = wide
+	}
+	return use
 }
 
 type boundHint[F comparable] struct {
@@ -68,6 +73,9 @@ type boundHint[F comparable] struct {
 	function gnarksolver.Hint
 	// isGnarks is set where function is gnark's own, in a version that the native hints were tested against.
 	isGnarks bool
+	// native is nil unless isGnarks is set.
+	native native[F]
+	fast   fastForms[F]
 }
 
 func (r *run[F]) bindHints(functions map[gnarksolver.HintID]gnarksolver.Hint) error {
@@ -79,7 +87,10 @@ func (r *run[F]) bindHints(functions map[gnarksolver.HintID]gnarksolver.Hint) er
 			missing = append(missing, use.name)
 			continue
 		}
-		r.bound[i] = boundHint[F]{use, function, testedGnark() && gnarksolver.GetHintName(function) == use.name}
+		r.bound[i] = boundHint[F]{hintUse: use, function: function, fast: fastFormsOf[F](function)}
+		if testedGnark() && gnarksolver.GetHintName(function) == use.name {
+			r.bound[i].isGnarks, r.bound[i].native = true, use.ours
+		}
 	}
 	return missingHints(missing)
 }
@@ -93,92 +104,62 @@ func missingHints(names []string) error {
 
 // hintScratch is a machine's memory for calling hints.
 type hintScratch[F comparable] struct {
-	latest string // The name of the last hint that was called on big integers.
-	inputs []*F
+	latest string // The name of the last hint that was called, of those that are not ours.
+	// inputs are those of a hint that takes them as elements.
+	inputs []F
+	// unsigned are the inputs and outputs of a hint that takes machine words.
+	unsigned []uint64
 	integers
-	native nativeScratch[F]
-	wide   []F
-	count  countScratch[F]
+	emulated     *emulated.Scratch
+	countWords   counter[word]
+	countElements counter[F]
 }
 
-// integers are the arguments of a hint on big integers. A hint may replace or change any of them.
-type integers struct {
-	modulus  big.Int
-	values   []big.Int
-	pointers []*big.Int
-}
-
-func (m *machine[F]) call(wide bool, h *boundHint[F], instruction uint32, outputs []F, operands []uint32) {
-	if !wide {
-		m.hints.inputs = resize(m.hints.inputs, len(operands))
-		for i, operand := range operands {
-			m.hints.inputs[i] = m.at(operand)
-		}
-		if h.isGnarks && h.native != nil && h.native(m, m.hints.inputs, outputs) {
-			return
-		}
+func (s *hintScratch[F]) wipe() {
+	wipe(s.inputs)
+	wipe(s.unsigned)
+	s.integers.wipe()
+	s.countWords.wipe()
+	s.countElements.wipe()
+	if s.emulated != nil {
+		s.emulated.Wipe()
 	}
+}
+
+// gather copies the elements of a hint's inputs. They stay valid until the next call.
+func (m *machine[F]) gather(in []uint32) []F {
+	s := &m.hints
+	s.inputs = resize(s.inputs, len(in))
+	for i, reference := range in {
+		s.inputs[i] = *m.element(reference)
+	}
+	return s.inputs
+}
+
+// allLimbs views the memory of elements.
+func allLimbs[F comparable](s []F) []uint64 {
+	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*curve.SizeOf[F]()/8)
+}
+
+// call runs a hint that has no native form, or whose native form has declined.
+func (m *machine[F]) call(h *boundHint[F], instruction uint32, in []uint32, out wireRange) {
 	if m.isAfterFailure(instruction) {
-		clear(outputs)
+		m.clearWires(out)
 		return
 	}
-	var err error
-	if wide {
-		err = m.callWide(h, wideInput[F]{m.run, m.wide[operands[0]]}, outputs)
-	} else {
-		err = m.callOpaque(h, outputs)
+	m.hints.latest = h.name
+	done, err := m.callFast(h, in, out)
+	if !done {
+		err = m.callOpaque(h, len(in), func(i int) []uint64 { return m.limbs(in[i]) }, out)
 	}
 	if err != nil {
-		clear(outputs)
+		m.clearWires(out)
 		m.fail(instruction, err)
 	}
 }
 
-// callOpaque goes through gnark's hint interface, with the inputs in m.hints.inputs.
-func (m *machine[F]) callOpaque(h *boundHint[F], outputs []F) error {
-	s, count := &m.hints, len(m.hints.inputs)
-	s.values, s.pointers = resize(s.values, count+len(outputs)), resize(s.pointers, count+len(outputs))
-	for i := range s.values {
-		words := s.values[i].Bits()[:0]
-		if i < count {
-			limbs := m.Field.Integer(&m.term, s.inputs[i])
-			words = append(words, unsafe.Slice((*big.Word)(unsafe.Pointer(&limbs[0])), 8*len(limbs)/wordBytes)...)
-		}
-		s.pointers[i] = s.values[i].SetBits(words)
-	}
-	results := s.pointers[count:]
-	s.latest = h.name
-	err := callGuarded(m.ctx, h.name, h.sizes, h.function, s.modulus.Set(m.Field.Modulus), s.pointers[:count:count], results)
-	for i, result := range results {
-		m.Field.SetBigInt(&outputs[i], result)
-	}
-	return err
-}
-
-const wordBytes = int(unsafe.Sizeof(big.Word(0)))
-
-// callGuarded turns a hint's panic into an error, and leaves no output nil. With checks deferred, a
-// bad witness can reach a hint that gnark would never have called.
-func callGuarded(
-	ctx context.Context, name string, sizes int, hint gnarksolver.Hint, modulus *big.Int, inputs, outputs []*big.Int,
-) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if err := checkSizes(name, sizes, inputs); err != nil {
-		return err
-	}
-	err := guard.Recover(func() error { return hint(modulus, inputs, outputs) })
-	if i := slices.Index(outputs, nil); i >= 0 {
-		if err == nil {
-			err = nilOutput(i)
-		}
-		for i := range outputs {
-			outputs[i] = new(big.Int)
-		}
-	}
-	if err != nil {
-		return &HintError{name, err}
-	}
-	return nil
+func (m *machine[F]) clearWires(out wireRange) {
+	z, words := m.outputs(out)
+	clear(z)
+	clear(words)
 }

@@ -20,6 +20,8 @@ type plan[F comparable] struct {
 	nodes     []node
 	clusters  []cluster // Cluster 0 is the inputs'.
 	wires     []origin
+	degrees degrees
+	hasWords []bool // By page.
 	hintIndex map[gnarksolver.HintID]uint32
 	wideIndex map[uint32]uint32 // By instruction.
 
@@ -48,21 +50,26 @@ type origin struct {
 type cluster struct {
 	parent, epoch, cost uint32
 	seen                uint32 // The last node whose cost has included this cluster's, counted from 1.
+	phases uint16 // The number of its inversions.
 }
 
 func newPlan[F comparable](system *circuit.System[F], core *constraint.System) *plan[F] {
 	p := &plan[F]{
 		system: system, core: core,
-		program:   &program[F]{System: system, tables: make([]table, len(core.Blueprints)), logged: map[uint32]uint32{}},
+		program:   newProgram(system),
 		nodes:     make([]node, 0, min(len(core.Instructions), system.Wires)),
 		clusters:  []cluster{{epoch: given}},
 		wires:     make([]origin, system.Wires),
+		hasWords: make([]bool, system.Wires/pageWires+1),
 		hintIndex: map[gnarksolver.HintID]uint32{},
 		wideIndex: map[uint32]uint32{},
 	}
+	p.program.tables = make([]table, len(core.Blueprints))
+	p.degrees = degrees{make([]degree, system.Wires), p.program.coefficientWords}
 	for wire := range system.Public + system.Secret {
-		p.wires[wire].epoch = given
+		p.wires[wire].epoch, p.degrees.ofWire[wire] = given, unknown
 	}
+	p.degrees.ofWire[0] = digit
 	for _, entry := range core.Logs {
 		circuit.Format(core, entry, func(e expression) string {
 			for _, t := range e {
@@ -133,6 +140,7 @@ func (p *plan[F]) add(n node, cost, outputs int, divides bool) origin {
 		}
 		for _, root := range roots {
 			p.clusters[root].parent = o.cluster
+			p.clusters[o.cluster].phases = max(p.clusters[o.cluster].phases, p.clusters[root].phases)
 		}
 		p.clusters[o.cluster].cost = uint32(total)
 	}
@@ -141,6 +149,7 @@ func (p *plan[F]) add(n node, cost, outputs int, divides bool) origin {
 
 	if divides {
 		o.phase++
+		p.clusters[o.cluster].phases = max(p.clusters[o.cluster].phases, o.phase)
 	}
 	for i := range p.wires[n.output:][:outputs] {
 		wire := n.output + uint32(i)
@@ -152,48 +161,24 @@ func (p *plan[F]) add(n node, cost, outputs int, divides bool) origin {
 	return o
 }
 
-// pack fills tasks with clusters of one epoch, in order of epoch. It returns each cluster's task.
-func (p *plan[F]) pack() (taskOf []uint32) {
-	epochs := 0
-	for _, c := range p.clusters {
-		epochs = max(epochs, int(c.epoch)+1)
-	}
-	taskOf = make([]uint32, len(p.clusters))
-	var tasks []task
-	for _, members := range groupBy(len(p.clusters), epochs, func(c int) uint32 { return p.clusters[c].epoch }) {
-		first := len(tasks)
-		for _, id := range members {
-			c := p.clusters[id]
-			if id == 0 || c.parent != id {
-				continue
-			}
-			if len(tasks) == first || tasks[len(tasks)-1].rank+uint64(c.cost) > taskCost {
-				tasks = append(tasks, task{})
-			}
-			tasks[len(tasks)-1].rank += uint64(c.cost)
-			taskOf[id] = uint32(len(tasks) - 1)
+// wordPages lists the pages that have a wire which is predicted to be a word, or which a hint or a lookup writes.
+func (p *plan[F]) wordPages() (pages []uint32) {
+	for wire, d := range p.degrees.ofWire {
+		if d.isWord() {
+			p.hasWords[wire/pageWires] = true
 		}
 	}
-	for id := range p.clusters {
-		taskOf[id] = taskOf[p.find(uint32(id))]
+	for page, hasWords := range p.hasWords {
+		if hasWords {
+			pages = append(pages, uint32(page))
+		}
 	}
-	p.program.tasks = tasks
-	return taskOf
+	return pages
 }
 
-// groupBy sorts the numbers below n into groups, each in ascending order.
-func groupBy(n, groups int, group func(int) uint32) [][]uint32 {
-	sizes := make([]int, groups)
-	for i := range n {
-		sizes[group(i)]++
+// setDegrees gives one to the outputs of a hint or a lookup, which get words wherever they fit.
+func (p *plan[F]) setDegrees(first, count uint32, d degree) {
+	for wire := first; wire < first+count; wire++ {
+		p.degrees.ofWire[wire], p.hasWords[wire/pageWires] = d, true
 	}
-	members, all := make([][]uint32, groups), make([]uint32, n)
-	for g, size := range sizes {
-		members[g], all = all[:0:size], all[size:]
-	}
-	for i := range n {
-		g := group(i)
-		members[g] = append(members[g], uint32(i))
-	}
-	return members
 }

@@ -39,11 +39,17 @@ const (
 // its exact result remembered.
 type relations[F comparable] struct {
 	writer   *writer[F]
-	families map[uint32]family // By oldest wire, within the task.
+	families map[familyKey]family // Within the task.
 	members  []member
 	known    map[string]relation // By the family's history and the next shape.
 	key      []uint32
 	budget   int
+}
+
+// familyKey keeps words apart from elements, since a sum on words needs words to add.
+type familyKey struct {
+	oldest uint32
+	as uint32 // A form.
 }
 
 type family struct {
@@ -64,10 +70,12 @@ type relation struct {
 	weights  []uint32 // Of the family's members, latest first.
 	rest     []uint32 // Pairs of a coefficient and a wire's distance from the oldest.
 	constant []uint32 // A term, or nothing.
+	// isOnWords is set where all those numbers are words, and so none is a fraction.
+	isOnWords bool
 }
 
 func (r *relations[F]) init(w *writer[F]) {
-	r.writer, r.families, r.known, r.budget = w, map[uint32]family{}, map[string]relation{}, initialBudget
+	r.writer, r.families, r.known, r.budget = w, map[familyKey]family{}, map[string]relation{}, initialBudget
 }
 
 func (r *relations[F]) reset() {
@@ -75,28 +83,29 @@ func (r *relations[F]) reset() {
 	r.members = r.members[:0]
 }
 
-func (r *relations[F]) write(e expression) uint32 {
+func (r *relations[F]) write(e expression, as form) uint32 {
 	first := slices.IndexFunc(e, func(t constraint.Term) bool { return !circuit.IsConstant(t) })
 	if len(e) < minTerms || first < 0 {
-		return r.writer.plain(e)
+		return r.writer.plain(e, as)
 	}
 	oldest := e[first].VID
-	f := r.families[oldest]
-	reference, ok := r.writer.asDifference(f.latest, e)
+	key := familyKey{oldest, uint32(as)}
+	f := r.families[key]
+	reference, ok := r.writer.asDifference(f.latest, e, as)
 	if !ok && len(e) <= maxTerms {
-		reference, ok = r.combine(&f, e, oldest)
+		reference, ok = r.combine(&f, e, oldest, as)
 	}
 	if !ok {
-		reference = r.writer.plain(e)
+		reference = r.writer.plain(e, as)
 	}
 	f.latest = computed{e, reference}
-	r.families[oldest] = f
+	r.families[key] = f
 	return reference
 }
 
 // combine writes e as a combination of the family's members, and adds it to them. It fails once the
 // budget is spent.
-func (r *relations[F]) combine(f *family, e expression, oldest uint32) (reference uint32, ok bool) {
+func (r *relations[F]) combine(f *family, e expression, oldest uint32, as form) (reference uint32, ok bool) {
 	var recent [maxRecent]computed
 	count := 0
 	for at := f.last; at > 0 && count < maxRecent; at = r.members[at-1].previous {
@@ -108,17 +117,17 @@ func (r *relations[F]) combine(f *family, e expression, oldest uint32) (referenc
 	if !ok {
 		return 0, false
 	}
-	if w := r.writer; len(found.weights) == 0 {
-		reference = w.plain(e)
+	if w := r.writer; len(found.weights) == 0 || as == asWord && !found.isOnWords {
+		reference = w.plain(e, as)
 	} else {
-		reference = w.linear(len(found.weights) + len(found.rest)/2 + len(found.constant)/2)
 		for i, weight := range found.weights {
-			w.write(weight, recent[i].reference)
+			w.term(weight, recent[i].reference)
 		}
 		for pair := range slices.Chunk(found.rest, 2) {
-			w.write(pair[0], inWires|(oldest+pair[1]))
+			w.term(pair[0], inWires|(oldest+pair[1]))
 		}
-		w.write(found.constant...)
+		w.terms = append(w.terms, found.constant...)
+		reference = w.sum(as)
 	}
 	r.members = append(r.members, member{computed{e, reference}, f.last})
 	f.history, f.last = found.history, len(r.members)
@@ -202,7 +211,9 @@ func (r *relations[F]) eliminate(e expression, oldest uint32, recent []computed)
 	if bestVector == nil {
 		return best
 	}
+	best.isOnWords = true
 	for at, x := range bestVector {
+		best.isOnWords = best.isOnWords && r.writer.convert.narrow(&bestVector[at], &r.writer.scratch[1]) != noWord
 		switch {
 		case at > constant:
 			best.weights = append(best.weights, r.writer.coefficient(x))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/support/guard"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // run is the state of one solve. It is kept for the next, so that solving allocates next to nothing.
@@ -16,10 +17,12 @@ type run[F comparable] struct {
 	*program[F]
 	bound    []boundHint[F]
 	machines []*machine[F]
+	// wireWords is all noWord between solves.
+	wireWords []word
 
 	ctx     context.Context
 	wires   []F
-	commit  Commit[F]
+	callbacks Callbacks[F]
 	workers int
 
 	mutex   sync.Mutex
@@ -27,6 +30,7 @@ type run[F comparable] struct {
 	waiting []uint32 // For each task, the number that it still needs.
 	ready   readyTasks
 	left    int
+	progress progress
 	failure failure
 	failed  atomic.Uint32 // failure.position, to read without the mutex.
 }
@@ -39,13 +43,16 @@ type failure struct {
 
 func newRun[F comparable](p *program[F]) *run[F] {
 	r := &run[F]{program: p, bound: make([]boundHint[F], len(p.hints)), waiting: make([]uint32, len(p.tasks))}
+	r.wireWords, r.progress.done = make([]word, p.Wires), make([]bool, len(p.tasks))
 	r.wake.L, r.ready.tasks = &r.mutex, p.tasks
 	return r
 }
 
 // execute runs all tasks, unless ctx is cancelled. It waits for all the goroutines that it starts.
-func (r *run[F]) execute(ctx context.Context, wires []F, commit Commit[F], workers int) failure {
-	r.ctx, r.wires, r.commit, r.workers = ctx, wires, commit, min(workers, runtime.GOMAXPROCS(0))
+func (r *run[F]) execute(ctx context.Context, wires []F, callbacks Callbacks[F], workers int) failure {
+	r.ctx, r.wires, r.callbacks, r.workers = ctx, wires, callbacks, min(workers, runtime.GOMAXPROCS(0))
+	r.convert.narrowAll(r.wireWords, wires[:r.Public+r.Secret])
+	r.progress.reset()
 	r.left, r.ready.ids, r.failure = len(r.tasks), r.ready.ids[:0], failure{position: circuit.LastPosition}
 	r.failed.Store(circuit.LastPosition)
 	for id := range r.tasks {
@@ -64,9 +71,22 @@ func (r *run[F]) execute(ctx context.Context, wires []F, commit Commit[F], worke
 	}
 	running.Wait()
 
-	r.ctx, r.wires, r.commit = nil, nil, nil
+	r.wipeWords()
+	r.ctx, r.wires, r.callbacks = nil, nil, Callbacks[F]{}
 	clear(r.bound)
 	return r.failure
+}
+
+// wipeGrain is the number of pages of words that a core wipes at a time, in about 50 µs.
+const wipeGrain = 128
+
+func (r *run[F]) wipeWords() {
+	parallel.Among(r.workers, len(r.wordPages), wipeGrain, func(_, begin, end int) {
+		for _, page := range r.wordPages[begin:end] {
+			words := r.wireWords[int(page)*pageWires:]
+			clear(words[:min(len(words), pageWires)])
+		}
+	})
 }
 
 // work runs tasks until none is left. A task that ends abruptly ends the solve.
@@ -78,21 +98,24 @@ func (r *run[F]) work(m *machine[F]) {
 			r.abort(&HintError{m.hints.latest, guard.ErrGoexit})
 		}
 	}()
-	for t := r.next(nil); t != nil; t = r.next(t) {
-		if err := m.executeGuarded(t); err != nil {
+	for id := r.next(noTask); id != noTask; id = r.next(id) {
+		if err := m.executeGuarded(&r.tasks[id]); err != nil {
 			r.abort(err)
 		}
 	}
 	returned = true
 }
 
-// next notes that a task is done, unless it is nil, and waits for the ready task with the longest
-// remaining path, so that chains and slow hints start early. It returns nil once the solve is over.
-func (r *run[F]) next(done *task) *task {
+const noTask = -1
+
+// next notes that a task is done, unless it is noTask, and waits for the ready task with the highest
+// rank. It returns noTask once the solve is over.
+func (r *run[F]) next(done int) int {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if done != nil {
-		for _, id := range done.successors {
+	if done != noTask && r.left > 0 {
+		r.reportProgress(done)
+		for _, id := range r.tasks[done].successors {
 			if r.waiting[id]--; r.waiting[id] == 0 {
 				r.ready.push(id)
 			}
@@ -106,13 +129,13 @@ func (r *run[F]) next(done *task) *task {
 	}
 	if r.left <= 0 {
 		r.wake.Broadcast()
-		return nil
+		return noTask
 	}
-	t := &r.tasks[r.ready.pop()]
+	id := r.ready.pop()
 	if len(r.ready.ids) > 0 {
 		r.wake.Signal()
 	}
-	return t
+	return int(id)
 }
 
 // abort ends the solve with an error that no broken constraint can take the place of.

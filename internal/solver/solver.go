@@ -1,8 +1,9 @@
 // Package solver finds a circuit's wires. gnark interprets the constraint list on every solve. Here
 // it is compiled once, in three steps:
 //
-//   - decode.go turns instructions into nodes, and drops the rows that only check.
-//   - plan.go groups nodes into tasks that one core runs with no barrier.
+//   - decode.go turns instructions into nodes, drops the rows that only check, and predicts which wires
+//     fit a machine word (degree.go).
+//   - plan.go and tasks.go group nodes into tasks that one core runs with no barrier.
 //   - emit.go writes each task's code, sharing expressions and inversions.
 //
 // schedule.go then runs tasks as their inputs become ready, each on a machine (machine.go).
@@ -108,7 +109,7 @@ func (s *Solver[F]) Solve(
 
 	wires[0] = s.Field.One
 	parallel.Copy(wires[1:], inputs)
-	failed := r.execute(ctx, wires, callbacks.Commit, config.NbTasks)
+	failed := r.execute(ctx, wires, callbacks, config.NbTasks)
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
@@ -46,40 +47,64 @@ func (p *program[F]) offsets(data []uint32, first, count, every uint32) (offsets
 
 func (in wideInput[F]) len() int { return int(in.data[2]) }
 
+// from returns the list of inputs from first on.
+func (in wideInput[F]) from(first int) []uint32 {
+	return skip(in.data[in.offsets[first/stride]:], first%stride)
+}
+
 // read evaluates the inputs from first on, until values is full.
-func (in wideInput[F]) read(values []F, first int, scratch *F) {
-	if len(values) == 0 {
-		return
-	}
-	list := skip(in.data[in.offsets[first/stride]:], first%stride)
+func (in wideInput[F]) read(values []F, first int) {
+	list, scratch := in.from(first), make([]F, 1)
+	defer clear(scratch)
 	for i := range values {
 		var e expression
 		e, list = circuit.NextExpression(list)
-		in.run.Evaluate(&values[i], scratch, e, in.run.wires)
+		in.run.Evaluate(&values[i], &scratch[0], e, in.run.wires)
 	}
 }
 
-// readAll is read on all the solve's cores.
-func (in wideInput[F]) readAll(values []F, first int) {
-	parallel.Among(in.run.workers, len(values), readGrain, func(_, begin, end int) {
-		in.read(values[begin:end], first+begin, new(F))
-	})
+// readWords is read for words. It fails at the first value that has none.
+func (in wideInput[F]) readWords(values []word, first int) bool {
+	r, list, scratch := in.run, in.from(first), make([]F, 2)
+	defer clear(scratch)
+	for i := range values {
+		var e expression
+		e, list = circuit.NextExpression(list)
+		if value, exact := r.evaluateWords(e); exact {
+			values[i] = wordOf(value)
+			continue
+		}
+		r.Evaluate(&scratch[0], &scratch[1], e, r.wires)
+		if values[i] = r.convert.narrow(&scratch[0], &scratch[1]); values[i] == noWord {
+			return false
+		}
+	}
+	return true
 }
 
-func (m *machine[F]) callWide(h *boundHint[F], in wideInput[F], outputs []F) (err error) {
+func (m *machine[F]) callWide(h *boundHint[F], instruction uint32, call wideCall, out wireRange) {
+	if m.isAfterFailure(instruction) {
+		m.clearWires(out)
+	} else if err := m.runWide(h, wideInput[F]{m.run, call}, out); err != nil {
+		m.clearWires(out)
+		m.fail(instruction, err)
+	}
+}
+
+func (m *machine[F]) runWide(h *boundHint[F], in wideInput[F], out wireRange) (err error) {
 	if h.id == circuit.CommitmentHint {
-		index, _ := m.CommitmentOf(int(in.data[len(in.data)-2]))
-		outputs[0], err = CommitTo(&m.Summary, index, m.wires, m.commit)
+		index, _ := m.CommitmentOf(int(out.first))
+		m.wires[out.first], err = CommitTo(&m.Summary, index, m.wires, m.callbacks.Commit)
 		return err
 	}
-	if h.isGnarks && h.name == countHint && m.count(in, outputs) {
+	if h.isGnarks && h.name == countHint && m.count(in, out) {
 		return nil
 	}
 	s := &m.hints
-	s.wide, s.inputs = resize(s.wide, in.len()), resize(s.inputs, in.len())
-	in.readAll(s.wide, 0)
-	for i := range s.wide {
-		s.inputs[i] = &s.wide[i]
-	}
-	return m.callOpaque(h, outputs)
+	s.latest, s.inputs = h.name, resize(s.inputs, in.len())
+	parallel.Among(m.workers, in.len(), readGrain, func(_, begin, end int) {
+		in.read(s.inputs[begin:end], begin)
+		m.Field.Integers(s.inputs[begin:end], s.inputs[begin:end])
+	})
+	return m.callOpaque(h, in.len(), func(i int) []uint64 { return curve.Limbs(&s.inputs[i]) }, out)
 }

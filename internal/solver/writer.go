@@ -33,23 +33,41 @@ func newSmallIntegers[F comparable](f *curve.Field[F], table []F) *smallIntegers
 
 const plusOne, minusOne = smallLimit + 1, smallLimit - 1
 
+// form is the way in which an operation takes a value.
+type form uint8
+
+const (
+	asElement form = iota
+	asWord         // Where the value has none, the operation falls back on its element.
+)
+
 // writer turns linear expressions into code. Within a task, each is computed once.
 type writer[F comparable] struct {
 	field        *curve.Field[F]
+	convert      *converter[F]
 	coefficients []F
+	degrees      *degrees
 	small        *smallIntegers[F]
 
 	// These are kept from one task to the next.
-	constants  []F
-	constantAt map[F]uint32
-	inverseOf  map[uint32]uint32
-	relations  relations[F]
-	seed       maphash.Seed
-	negated    F
+	constants     []F
+	constantWords []word
+	constantAt    map[F]uint32
+	inverseOf     map[uint32]uint32
+	relations     relations[F]
+	seed          maphash.Seed
+	scratch       [2]F
 
 	code        []uint32
-	temporaries uint32
+	temporaries []temporary
 	computed    map[uint64]computed
+	// terms has the (coefficient, value) pairs of the sum that is being written, as opLinear takes them.
+	terms []uint32
+}
+
+type temporary struct {
+	isWord     bool // As far as the degrees predict.
+	hasElement bool // It is valid whatever the value.
 }
 
 type computed struct {
@@ -57,18 +75,21 @@ type computed struct {
 	reference uint32
 }
 
-func newWriter[F comparable](system *circuit.System[F], small *smallIntegers[F]) *writer[F] {
+func newWriter[F comparable](p *program[F], d *degrees, small *smallIntegers[F]) *writer[F] {
 	w := &writer[F]{
-		field: system.Field, coefficients: system.Coefficients, small: small,
+		field: p.Field, convert: p.convert, coefficients: p.Coefficients, degrees: d, small: small,
 		constantAt: map[F]uint32{}, inverseOf: map[uint32]uint32{}, computed: map[uint64]computed{},
 		seed: maphash.MakeSeed(),
+	}
+	for _, value := range small.values {
+		w.constant(value)
 	}
 	w.relations.init(w)
 	return w
 }
 
 func (w *writer[F]) reset() {
-	w.code, w.temporaries = w.code[:0], 0
+	w.code, w.temporaries = w.code[:0], w.temporaries[:0]
 	clear(w.computed)
 	w.relations.reset()
 }
@@ -80,6 +101,7 @@ func (w *writer[F]) constant(value F) uint32 {
 	if !known {
 		reference = inConstants | uint32(len(w.constants))
 		w.constants, w.constantAt[value] = append(w.constants, value), reference
+		w.constantWords = append(w.constantWords, w.convert.narrow(&w.constants[len(w.constants)-1], &w.scratch[1]))
 	}
 	return reference
 }
@@ -95,16 +117,14 @@ func (w *writer[F]) coefficient(value F) uint32 {
 // one is the reference to wire 0.
 func (*writer[F]) one() uint32 { return inWires }
 
-// linear starts a sum of count terms, which the caller writes next, and returns its reference.
-func (w *writer[F]) linear(count int) uint32 {
-	reference := inTemporaries | w.temporaries
-	w.temporaries++
-	w.write(opLinear, reference, uint32(count))
-	return reference
+// isUnit reports whether one of gnark's coefficients is 1 or -1.
+func (w *writer[F]) isUnit(coefficient uint32) bool {
+	k := w.small.coefficients[coefficient]
+	return k == plusOne || k == minusOne
 }
 
 // divideBy divides a value by one of gnark's coefficients, which is nearly always 1.
-func (w *writer[F]) divideBy(value, coefficient uint32) uint32 {
+func (w *writer[F]) divideBy(value, coefficient uint32, as form) uint32 {
 	if w.small.coefficients[coefficient] == plusOne {
 		return value
 	}
@@ -113,13 +133,20 @@ func (w *writer[F]) divideBy(value, coefficient uint32) uint32 {
 		inverse = w.coefficient(*w.field.Inverse(new(F), &w.coefficients[coefficient]))
 		w.inverseOf[coefficient] = inverse
 	}
-	reference := w.linear(1)
-	w.write(inverse, value)
-	return reference
+	w.term(inverse, value)
+	return w.sum(as)
 }
 
-// value returns a reference to an expression's value, after writing any code that it takes.
+// value is compute for a hint or a lookup, which takes either form.
 func (w *writer[F]) value(e expression) uint32 {
+	if w.degrees.of(e).isWord() {
+		return w.compute(e, asWord)
+	}
+	return w.compute(e, asElement)
+}
+
+// compute returns a reference to an expression's value, after writing any code that it takes.
+func (w *writer[F]) compute(e expression, as form) uint32 {
 	switch {
 	case len(e) == 0:
 		return inCoefficients | constraint.CoeffIdZero
@@ -129,27 +156,31 @@ func (w *writer[F]) value(e expression) uint32 {
 		return inWires | e[0].VID
 	}
 	hash := maphash.Bytes(w.seed, curve.Bytes(e))
-	if earlier, ok := w.computed[hash]; ok && slices.Equal(earlier.terms, e) {
+	earlier, ok := w.computed[hash]
+	if ok = ok && slices.Equal(earlier.terms, e); ok && as == asElement {
+		w.widen(earlier.reference)
 		return earlier.reference
 	}
-	reference := w.relations.write(e)
+	if ok && w.isWord(earlier.reference) {
+		return earlier.reference
+	}
+	reference := w.relations.write(e, as)
 	w.computed[hash] = computed{e, reference}
 	return reference
 }
 
 // plain writes an expression term by term.
-func (w *writer[F]) plain(e expression) uint32 {
-	reference := w.linear(len(e))
+func (w *writer[F]) plain(e expression, as form) uint32 {
 	w.add(e)
-	return reference
+	return w.sum(as)
 }
 
 func (w *writer[F]) add(e expression) {
 	for _, t := range e {
 		if circuit.IsConstant(t) {
-			w.write(plusOne, inCoefficients|t.CID)
+			w.term(plusOne, inCoefficients|t.CID)
 		} else {
-			w.write(w.small.coefficients[t.CID], inWires|t.VID)
+			w.term(w.small.coefficients[t.CID], inWires|t.VID)
 		}
 	}
 }
@@ -157,36 +188,35 @@ func (w *writer[F]) add(e expression) {
 func (w *writer[F]) addNegated(e expression) {
 	for _, t := range e {
 		if circuit.IsConstant(t) {
-			w.write(minusOne, inCoefficients|t.CID)
+			w.term(minusOne, inCoefficients|t.CID)
 		} else {
-			w.write(w.coefficient(*w.field.Neg(&w.negated, &w.coefficients[t.CID])), inWires|t.VID)
+			w.term(w.coefficient(*w.field.Neg(&w.scratch[0], &w.coefficients[t.CID])), inWires|t.VID)
 		}
 	}
 }
 
 // asDifference writes e as an earlier expression with a few changes, if the two differ only in their
 // constants and their newest wires. That takes no algebra, and is what a running sum looks like.
-func (w *writer[F]) asDifference(earlier computed, e expression) (reference uint32, ok bool) {
-	split := func(e expression) (constant, wires expression) {
+func (w *writer[F]) asDifference(earlier computed, e expression, as form) (reference uint32, ok bool) {
+	split := func(e expression) (constant *F, wires expression) {
 		if len(e) > 0 && circuit.IsConstant(e[0]) {
-			return e[:1], e[1:]
+			return &w.coefficients[e[0].CID], e[1:]
 		}
-		return nil, e
+		return &w.small.values[smallLimit], e
 	}
 	oldConstant, old := split(earlier.terms)
 	constant, wires := split(e)
 	for len(old) > 0 && len(wires) > 0 && old[0] == wires[0] {
 		old, wires = old[1:], wires[1:]
 	}
-	count := 1 + len(oldConstant) + len(old) + len(constant) + len(wires)
-	if count > len(e)/2 {
+	if earlier.terms == nil || 2+len(old)+len(wires) > len(e)/2 {
 		return 0, false
 	}
-	reference = w.linear(count)
-	w.write(plusOne, earlier.reference)
-	w.addNegated(oldConstant)
+	w.term(plusOne, earlier.reference)
+	if *constant != *oldConstant {
+		w.term(plusOne, w.constant(*w.field.Sub(&w.scratch[0], constant, oldConstant)))
+	}
 	w.addNegated(old)
-	w.add(constant)
 	w.add(wires)
-	return reference, true
+	return w.sum(as), true
 }

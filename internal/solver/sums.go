@@ -1,0 +1,77 @@
+package solver
+
+// This file chooses between the two operations for a writer's sums: opLinear and opWordSum.
+
+const (
+	// minScaledWords is the number of words with a coefficient beyond smallLimit from which adding them as
+	// words saves more products than the one that converts their sum.
+	minScaledWords = 2
+	// minAddedWords is the number of words from which their additions cost more than that product.
+	minAddedWords = 12
+)
+
+func (w *writer[F]) term(coefficient, value uint32) { w.terms = append(w.terms, coefficient, value) }
+
+// isWord predicts whether a value has a word.
+func (w *writer[F]) isWord(reference uint32) bool {
+	index := reference & indexMask
+	switch reference - index {
+	case inWires:
+		return w.degrees.ofWire[index].isWord()
+	case inTemporaries:
+		return w.temporaries[index].isWord
+	case inCoefficients:
+		return w.degrees.coefficients[index] != noWord
+	}
+	return w.constantWords[index] != noWord
+}
+
+func (w *writer[F]) isWordCoefficient(k uint32) bool { return k <= 2*smallLimit || w.isWord(k) }
+
+// widen makes sure that a value's element is valid.
+func (w *writer[F]) widen(reference uint32) {
+	if index := reference & indexMask; reference-index == inTemporaries && !w.temporaries[index].hasElement {
+		w.write(opWiden, reference)
+		w.temporaries[index].hasElement = true
+	}
+}
+
+// sum writes the operation that adds up the terms, and returns its result.
+func (w *writer[F]) sum(as form) uint32 {
+	count, words, scaled := len(w.terms)/2, 0, 0
+	for i := 0; i < len(w.terms); i += 2 {
+		if k := w.terms[i]; w.isWord(w.terms[i+1]) && w.isWordCoefficient(k) {
+			if words++; k > 2*smallLimit {
+				scaled++
+			}
+		}
+	}
+	z := inTemporaries | uint32(len(w.temporaries))
+	if as == asElement && scaled < minScaledWords && words < minAddedWords {
+		for i := 1; i < len(w.terms); i += 2 {
+			w.widen(w.terms[i])
+		}
+		w.write(opLinear, z, uint32(count))
+		w.write(w.terms...)
+		w.terms, w.temporaries = w.terms[:0], append(w.temporaries, temporary{hasElement: true})
+		return z
+	}
+	w.write(opWordSum, z)
+	w.writeWordTerms()
+	if w.temporaries = append(w.temporaries, temporary{isWord: words == count}); as == asElement {
+		w.widen(z)
+	}
+	return z
+}
+
+// writeWordTerms writes the count of the terms and their pairs, with a reference for every coefficient.
+func (w *writer[F]) writeWordTerms() {
+	for i := 0; i < len(w.terms); i += 2 {
+		if w.terms[i] <= 2*smallLimit {
+			w.terms[i] |= inConstants
+		}
+	}
+	w.write(uint32(len(w.terms) / 2))
+	w.write(w.terms...)
+	w.terms = w.terms[:0]
+}
