@@ -54,6 +54,8 @@ type countShape struct{ length, width, queries, workers int }
 // counter is a hash table of a lookup argument's rows, whose values are words or elements, and each core's memory.
 type counter[T comparable] struct {
 	width   int
+	// isDirect is set where the lowest bits of the first column tell the rows apart, and so serve as the hash.
+	isDirect bool
 	rows    []T
 	slots   []uint32   // A row's number from 1, or 0 where free.
 	tallies [][]uint32 // By such numbers.
@@ -81,7 +83,7 @@ func (c *counter[T]) count(s countShape, read func(values []T, first int) bool) 
 			failed.Store(true)
 		}
 	})
-	if failed.Load() || !c.index(s.length) {
+	if failed.Load() || !c.index(s.length, true) && !c.index(s.length, false) {
 		return nil, false
 	}
 
@@ -99,18 +101,24 @@ func (c *counter[T]) count(s countShape, read func(values []T, first int) bool) 
 			return
 		}
 		for at := 0; at < len(values); at += s.width {
-			tally[*c.find(values[at:at+s.width])]++
-		}
-		if tally[0] > 0 {
-			failed.Store(true)
+			query := values[at : at+s.width]
+			if row := *c.find(query); row != 0 && c.isRow(row, query) {
+				tally[row]++
+			} else {
+				failed.Store(true)
+			}
 		}
 	})
 	return c.tallies, !failed.Load()
 }
 
-// index fills the slots, unless a row repeats.
-func (c *counter[T]) index(length int) bool {
-	c.slots = resize(c.slots, 2<<bits.Len(uint(length)))
+// index fills the slots, unless a row repeats, or two have one slot where that is direct.
+func (c *counter[T]) index(length int, direct bool) bool {
+	size := 2 << bits.Len(uint(length))
+	if direct {
+		size = 1 << bits.Len(uint(max(length-1, 0)))
+	}
+	c.isDirect, c.slots = direct, resize(c.slots, size)
 	clear(c.slots)
 	for row := range length {
 		slot := c.find(c.rows[row*c.width:][:c.width])
@@ -122,8 +130,15 @@ func (c *counter[T]) index(length int) bool {
 	return true
 }
 
-// find returns the slot that has a row, or the free one where it would go.
+func (c *counter[T]) isRow(number uint32, row []T) bool {
+	return slices.Equal(c.rows[int(number-1)*c.width:][:c.width], row)
+}
+
+// find returns the slot that has a row, or the one where it would go.
 func (c *counter[T]) find(row []T) *uint32 {
+	if c.isDirect {
+		return &c.slots[curve.Limbs(&row[0])[0]&uint64(len(c.slots)-1)]
+	}
 	var hash uint64
 	for i := range row {
 		limbs := curve.Limbs(&row[i])
@@ -132,7 +147,7 @@ func (c *counter[T]) find(row []T) *uint32 {
 	}
 	for ; ; hash++ {
 		slot := &c.slots[hash&uint64(len(c.slots)-1)]
-		if *slot == 0 || slices.Equal(c.rows[int(*slot-1)*c.width:][:c.width], row) {
+		if *slot == 0 || c.isRow(*slot, row) {
 			return slot
 		}
 	}
