@@ -137,7 +137,7 @@ linters:
           deny: *ours
         library:
           list-mode: lax
-          files: ["${base-path}/prover/**", "${base-path}/setup/**", "${base-path}/r1cs/**", "${base-path}/circom/**", "${base-path}/stdhints/**", "!$test"]
+          files: ["${base-path}/prover/**", "${base-path}/setup/**", "${base-path}/r1cs/**", "${base-path}/hints/**", "${base-path}/circom/**", "${base-path}/stdhints/**", "!$test"]
           deny:
             - {pkg: github.com/gnitro/gnitro/cli, desc: it is above the library}
             - {pkg: github.com/gnitro/gnitro/service, desc: it is above the library}

@@ -46,7 +46,7 @@ IN_WORKSPACE = GOWORK=$(CURDIR)/build/workspace/go.work
 workspace:
 	rm -rf build/workspace && mkdir -p build/workspace && cd build/workspace && $(GO) work init ../.. ../../bench
 
-LIBRARY = ./prover ./setup ./r1cs ./poly ./circom ./backend/cpu
+LIBRARY = ./prover ./setup ./r1cs ./hints ./poly ./circom ./backend/cpu
 # How cards and their memory are shared out does not depend on gnark.
 OLD_GNARK_TESTS = -vet=off -short -skip 'Budget|Tables|Evicted|FitTogether|Pool' $(LIBRARY)
 

@@ -42,14 +42,17 @@ func differOn[F comparable](t *testing.T, f *curve.Field[F], name string, output
 	// The stand-in is bound as if it were gnark's own, so it is called only where the native gives up.
 	taken = true
 	r := newRun(s.program)
-	r.bound[0] = boundHint[F]{&r.hints[0], func(*big.Int, []*big.Int, []*big.Int) error { taken = false; return nil }, true}
+	r.bound[0] = boundHint[F]{
+		hintUse: &r.hints[0], isGnarks: true, native: r.hints[0].ours,
+		function: func(*big.Int, []*big.Int, []*big.Int) error { taken = false; return nil },
+	}
 	wires := slices.Repeat([]F{f.One}, s.Wires)
 	copies, want := make([]*big.Int, len(inputs)), make([]*big.Int, outputs)
 	for i, input := range inputs {
 		f.SetBigInt(&wires[1+i], input)
 		copies[i] = new(big.Int).Set(input)
 	}
-	require.NoError(t, r.execute(t.Context(), wires, nil, 2).err)
+	require.NoError(t, r.execute(t.Context(), wires, Callbacks[F]{}, 2).err)
 	if !taken {
 		return false
 	}
@@ -111,19 +114,25 @@ func testNativeHints[F comparable](t *testing.T, f *curve.Field[F]) {
 
 func TestNativeCountAgreesWithGnarks(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
-	for _, shape := range []struct{ rows, width, queries int }{{1, 1, 1}, {300, 1, 20000}, {70, 3, 9000}, {5, 300, 40}} {
+	// A table's last column is its row's number, shifted by 0, 1 or 2 times so many bits. With no shift the
+	// rows have a slot each, with 20 they are words that share their low bits, and with 100 they are no words.
+	for _, shape := range []struct{ rows, width, queries, shift int }{
+		{1, 1, 1, 0}, {300, 1, 20000, 0}, {256, 1, 500, 0}, {300, 1, 5000, 20}, {300, 1, 20000, 100}, {70, 3, 9000, 0}, {70, 3, 900, 100}, {5, 300, 40, 100},
+	} {
 		inputs := []*big.Int{integer(shape.rows), integer(shape.width)}
 		for row := range shape.rows {
 			inputs = append(inputs, slices.Repeat([]*big.Int{integer(row % 2)}, shape.width-1)...)
-			inputs = append(inputs, new(big.Int).Lsh(integer(row), uint(row%3*100)))
+			inputs = append(inputs, new(big.Int).Lsh(integer(row), uint(row%3*shape.shift)))
 		}
 		for range shape.queries {
 			inputs = append(inputs, inputs[2+rng.IntN(1+rng.IntN(shape.rows))*shape.width:][:shape.width]...)
 		}
 		require.True(t, differ(t, countHint, shape.rows, inputs...))
 		require.False(t, differ(t, countHint, shape.rows+1, inputs...))
-		inputs[len(inputs)-1] = integer(1 << 40)
-		require.False(t, differ(t, countHint, shape.rows, inputs...), "a query is absent")
+		for _, absent := range []*big.Int{integer(1 << 60), integer(shape.rows), new(big.Int).Lsh(integer(1), 90)} {
+			inputs[len(inputs)-1] = absent
+			require.False(t, differ(t, countHint, shape.rows, inputs...), "the query %v is absent", absent)
+		}
 	}
 	one, two := integer(1), integer(2)
 	require.False(t, differ(t, countHint, 2, two, one, one, one, one), "a row repeats")
@@ -134,6 +143,12 @@ func TestNativeCountAgreesWithGnarks(t *testing.T) {
 
 func TestNativeRatioAgreesWithGnarks(t *testing.T) {
 	rng := rand.New(rand.NewPCG(6, 6))
+	ratioHints := []string{
+		std + "algebra/emulated/sw_emulated.rationalReconstructExt",
+		std + "algebra/emulated/sw_bn254.rationalReconstructExtG2",
+		std + "algebra/emulated/sw_bls12381.rationalReconstructExtG2",
+		std + "algebra/emulated/sw_bw6761.rationalReconstructExtG2",
+	}
 	for i, id := range []ecc.ID{ecc.SECP256K1, ecc.BN254, ecc.BLS12_381, ecc.BW6_761} {
 		r := id.ScalarField()
 		count := (r.BitLen() + 63) / 64

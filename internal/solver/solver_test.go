@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -146,7 +147,7 @@ func TestCancellingStopsTheSolve(t *testing.T) {
 func TestASolveWipesItsScratch(t *testing.T) {
 	s := compiled(t, gadget(func(api frontend.API, in variables) error {
 		sum := api.Add(in[0], must(api.NewHint(scramble, 1, api.Add(in[0], 1)))[0], 5)
-		api.AssertIsDifferent(api.Mul(sum, sum), 0)
+		api.AssertIsDifferent(api.Mul(sum, sum), api.ToBinary(in[0], 2*pageWires)[0])
 		return nil
 	}).compile(t, 1), Config{})
 	r := newRun(s.program)
@@ -157,6 +158,23 @@ func TestASolveWipesItsScratch(t *testing.T) {
 	require.NotEmpty(t, temporaries)
 	require.Equal(t, make([]element, len(temporaries)), temporaries)
 	require.Equal(t, []big.Word{0}, integer)
+	require.Equal(t, make([]word, s.Wires), r.wireWords)
+}
+
+func TestReportedWiresAreFinal(t *testing.T) {
+	job := must(workloads.Merkle(ecc.BN254, 100, rand.NewChaCha8([32]byte{})).Compile())
+	s := compiled(t, job.System, Config{})
+	want, wires := must(oracle(s, job.Witness)), make([]element, s.Wires)
+	counts := []int{0}
+	require.NoError(t, s.Solve(t.Context(), wires, job.Witness, Callbacks[element]{Solved: func(count int) {
+		last := counts[len(counts)-1]
+		if assert.Greater(t, count, last) {
+			assert.True(t, slices.Equal(want[last:count], wires[last:count]), "wires %d to %d", last, count)
+		}
+		counts = append(counts, count)
+	}}, gnarksolver.WithNbTasks(2)))
+	// The paths are independent, and could all end together. They are to end one after another.
+	require.Greater(t, len(counts), 20)
 }
 
 func TestOneTaskAtATimeIsHonoured(t *testing.T) {
