@@ -76,6 +76,11 @@ var hints = map[string]hint{
 	curves + "implicitChordHint":   {slope(8, chordFromDouble), divisionCost},
 	curves + "combChainLambdaHint": {slope(6, chordFromSum), divisionCost},
 
+	algebra + "fields_bn254.inverseE2Hint":    {quadraticDivision(bn254Base, 2), divisionCost},
+	algebra + "fields_bn254.divE2Hint":        {quadraticDivision(bn254Base, 4), divisionCost},
+	algebra + "fields_bls12381.inverseE2Hint": {quadraticDivision(bls12381Base, 2), divisionCost},
+	algebra + "fields_bls12381.divE2Hint":     {quadraticDivision(bls12381Base, 4), divisionCost},
+
 	curves + "rationalReconstructExt":                {ratio, latticeCost},
 	algebra + "sw_bn254.rationalReconstructExtG2":    {ratio, latticeCost},
 	algebra + "sw_bls12381.rationalReconstructExtG2": {ratio, latticeCost},

@@ -3,8 +3,6 @@ package emulated
 // maxDegree bounds the work for one term. With limbs of the usual 64 bits, maxLimbBits allows a degree of three.
 const maxDegree = 16
 
-var unit = polynomial{[]int256{{w0: 1}}, 1}
-
 // evaluate is polyMvHint: a sum of terms, each a signed coefficient times powers of the variables.
 //
 // It takes the width; the numbers of the modulus's limbs, of terms and of variables; the witnessSizes; each
@@ -44,42 +42,44 @@ func evaluate(s *Scratch) bool {
 
 // addTerm adds a coefficient times powers of the variables to a sum. The exponents are words of the inputs.
 func (s *Scratch) addTerm(sum []int256, coefficient polynomial, variables []polynomial, exponents []uint64) bool {
-	var list [maxDegree + 1]*polynomial
-	factors := list[:0]
-	if coefficient.bits != 1 {
-		factors = append(factors, &coefficient)
+	var list [maxDegree]int32
+	factors, ok := listFactors(list[:0], exponents, s.in.width)
+	if !ok {
+		return false
 	}
-	for i, width := 0, s.in.width; i < len(variables); i++ {
-		exponent := exponents[i*width:][:width]
-		excess := exponent[1] | exponent[2] | exponent[3]
-		for _, word := range exponent[int256Words:] {
-			excess |= word
-		}
-		if exponent[0]|excess == 0 {
-			continue
-		}
-		if excess != 0 || exponent[0] > uint64(len(list)-len(factors)) {
-			return false
-		}
-		for range exponent[0] {
-			factors = append(factors, &variables[i])
-		}
+	partial := coefficient
+	if isOne := coefficient.bits == 1; isOne && len(factors) > 0 {
+		partial, factors = variables[factors[0]], factors[1:]
 	}
-	switch len(factors) {
-	case 0:
-		return addLimbs(sum, unit)
-	case 1:
-		return addLimbs(sum, *factors[0])
+	if len(factors) == 0 {
+		return addLimbs(sum, partial)
 	}
-
-	used := s.limbs.used
-	partial, last := *factors[0], len(factors)-1
-	for _, factor := range factors[1:last] {
-		var fits bool
-		if partial, fits = s.times(partial, *factor); !fits {
+	used, last := s.limbs.used, len(factors)-1
+	for _, factor := range factors[:last] {
+		if partial, ok = s.times(partial, variables[factor]); !ok {
 			return false
 		}
 	}
 	s.limbs.used = used // The next term can overwrite the partial products.
-	return addProduct(sum, partial, *factors[last])
+	return s.addProduct(sum, partial, variables[factors[last]])
+}
+
+// listFactors appends the index of each variable as often as its exponent says, and fails beyond the list's capacity.
+func listFactors(list []int32, exponents []uint64, width int) (_ []int32, ok bool) {
+	var excess uint64
+	for variable := int32(0); len(exponents) >= int256Words; variable++ {
+		exponent := exponents[0]
+		excess |= exponents[1] | exponents[2] | exponents[3]
+		for i := int256Words; i < width; i++ {
+			excess |= exponents[i]
+		}
+		for exponents = exponents[width:]; exponent > 0; exponent-- {
+			if len(list) == cap(list) {
+				return nil, false
+			}
+			list = list[:len(list)+1]
+			list[len(list)-1] = variable
+		}
+	}
+	return list, excess == 0
 }

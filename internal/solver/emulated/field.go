@@ -59,3 +59,11 @@ func (f *field) mul(x, y natural) natural { return f.reduce(f.s.mul(x, y)) }
 
 // div fails where y has no inverse, and for an even modulus.
 func (f *field) div(x, y natural) (_ natural, ok bool) { return f.s.divideModulo(x, y, f.modulus) }
+
+// divOr is div, with a fallback for a y of 0.
+func (f *field) divOr(x, y, fallback natural) (_ natural, ok bool) {
+	if len(y) == 0 {
+		return fallback, true
+	}
+	return f.div(x, y)
+}

@@ -63,7 +63,7 @@ func productBits(a, b polynomial) int {
 // times returns a·b, unless its limbs could exceed maxLimbBits.
 func (s *Scratch) times(a, b polynomial) (_ polynomial, fits bool) {
 	product := s.limbs.take(productLength(len(a.limbs), len(b.limbs)))
-	return polynomial{product, productBits(a, b)}, addProduct(product, a, b)
+	return polynomial{product, productBits(a, b)}, s.addProduct(product, a, b)
 }
 
 // addLimbs adds a to a sum. It fails if that has too few limbs, or if one of them then exceeds maxLimbBits.
@@ -71,16 +71,14 @@ func addLimbs(sum []int256, a polynomial) bool {
 	if len(a.limbs) > len(sum) {
 		return false
 	}
-	var tops uint64
 	for i, limb := range a.limbs {
 		sum[i] = sum[i].add(limb)
-		tops |= sum[i].w3
 	}
-	return tops>>(maxLimbBits-192) == 0
+	return areBounded(sum[:len(a.limbs)])
 }
 
 // addProduct adds a·b to a sum. It fails if that has too few limbs, or if one of them could exceed maxLimbBits.
-func addProduct(sum []int256, a, b polynomial) bool {
+func (s *Scratch) addProduct(sum []int256, a, b polynomial) bool {
 	if len(a.limbs) == 0 || len(b.limbs) == 0 {
 		return true
 	}
@@ -92,55 +90,24 @@ func addProduct(sum []int256, a, b polynomial) bool {
 		a, b = b, a
 	}
 	// From here on, b's limbs have two words at most.
-	column := columnOfWide
 	switch {
+	case a.bits <= 64 && min(len(a.limbs), len(b.limbs)) >= minColumnLimbs:
+		s.addLong(sum, a.limbs, b.limbs)
 	case a.bits <= 64:
-		column = columnOfWords
+		addOneWordByOne(sum, a.limbs, b.limbs)
 	case a.bits <= 128 && b.bits <= 64:
-		column = columnOfTwoWordsByOne
+		addTwoWordsByOne(sum, a.limbs, b.limbs)
+	default:
+		addWideByTwoWords(sum, a.limbs, b.limbs)
 	}
+	return areBounded(sum[:length])
+}
+
+// areBounded reports whether no limb exceeds maxLimbBits.
+func areBounded(limbs []int256) bool {
 	var tops uint64
-	for k := range sum[:length] {
-		first, last := max(k-len(b.limbs)+1, 0), min(k, len(a.limbs)-1)
-		total := sum[k].add(column(a.limbs[first:last+1], b.limbs[k-last:k-first+1]))
-		sum[k] = total
-		tops |= total.w3
+	for i := range limbs {
+		tops |= limbs[i].w3
 	}
 	return tops>>(maxLimbBits-192) == 0
-}
-
-// columnOfWords adds up the products of a's limbs with b's in reverse order, for limbs of one word.
-func columnOfWords(a, b []int256) int256 {
-	var w0, w1, w2, carry uint64
-	for i, j := 0, len(b)-1; i < len(a) && j >= 0; i, j = i+1, j-1 {
-		high, low := bits.Mul64(a[i].w0, b[j].w0)
-		w0, carry = bits.Add64(w0, low, 0)
-		w1, carry = bits.Add64(w1, high, carry)
-		w2, _ = bits.Add64(w2, 0, carry)
-	}
-	return int256{w0, w1, w2, 0}
-}
-
-// columnOfTwoWordsByOne is columnOfWords where a's limbs have two words.
-func columnOfTwoWordsByOne(a, b []int256) (sum int256) {
-	for i, j := 0, len(b)-1; i < len(a) && j >= 0; i, j = i+1, j-1 {
-		high0, low0 := bits.Mul64(a[i].w0, b[j].w0)
-		high1, low1 := bits.Mul64(a[i].w1, b[j].w0)
-		middle, carry := bits.Add64(high0, low1, 0)
-		high1, _ = bits.Add64(high1, 0, carry)
-		sum = sum.add(int256{low0, middle, high1, 0})
-	}
-	return sum
-}
-
-// columnOfWide is columnOfWords where a's limbs have any size, and b's two words.
-func columnOfWide(a, b []int256) (sum int256) {
-	for i, j := 0, len(b)-1; i < len(a) && j >= 0; i, j = i+1, j-1 {
-		sum = sum.add(a[i].mulWord(b[j].w0))
-		if b[j].w1 != 0 {
-			high := a[i].mulWord(b[j].w1)
-			sum = sum.add(int256{0, high.w0, high.w1, high.w2})
-		}
-	}
-	return sum
 }

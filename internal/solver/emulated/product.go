@@ -35,7 +35,7 @@ func (s *Scratch) putWitness(e *identity, sizes witnessSizes) (isNegative, ok bo
 	} else {
 		quotient, remainder = s.divide(s.sub(left, right), modulus)
 	}
-	if !addProduct(multipleSide, s.putInteger(quotient, sizes.quotient, e.width), e.modulus) ||
+	if !s.addProduct(multipleSide, s.putInteger(quotient, sizes.quotient, e.width), e.modulus) ||
 		!addLimbs(e.right, s.putInteger(remainder, sizes.remainder, e.width)) {
 		return false, false
 	}
@@ -60,7 +60,7 @@ func product(s *Scratch) bool {
 	}
 	sizes := witnessSizes{quotientLimbs, modulusLimbs, carries}
 	e := s.newIdentity(modulus, width, sizes)
-	if !addProduct(e.left, a, b) {
+	if !s.addProduct(e.left, a, b) {
 		return false
 	}
 	_, ok := s.putWitness(&e, sizes)

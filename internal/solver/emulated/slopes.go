@@ -17,14 +17,6 @@ func slope(inputs int, formula slopeFormula) func(*Scratch) bool {
 	}
 }
 
-// divOr returns the fallback for a vertical line.
-func (f *field) divOr(rise, run, fallback natural) (natural, bool) {
-	if len(run) == 0 {
-		return fallback, true
-	}
-	return f.div(rise, run)
-}
-
 // tangentRise is 3x².
 func (f *field) tangentRise(x natural) natural { return f.mul(f.s.mul(x, x), three) }
 

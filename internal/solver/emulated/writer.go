@@ -59,17 +59,22 @@ func (w *writer) signed(x int256) {
 	}
 }
 
-// putInteger writes x in count limbs, and returns them.
+// putInteger writes x in count limbs, and returns them without the zeros at the top. With a modulus that is
+// a variable, gnark makes room for a quotient as long as the dividend.
 func (s *Scratch) putInteger(x natural, count, width int) polynomial {
 	p, fits := s.split(x, count, width)
 	if !fits {
 		s.out.failed = true
+		return p
 	}
 	for i := range p.limbs {
 		// A native modulus has more than three words, so these two are below it.
 		if words := s.out.next(); words != nil {
 			words[0], words[1] = p.limbs[i].w0, p.limbs[i].w1
 		}
+	}
+	for len(p.limbs) > 0 && p.limbs[len(p.limbs)-1] == (int256{}) {
+		p.limbs = p.limbs[:len(p.limbs)-1]
 	}
 	return p
 }
