@@ -23,7 +23,7 @@ type Vector = [columns]big.Int
 func Ratio(k, lambda, r *big.Int) *Vector {
 	var s reduction
 	for i := range s.basis {
-		s.basis[i] = new(Vector)
+		s.basis[i], s.gram[i] = new(Vector), new([rows]big.Int)
 	}
 	for i := range columns {
 		s.basis[i][i].Set(r)
@@ -65,7 +65,11 @@ type reduction struct {
 	bound big.Int
 	// gram[i][i] is the Gram determinant of row i and the independent rows before it, and so 0 where
 	// row i depends on those. For an independent j < i, gram[i][j]/gram[j][j] is μ(i, j).
-	gram    [rows][rows]big.Int
+	gram [rows]*[rows]big.Int
+	// known[i] is the number of entries at the start of gram[i] that are up to date.
+	known [rows]int
+	// swapped is from meetsLovasz: gram[k-1][k-1] times what that would be with rows k - 1 and k exchanged.
+	swapped big.Int
 	a, b, c big.Int // Scratch.
 }
 
@@ -94,10 +98,8 @@ func (s *reduction) reduce() *Vector {
 			return s.basis[i]
 		}
 	}
+	s.orthogonalise(0)
 	for k := 1; k < rows; {
-		if k == 1 {
-			s.orthogonalise(0)
-		}
 		s.orthogonalise(k)
 		for j := k - 1; j >= 0; j-- {
 			if s.sizeReduce(k, j) && s.isShort(k) {
@@ -108,15 +110,36 @@ func (s *reduction) reduce() *Vector {
 			k++
 			continue
 		}
-		s.basis[k-1], s.basis[k] = s.basis[k], s.basis[k-1]
+		s.swap(k)
 		k = max(k-1, 1)
 	}
 	return nil
 }
 
+// swap exchanges rows k - 1 and k, after meetsLovasz has failed for them. Both keep their entries for the rows
+// before them, and so do the later rows.
+func (s *reduction) swap(k int) {
+	upper, lower := s.gram[k], s.gram[k-1]
+	s.a.QuoRem(&s.swapped, &lower[k-1], &s.b)
+	lower[k-1].Set(&upper[k-1])
+	upper[k-1].Set(&s.a)
+	s.basis[k-1], s.basis[k] = s.basis[k], s.basis[k-1]
+	s.gram[k-1], s.gram[k] = upper, lower
+	s.known[k-1], s.known[k] = k, k
+	if upper[k].Sign() != 0 {
+		// Both rows are independent, so the determinant up to the second stays.
+		lower[k].Set(&upper[k])
+		s.known[k]++
+	}
+	for i := k + 1; i < rows; i++ {
+		s.known[i] = min(s.known[i], k-1)
+	}
+}
+
 // orthogonalise fills gram[i], given the rows before it. Every division is exact.
 func (s *reduction) orthogonalise(i int) {
-	for j := 0; j <= i; j++ {
+	for ; s.known[i] <= i; s.known[i]++ {
+		j := s.known[i]
 		if j < i && !s.independent(j) {
 			continue
 		}
@@ -156,7 +179,7 @@ func (s *reduction) meetsLovasz(k int) bool {
 		return true
 	}
 	mu, previous := &s.gram[k][k-1], &s.gram[k-1][k-1]
-	s.c.Add(s.a.Mul(&s.gram[k][k], s.gramBefore(k-1)), s.b.Mul(mu, mu))
-	s.a.Mul(&s.c, big.NewInt(deltaDenominator))
+	s.swapped.Add(s.a.Mul(&s.gram[k][k], s.gramBefore(k-1)), s.b.Mul(mu, mu))
+	s.a.Mul(&s.swapped, big.NewInt(deltaDenominator))
 	return s.a.Cmp(s.b.Mul(s.c.Mul(previous, previous), big.NewInt(deltaNumerator))) >= 0
 }
