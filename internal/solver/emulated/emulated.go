@@ -6,7 +6,7 @@
 package emulated
 
 // Integers is a list of non-negative integers of Width 64-bit words each, lowest word first.
-// Width must be enough for the native modulus.
+// Every call is declined unless Width is enough for the native modulus, and that has more than 192 bits.
 type Integers struct {
 	Limbs []uint64
 	Width int
@@ -51,17 +51,20 @@ const (
 	curves     = algebra + "sw_emulated."
 )
 
+// These are fitted to BenchmarkHints on a Xeon at 2.6 GHz.
 var (
-	productCost  = cost{100, 4, 20}
-	smallCost    = cost{40, 0, 0}
-	divisionCost = cost{1000, 10, 8000}
-	latticeCost  = cost{3_000_000, 0, 0}
+	productCost    = cost{300, 10, 9}
+	evaluationCost = cost{600, 10, 9}
+	paddingCost    = cost{300, 14, 0}
+	smallCost      = cost{80, 0, 0}
+	divisionCost   = cost{800, 40, 4000}
+	latticeCost    = cost{560_000, 0, 0}
 )
 
 var hints = map[string]hint{
 	arithmetic + "mulHint":            {product, productCost},
-	arithmetic + "polyMvHint":         {evaluate, productCost},
-	arithmetic + "subPaddingHint":     {padding, productCost},
+	arithmetic + "polyMvHint":         {evaluate, evaluationCost},
+	arithmetic + "subPaddingHint":     {padding, paddingCost},
 	arithmetic + "smallMulHint":       {smallProduct, smallCost},
 	arithmetic + "smallCheckZeroHint": {smallQuotient, smallCost},
 	arithmetic + "InverseHint":        {inverse, divisionCost},

@@ -132,6 +132,9 @@ func (s *Scratch) divide(x, y natural) (quotient, remainder natural) {
 	if x.compare(y) < 0 {
 		return nil, x
 	}
+	if len(y) == 1 {
+		return s.divideByWord(x, y[0])
+	}
 	n, shift := len(y), uint(bits.LeadingZeros64(y[len(y)-1]))
 	rest, divisor := s.shiftedLeft(x, shift), s.shiftedLeft(y, shift)[:n]
 	// Adding multiples of 2^(64n) - divisor subtracts those of the divisor, with the loop that products use.
@@ -157,8 +160,18 @@ func (s *Scratch) divide(x, y natural) (quotient, remainder natural) {
 	return trimmed(quotient), trimmed(rest[:n])
 }
 
-// estimateDigit returns part/divisor or one more. The divisor has its top bit set, the part has one
-// word more, and their quotient fits a word.
+func (s *Scratch) divideByWord(x natural, y uint64) (quotient, remainder natural) {
+	words := s.words.take(len(x) + 1)
+	var rest uint64
+	for i := len(x) - 1; i >= 0; i-- {
+		words[i], rest = bits.Div64(rest, x[i], y)
+	}
+	words[len(x)] = rest
+	return trimmed(words[:len(x)]), trimmed(words[len(x):])
+}
+
+// estimateDigit returns part/divisor or one more. The divisor has two words or more and its top bit set,
+// the part has one word more, and their quotient fits a word.
 func estimateDigit(part, divisor []uint64) uint64 {
 	n := len(divisor)
 	top := divisor[n-1]
@@ -166,7 +179,7 @@ func estimateDigit(part, divisor []uint64) uint64 {
 		return 1<<64 - 1 // The quotient is above 2^64·top/(top + 1), which is above 2^64 - 2.
 	}
 	digit, rest := bits.Div64(part[n], part[n-1], top)
-	for overflow := uint64(0); n > 1 && overflow == 0; digit-- {
+	for overflow := uint64(0); overflow == 0; digit-- {
 		if high, low := bits.Mul64(digit, divisor[n-2]); high < rest || high == rest && low <= part[n-2] {
 			break
 		}
