@@ -23,22 +23,22 @@ func init() { solver.RegisterHint(reduceHint, invertHint) }
 
 // smallField is BabyBear's arithmetic on elements of type E, either in a circuit or outside one.
 type smallField[E any] interface {
-	constant(c uint64) E
-	add(a, b E) E
-	mul(a, b E) E
-	power7(a E) E
-	invert(a [4]E) [4]E
+	Constant(c uint64) E
+	Add(a, b E) E
+	Mul(a, b E) E
+	Power7(a E) E
+	Invert(a [4]E) [4]E
 }
 
 func mulExtension[E any](f smallField[E], a, b [4]E) (product [4]E) {
 	for k := range product {
-		product[k] = f.constant(0)
+		product[k] = f.Constant(0)
 		for i := range a {
-			term := f.mul(a[i], b[(k-i+4)%4])
+			term := f.Mul(a[i], b[(k-i+4)%4])
 			if i > k {
-				term = f.mul(term, f.constant(nonResidue))
+				term = f.Mul(term, f.Constant(nonResidue))
 			}
-			product[k] = f.add(product[k], term)
+			product[k] = f.Add(product[k], term)
 		}
 	}
 	return product
@@ -47,21 +47,21 @@ func mulExtension[E any](f smallField[E], a, b [4]E) (product [4]E) {
 // plainField computes outside a circuit, on reduced values.
 type plainField struct{}
 
-func (plainField) constant(c uint64) uint64 { return c % babyBear }
-func (plainField) add(a, b uint64) uint64   { return (a + b) % babyBear }
-func (plainField) mul(a, b uint64) uint64   { return a * b % babyBear }
+func (plainField) Constant(c uint64) uint64 { return c % babyBear }
+func (plainField) Add(a, b uint64) uint64   { return (a + b) % babyBear }
+func (plainField) Mul(a, b uint64) uint64   { return a * b % babyBear }
 
-func (f plainField) power7(a uint64) uint64 {
-	cube := f.mul(f.mul(a, a), a)
-	return f.mul(f.mul(cube, cube), a)
+func (f plainField) Power7(a uint64) uint64 {
+	cube := f.Mul(f.Mul(a, a), a)
+	return f.Mul(f.Mul(cube, cube), a)
 }
 
-// invert multiplies by conjugates until the denominator is in the base field. It takes 0 to 0.
-func (f plainField) invert(a [4]uint64) [4]uint64 {
+// Invert multiplies by conjugates until the denominator is in the base field. It takes 0 to 0.
+func (f plainField) Invert(a [4]uint64) [4]uint64 {
 	const minusOne = babyBear - 1
-	conjugate := [4]uint64{a[0], f.mul(a[1], minusOne), a[2], f.mul(a[3], minusOne)}
+	conjugate := [4]uint64{a[0], f.Mul(a[1], minusOne), a[2], f.Mul(a[3], minusOne)}
 	even := mulExtension(f, a, conjugate)
-	conjugate = mulExtension(f, conjugate, [4]uint64{even[0], 0, f.mul(even[2], minusOne), 0})
+	conjugate = mulExtension(f, conjugate, [4]uint64{even[0], 0, f.Mul(even[2], minusOne), 0})
 	norm := new(big.Int).SetUint64(mulExtension(f, a, conjugate)[0])
 	norm.ModInverse(norm, babyBearModulus)
 	return mulExtension(f, conjugate, [4]uint64{norm.Uint64()})
@@ -79,7 +79,7 @@ type circuitField struct {
 	checker frontend.Rangechecker
 }
 
-func (circuitField) constant(c uint64) lazy { return lazy{c, new(big.Int).SetUint64(c)} }
+func (circuitField) Constant(c uint64) lazy { return lazy{c, new(big.Int).SetUint64(c)} }
 
 // checked constrains a value to be below the modulus.
 func (f circuitField) checked(value frontend.Variable) lazy {
@@ -88,11 +88,11 @@ func (f circuitField) checked(value frontend.Variable) lazy {
 	return lazy{value, big.NewInt(babyBear - 1)}
 }
 
-func (f circuitField) add(a, b lazy) lazy {
+func (f circuitField) Add(a, b lazy) lazy {
 	return lazy{f.api.Add(a.value, b.value), new(big.Int).Add(a.bound, b.bound)}
 }
 
-func (f circuitField) mul(a, b lazy) lazy {
+func (f circuitField) Mul(a, b lazy) lazy {
 	if a.bound.BitLen() > lazyBits {
 		a = f.reduce(a)
 	}
@@ -102,8 +102,8 @@ func (f circuitField) mul(a, b lazy) lazy {
 	return lazy{f.api.Mul(a.value, b.value), new(big.Int).Mul(a.bound, b.bound)}
 }
 
-// power7 reduces only before and after, since seven reduced factors fit the native field.
-func (f circuitField) power7(a lazy) lazy {
+// Power7 reduces only before and after, since seven reduced factors fit the native field.
+func (f circuitField) Power7(a lazy) lazy {
 	a = f.reduce(a)
 	cube := f.api.Mul(a.value, a.value, a.value)
 	return f.reduce(lazy{f.api.Mul(cube, cube, a.value), new(big.Int).Exp(a.bound, big.NewInt(7), nil)})
@@ -120,7 +120,7 @@ func (f circuitField) reduce(a lazy) lazy {
 	return f.checked(remainder)
 }
 
-func (f circuitField) invert(a [4]lazy) (inverse [4]lazy) {
+func (f circuitField) Invert(a [4]lazy) (inverse [4]lazy) {
 	for i, value := range f.hint(invertHint, 4, a[0].value, a[1].value, a[2].value, a[3].value) {
 		inverse[i] = f.checked(value)
 	}
@@ -151,7 +151,7 @@ func invertHint(_ *big.Int, inputs, outputs []*big.Int) error {
 	for i := range a {
 		a[i] = new(big.Int).Mod(inputs[i], babyBearModulus).Uint64()
 	}
-	for i, coordinate := range (plainField{}).invert(a) {
+	for i, coordinate := range (plainField{}).Invert(a) {
 		outputs[i].SetUint64(coordinate)
 	}
 	return nil

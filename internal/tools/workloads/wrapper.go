@@ -38,10 +38,10 @@ func fold[E any](f smallField[E], seed E, rows [foldingSteps][spongeRate]E) [4]E
 		permute(f, &state)
 		challenge, point := [4]E(state[:4]), [4]E(state[4:8])
 		for at := 0; at < spongeRate; at += 4 {
-			point[0] = f.add(point[0], f.constant(1))
-			term := mulExtension(f, [4]E(row[at:]), f.invert(point))
+			point[0] = f.Add(point[0], f.Constant(1))
+			term := mulExtension(f, [4]E(row[at:]), f.Invert(point))
 			for i, scaled := range mulExtension(f, sum, challenge) {
-				sum[i] = f.add(scaled, term[i])
+				sum[i] = f.Add(scaled, term[i])
 			}
 		}
 	}
@@ -57,7 +57,7 @@ func permute[E any](f smallField[E], state *[spongeWidth]E) {
 			boxes, mix = 1, mixPartial[E]
 		}
 		for i := range boxes {
-			state[i] = f.power7(f.add(state[i], f.constant(constants.Uint64()%babyBear)))
+			state[i] = f.Power7(f.Add(state[i], f.Constant(constants.Uint64()%babyBear)))
 		}
 		mix(f, state)
 	}
@@ -67,28 +67,28 @@ func permute[E any](f smallField[E], state *[spongeWidth]E) {
 func mixFull[E any](f smallField[E], state *[spongeWidth]E) {
 	for at := 0; at < spongeWidth; at += 4 {
 		x := [4]E(state[at:])
-		sum := f.add(f.add(x[0], x[1]), f.add(x[2], x[3]))
+		sum := f.Add(f.Add(x[0], x[1]), f.Add(x[2], x[3]))
 		for i := range x {
 			next := x[(i+1)%4]
-			state[at+i] = f.add(f.add(sum, x[i]), f.add(next, next))
+			state[at+i] = f.Add(f.Add(sum, x[i]), f.Add(next, next))
 		}
 	}
 	for i := range 4 {
-		sum := f.add(f.add(state[i], state[i+4]), f.add(state[i+8], state[i+12]))
+		sum := f.Add(f.Add(state[i], state[i+4]), f.Add(state[i+8], state[i+12]))
 		for at := i; at < spongeWidth; at += 4 {
-			state[at] = f.add(state[at], sum)
+			state[at] = f.Add(state[at], sum)
 		}
 	}
 }
 
 // mixPartial multiplies by a matrix of ones plus a diagonal of powers of two.
 func mixPartial[E any](f smallField[E], state *[spongeWidth]E) {
-	sum := f.constant(0)
+	sum := f.Constant(0)
 	for _, x := range state {
-		sum = f.add(sum, x)
+		sum = f.Add(sum, x)
 	}
 	for i, x := range state {
-		state[i] = f.add(sum, f.mul(x, f.constant(1<<i)))
+		state[i] = f.Add(sum, f.Mul(x, f.Constant(1<<i)))
 	}
 }
 
