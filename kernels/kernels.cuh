@@ -8,6 +8,7 @@
 #include "field/vector.cuh"
 #include "msm/accumulate.cuh"
 #include "msm/reduce.cuh"
+#include "msm/repeats.cuh"
 #include "msm/tables.cuh"
 #include "ntt/ntt.cuh"
 #include "sparse/sparse.cuh"
@@ -25,13 +26,16 @@
   KERNEL(F##_ntt_up, NttPass<F, false>)        \
   KERNEL(F##_ntt_down, NttPass<F, true>)
 
-#define PARTITION_KERNELS(Scalar)               \
-  KERNEL(Scalar##_digits, SignedDigits<Scalar>) \
-  KERNEL(count_windows, Count<Windows>)         \
-  KERNEL(scan_groups, ScanGroups)               \
-  KERNEL(scatter_windows, Scatter<Windows>)     \
-  KERNEL(count_groups, Count<Groups>)           \
-  KERNEL(scan_buckets, ScanBuckets)             \
+#define PARTITION_KERNELS(Scalar)                    \
+  KERNEL(Scalar##_digits, SignedDigits<Scalar>)      \
+  KERNEL(Scalar##_find_leaders, FindLeaders<Scalar>) \
+  KERNEL(number_classes, NumberClasses)              \
+  KERNEL(join_classes, JoinClasses)                  \
+  KERNEL(count_windows, Count<Windows>)              \
+  KERNEL(scan_groups, ScanGroups)                    \
+  KERNEL(scatter_windows, Scatter<Windows>)          \
+  KERNEL(count_groups, Count<Groups>)                \
+  KERNEL(scan_buckets, ScanBuckets)                  \
   KERNEL(scatter_groups, Scatter<Groups>)
 
 template <class F>
@@ -49,6 +53,7 @@ using Hot = std::conditional_t<F::Parameters::kLimbs <= 8, F, Cold<F>>;
   KERNEL(G##_fold, Fold<G<Hot<Base>>>)                       \
   KERNEL(G##_decode, DecodePoints<G<Cold<Base>>>)            \
   KERNEL(G##_bit_sums, BitSums<G<Cold<Base>>>)               \
+  KERNEL(G##_normalize, Normalize<G<Cold<Base>>>)            \
   KERNEL(G##_build_tables, BuildTables<G<Hot<Base>>>)        \
   KERNEL(G##_multiples_table, MultiplesTable<G<Cold<Base>>>) \
   KERNEL(G##_multiples, Multiples<G<Hot<Base>>, Scalar>)

@@ -20,9 +20,10 @@ type bases[F, P comparable] struct {
 	points    []P
 	selection ops.Selection
 	minLength int
+	repeats   bool
 
 	mutex    sync.Mutex
-	selected []F
+	selected []F // A copy of the scalars, where they must be gathered or changed.
 }
 
 func (g *group[F, P]) NewBases(points []P, use ops.Use) (ops.Bases[F, P], error) {
@@ -30,10 +31,11 @@ func (g *group[F, P]) NewBases(points []P, use ops.Use) (ops.Bases[F, P], error)
 	if err != nil {
 		return nil, err
 	}
-	return &bases[F, P]{
-		group: g, points: points, selection: use.Scalars, minLength: minLength,
-		selected: g.field.memory.allocate(len(use.Scalars)),
-	}, nil
+	b := &bases[F, P]{group: g, points: points, selection: use.Scalars, minLength: minLength, repeats: use.Repeats}
+	if use.Scalars != nil || use.Repeats {
+		b.selected = g.field.memory.allocate(len(points))
+	}
+	return b, nil
 }
 
 // Precompute builds nothing: gnark-crypto's MSM takes no tables.
@@ -41,20 +43,27 @@ func (*bases[F, P]) Precompute(context.Context, int) (int, error) { return 0, ni
 
 func (b *bases[F, P]) Free() error { return b.group.field.memory.free(b.selected) }
 
-func (b *bases[F, P]) MSM(_ context.Context, v ops.Vector[F]) (infinity P, err error) {
+func (b *bases[F, P]) MSM(ctx context.Context, v ops.Vector[F]) (P, error) {
+	return b.PartialMSM(ctx, v, 0, len(b.points))
+}
+
+func (b *bases[F, P]) PartialMSM(_ context.Context, v ops.Vector[F], begin, end int) (infinity P, err error) {
 	if err := ops.HasAtLeast(v, b.minLength); err != nil {
 		return infinity, err
 	}
-	scalars := elements(v)
-	if b.selection == nil {
-		return b.group.MultiExp(b.points, scalars[:len(b.points)])
+	points, scalars := b.points[begin:end], elements(v)
+	if b.selected == nil {
+		return b.group.MultiExp(points, scalars[begin:end])
 	}
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	for i, at := range b.selection {
-		b.selected[i] = scalars[at]
+	for i := begin; i < end; i++ {
+		b.selected[i] = scalars[b.selection.At(i)]
 	}
-	return b.group.MultiExp(b.points, b.selected)
+	if b.repeats {
+		return b.group.sumRepeating(points, b.selected[begin:end])
+	}
+	return b.group.MultiExp(points, b.selected[begin:end])
 }
 
 const (

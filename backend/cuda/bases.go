@@ -15,10 +15,10 @@ import (
 
 // bases owns all the scratch of its MSM, so that a proof allocates nothing.
 type bases[F, P comparable] struct {
-	group     *group[F, P]
-	priority  ops.Priority
-	minLength int
-	selection driver.Pointer
+	group            *group[F, P]
+	priority         ops.Priority
+	count, minLength int
+	selection        driver.Pointer
 
 	mutex sync.Mutex
 	msm   msm
@@ -36,7 +36,7 @@ func (g *group[F, P]) NewBases(points []P, use ops.Use) (ops.Bases[F, P], error)
 	if plan.Entries() > math.MaxUint32-tiles.SortEntries {
 		return nil, fmt.Errorf("an MSM of %d points is beyond the kernels' 32-bit indices", len(points))
 	}
-	b := &bases[F, P]{group: g, priority: use.Priority, minLength: minLength}
+	b := &bases[F, P]{group: g, priority: use.Priority, count: len(points), minLength: minLength}
 	return b, g.field.session.construct(use.Priority, func(q *queue) {
 		if len(points) > 0 {
 			b.selection = store(q, use.Scalars)
@@ -49,19 +49,24 @@ func (b *bases[F, P]) Free() error {
 	return b.group.field.session.run(ops.Normal, func(q *queue) { q.free(append(b.msm.allocations, b.selection)...) })
 }
 
-func (b *bases[F, P]) MSM(_ context.Context, scalars ops.Vector[F]) (infinity P, err error) {
+func (b *bases[F, P]) MSM(ctx context.Context, scalars ops.Vector[F]) (P, error) {
+	return b.PartialMSM(ctx, scalars, 0, b.count)
+}
+
+func (b *bases[F, P]) PartialMSM(_ context.Context, scalars ops.Vector[F], begin, end int) (sum P, err error) {
+	if err := ops.HasAtLeast(scalars, b.minLength); err != nil || begin == end {
+		return sum, err
+	}
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if err := ops.HasAtLeast(scalars, b.minLength); err != nil || b.msm.Points == 0 {
-		return infinity, err
+	t := terms{count: end - begin, points: b.msm.table.Add(begin * curve.SizeOf[P]()), scalars: address(scalars)}
+	if b.selection == 0 {
+		t.scalars = t.scalars.Add(begin * curve.SizeOf[F]())
+	} else {
+		t.selection = b.selection.Add(begin * msmplan.WordBytes)
 	}
-	defer clear(b.msm.result)
-	if err := b.group.field.session.run(b.priority, func(q *queue) {
-		b.msm.run(q, b.group.field.kernel("_digits"), address(scalars), b.selection)
-	}); err != nil {
-		return infinity, err
-	}
-	return b.group.Horner(b.msm.result), nil
+	err = b.group.field.session.run(b.priority, func(q *queue) { sum = b.group.sum(q, &b.msm, t) })
+	return sum, err
 }
 
 func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err error) {

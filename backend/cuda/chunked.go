@@ -42,24 +42,25 @@ func (b *chunkedBases[F, P]) Free() error {
 // Precompute builds nothing: a set is chunked only where memory is too short for tables.
 func (*chunkedBases[F, P]) Precompute(context.Context, int) (int, error) { return 0, nil }
 
-func (b *chunkedBases[F, P]) MSM(ctx context.Context, scalars ops.Vector[F]) (infinity P, err error) {
+func (b *chunkedBases[F, P]) MSM(ctx context.Context, scalars ops.Vector[F]) (P, error) {
+	return b.PartialMSM(ctx, scalars, 0, len(b.points))
+}
+
+func (b *chunkedBases[F, P]) PartialMSM(ctx context.Context, scalars ops.Vector[F], begin, end int) (infinity P, err error) {
 	if err := ops.HasAtLeast(scalars, b.minLength); err != nil {
 		return infinity, err
 	}
-	sums := make([]P, ceilDiv(len(b.points), b.plan.Points))
+	sums := make([]P, ceilDiv(end-begin, b.plan.Points))
 	defer clear(sums)
 	if err := b.group.field.session.eachChunk(ctx, b.Priority, len(sums), func(i int, in *slot) {
-		begin, end := i*b.plan.Points, min((i+1)*b.plan.Points, len(b.points))
-		points, selection := b.locate(in, begin, end)
-		first := address(scalars)
+		first := begin + i*b.plan.Points
+		t := terms{count: min(b.plan.Points, end-first), scalars: address(scalars)}
+		t.points, t.selection = b.locate(in, first, first+t.count)
 		if b.Scalars == nil {
-			first = first.Add(begin * curve.SizeOf[F]())
+			t.scalars = t.scalars.Add(first * curve.SizeOf[F]())
 		}
-		m := newMSM(in.queue, b.group.shape(), msmplan.New(end-begin, b.plan.Scalars, b.plan.Width, 1), points, in.suballocate)
-		defer clear(m.result)
-		if m.run(in.queue, b.group.field.kernel("_digits"), first, selection); in.err == nil {
-			sums[i] = b.group.Horner(m.result)
-		}
+		m := newMSM(in.queue, b.group.shape(), msmplan.New(t.count, b.plan.Scalars, b.plan.Width, 1), t.points, in.suballocate)
+		sums[i] = b.group.sum(in.queue, &m, t)
 	}); err != nil {
 		return infinity, err
 	}

@@ -92,6 +92,34 @@ func testRounds[F, P comparable](t *testing.T, f *curve.Field[F], g *curve.Group
 	}
 }
 
+// Results cannot tell whether scalars were merged, but the number of launches can.
+func TestEqualScalarsAreMergedOnlyWhereThatPays(t *testing.T) {
+	driver := testenv.Emulate(t)
+	session, err := ops.Open(testenv.GPU(t), curve.BN254)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, session.Close()) }()
+	scalars, distinct := make(fr.Vector, 900), make(fr.Vector, 900)
+	distinct.MustSetRandom()
+	bases, err := session.G1.NewBases(make([]bn254.G1Affine, len(scalars)), ops.Use{Repeats: true})
+	require.NoError(t, err)
+	v, err := session.Field.NewVector(len(scalars))
+	require.NoError(t, err)
+	launches := func(scalar func(i int) fr.Element) int {
+		for i := range scalars {
+			scalars[i] = scalar(i)
+		}
+		require.NoError(t, v.Upload(scalars))
+		before := driver.Launches(0)
+		_, err := bases.MSM(t.Context(), v)
+		require.NoError(t, err)
+		return driver.Launches(0) - before
+	}
+	unmerged := launches(func(i int) fr.Element { return distinct[i] })
+	require.Greater(t, launches(func(i int) fr.Element { return distinct[i%20] }), unmerged)
+	require.Equal(t, unmerged, launches(func(i int) fr.Element { return distinct[i%890] }), "few repeat")
+	require.Equal(t, unmerged, launches(func(int) fr.Element { return fr.NewElement(1 << 63) }), "narrow")
+}
+
 func TestTablesStayWithinTheirBudget(t *testing.T) {
 	testenv.Emulate(t) // A card rounds allocations up, and others may use it.
 	session, err := ops.Open(testenv.GPU(t), curve.BN254)

@@ -3,8 +3,11 @@ package cuda_test
 import (
 	"errors"
 	"os"
+	"slices"
 	"testing"
 
+	"github.com/consensys/gnark-crypto/ecc/bn254"
+	"github.com/consensys/gnark-crypto/ecc/bn254/fr"
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
@@ -13,6 +16,8 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cuda"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 	"github.com/gnitro/gnitro/internal/testing/testenv"
 	"github.com/gnitro/gnitro/prover"
@@ -158,6 +163,35 @@ func failLoadAndProof(t *testing.T, r *rig, opts ...prover.Option) {
 		require.NoError(t, r.precompute(p), "the tables after failing call %d", f.call)
 		require.NoError(t, p.Close())
 	})
+}
+
+// The provers here are too small to look for equal scalars. The kernels always run, since they decide what follows.
+func TestEveryCallOfAMergingMSMCanFail(t *testing.T) {
+	driver := testenv.Emulate(t)
+	unwiped := driver.UnwipedFrees()
+	session, err := ops.Open(testenv.GPU(t), curve.BN254)
+	require.NoError(t, err)
+	g1, scalar := curve.BN254.G1, new(fr.Element).MustSetRandom()
+	points := slices.Repeat([]bn254.G1Affine{g1.Generator}, 800)
+	bases, err := session.G1.NewBases(points, ops.Use{Repeats: true})
+	require.NoError(t, err)
+	v, err := session.Field.NewVector(len(points))
+	require.NoError(t, err)
+	require.NoError(t, v.Upload(slices.Repeat([]fr.Element{*scalar}, len(points))))
+
+	for call, struck := 1, true; struck; call++ {
+		driver.FailCall(call, testenv.UnknownError)
+		sum, err := bases.MSM(t.Context(), v)
+		if struck = driver.FailCall(0, 0) == 0; struck {
+			require.ErrorContains(t, err, "CUDA error 999", "call %d", call)
+			continue
+		}
+		require.NoError(t, err)
+		require.Equal(t, g1.Mul(g1.Sum(points), *scalar), sum)
+	}
+	require.NoError(t, session.Close())
+	require.Zero(t, driver.LiveObjects())
+	require.Equal(t, unwiped, driver.UnwipedFrees())
 }
 
 func TestEveryCallOfAnEvictionCanFail(t *testing.T) {

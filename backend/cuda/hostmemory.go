@@ -4,18 +4,23 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"unsafe"
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 )
 
-// pinnedStarts has the first byte of all pinned memory, which any card can copy from.
-var pinnedStarts sync.Map
+// allPinned maps the first byte of each pinned allocation, which any card can copy from, to its length.
+var allPinned sync.Map
 
-func isPinned(data []byte) (pinned bool) {
-	if len(data) > 0 {
-		_, pinned = pinnedStarts.Load(&data[0])
+// isPinned holds for any part of a pinned allocation.
+func isPinned(data []byte) bool {
+	begin := uintptr(unsafe.Pointer(unsafe.SliceData(data)))
+	for first, length := range allPinned.Range {
+		if start := uintptr(unsafe.Pointer(first.(*byte))); start <= begin && begin < start+uintptr(length.(int)) {
+			return len(data) > 0
+		}
 	}
-	return pinned
+	return false
 }
 
 // allocateHost returns memory that lasts until close, or none for no bytes. It is pinned, unless the
@@ -40,7 +45,7 @@ func (s *session) pin(bytes int) (pinned driver.HostMemory, err error) {
 		if pinned, err = driver.AllocatePinned(bytes); err != nil {
 			return fmt.Errorf("pin %d MiB of host memory: %w", mebibytes(bytes), err)
 		}
-		pinnedStarts.Store(&pinned[0], nil)
+		allPinned.Store(&pinned[0], len(pinned))
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
 		s.pinned = append(s.pinned, pinned)

@@ -15,16 +15,28 @@ const minBatch = 128
 
 type carries struct{ sums, buckets driver.Pointer }
 
-// msm is a plan with its memory.
+// msm is a plan with its memory. Smaller plans run in that memory too, so each stage is told its plan.
 type msm struct {
 	groupShape
+	msmplan.Plan
 	partition
+	repeats                       repeats
 	segments, leastPairs          int
 	table, buckets, bitSums, sums driver.Pointer
 	carries                       [2]carries
 	allocations                   []driver.Pointer
-	// result is a Jacobian point for each bit position of a digit in each set.
+	// result is the host's copy of the bit sums.
 	result []byte
+}
+
+// terms is the points and scalars of an MSM, from the first that it sums.
+type terms struct {
+	count           int
+	points, scalars driver.Pointer
+	// selection is null where the scalars are in the points' order.
+	selection driver.Pointer
+	// classes, unless it is null, marks the terms to leave out, since they are summed with their class.
+	classes driver.Pointer
 }
 
 // leastPairs is the fewest pairs for which a round of affine additions is faster than none.
@@ -35,56 +47,81 @@ func (g groupShape) leastPairs(q *queue) int {
 // newMSM takes ownership of table, which holds the plan's tables one after another. The scratch comes
 // from source, and msmplan's Bytes must cover it.
 func newMSM(q *queue, g groupShape, p msmplan.Plan, table driver.Pointer, source func(bytes int) driver.Pointer) msm {
-	m := msm{groupShape: g, table: table, allocations: []driver.Pointer{table}}
+	m := msm{groupShape: g, Plan: p, table: table, allocations: []driver.Pointer{table}}
 	allocate := func(bytes int) driver.Pointer {
 		m.allocations = append(m.allocations, source(bytes))
 		return m.allocations[len(m.allocations)-1]
 	}
-	m.result = make([]byte, p.Sets*p.Width*3*g.CoordinateBytes)
-	m.partition = newPartition(allocate, p)
-	m.buckets, m.bitSums = allocate(p.Buckets()*g.XYZZBytes()), allocate(len(m.result))
-	m.sums, m.leastPairs = allocate(p.Sums()*2*g.CoordinateBytes), g.leastPairs(q)
-	q.fill(m.sums, 0, p.Sums()*2*g.CoordinateBytes) // A round may read a sum that is never written, and then discards it.
+	s := p.Scratch()
+	m.result = make([]byte, s.BitSums*g.JacobianBytes())
+	m.partition = newPartition(allocate, p.Entries(), s)
+	m.buckets, m.bitSums = allocate(s.Buckets*g.XYZZBytes()), allocate(len(m.result))
+	m.sums, m.leastPairs = allocate(p.Sums()*g.AffineBytes()), g.leastPairs(q)
+	q.fill(m.sums, 0, p.Sums()*g.AffineBytes()) // A round may read a sum that is never written, and then discards it.
 	m.segments = min(waves*q.resident(g.kernel("_accumulate"))/g.Lanes, ceilDiv(p.Entries(), tiles.MinSegment), msmplan.MaxSegments)
 	for i, slots := range []int{m.segments, ceilDiv(m.segments, tiles.MergeWidth)} {
 		m.carries[i] = carries{allocate(slots * g.XYZZBytes()), allocate(slots * msmplan.WordBytes)}
 	}
+	m.repeats = newRepeats(q, g, s, allocate)
 	return m
 }
 
-func (m *msm) run(q *queue, digits kernelName, scalars, selection driver.Pointer) {
-	m.partition.run(q, digits, scalars, selection)
-	m.addPairs(q)
-	m.accumulate(q)
-	m.reduce(q)
-	q.download(m.bitSums, m.result)
+// sum returns the MSM of some of m's points. Its result is void if the queue has failed.
+func (g *group[F, P]) sum(q *queue, m *msm, t terms) (infinity P) {
+	plan := m.Part(t.count)
+	own, merged := plan.BitSums()*m.JacobianBytes(), 0
+	if merging, pays := m.findRepeats(q, plan, t); pays {
+		m.run(q, merging.Distinct, m.addClasses(q, merging, t), m.bitSums.Add(own))
+		t.classes, merged = m.repeats.classes, merging.Distinct.BitSums()*m.JacobianBytes()
+	}
+	m.run(q, plan, t, m.bitSums)
+
+	defer clear(m.result)
+	if q.download(m.bitSums, m.result[:own+merged]); q.err != nil {
+		return infinity
+	}
+	return g.Add(g.Horner(m.result[:own]), g.Horner(m.result[own:own+merged]))
+}
+
+// run leaves a Jacobian point for each bit position of a digit in each set.
+func (m *msm) run(q *queue, p msmplan.Plan, t terms, bitSums driver.Pointer) {
+	launch(q, m.scalarKernel("_digits"), p.Points, struct {
+		digits, scalars, selection, classes driver.Pointer
+		count, width, windows               uint32
+		mayNegate                           bool
+	}{m.sorted, t.scalars, t.selection, t.classes, uint32(p.Points), uint32(p.Width), uint32(p.Windows), p.Scalars.MayNegate})
+	m.sort(q, p, m.sorted, m.Points)
+	m.addPairs(q, p, t.points)
+	m.accumulate(q, p, t.points, p.Buckets())
+	m.reduce(q, p, bitSums)
 }
 
 // addPairs runs the rounds of affine additions. See kernels/msm/pairs.cuh.
-func (m *msm) addPairs(q *queue) {
+func (m *msm) addPairs(q *queue, p msmplan.Plan, points driver.Pointer) {
 	kernel, firstSum := m.kernel("_add_pairs"), 0
-	for round := range m.Rounds {
+	for round := range p.Rounds {
 		owners := q.resident(kernel) / m.Lanes
 		launch(q, kernel, owners*m.Lanes, struct {
 			points, sums, entries, entryCount    driver.Pointer
 			owners, stride, firstSum, leastPairs uint32
-		}{m.table, m.sums, m.sorted, m.entryCount(), uint32(owners), 1 << round, uint32(firstSum), uint32(m.leastPairs)})
-		firstSum += m.Pairs(round)
+		}{points, m.sums, m.sorted, m.entryCount(p), uint32(owners), 1 << round, uint32(firstSum), uint32(m.leastPairs)})
+		firstSum += p.Pairs(round)
 	}
 }
 
-// accumulate fills the buckets. See kernels/msm/accumulate.cuh.
-func (m *msm) accumulate(q *queue) {
+// accumulate fills so many buckets. See kernels/msm/accumulate.cuh.
+func (m *msm) accumulate(q *queue, p msmplan.Plan, points driver.Pointer, buckets int) {
 	from, to := m.carries[0], m.carries[1]
-	q.fill(m.buckets, 0, m.Buckets()*m.XYZZBytes())
-	launch(q, m.kernel("_accumulate"), m.segments*m.Lanes, struct {
+	segments := min(m.segments, ceilDiv(p.Entries(), tiles.MinSegment))
+	q.fill(m.buckets, 0, buckets*m.XYZZBytes())
+	launch(q, m.kernel("_accumulate"), segments*m.Lanes, struct {
 		buckets                           driver.Pointer
 		carries                           carries
 		points, sums, entries, entryCount driver.Pointer
 		segments                          uint32
-	}{m.buckets, from, m.table, m.sums, m.sorted, m.entryCount(), uint32(m.segments)})
+	}{m.buckets, from, points, m.sums, m.sorted, m.entryCount(p), uint32(segments)})
 
-	for count := m.segments; count > 1; count = ceilDiv(count, tiles.MergeWidth) {
+	for count := segments; count > 1; count = ceilDiv(count, tiles.MergeWidth) {
 		launch(q, m.kernel("_merge"), ceilDiv(count, tiles.MergeWidth)*m.Lanes, struct {
 			buckets  driver.Pointer
 			from, to carries
@@ -94,17 +131,17 @@ func (m *msm) accumulate(q *queue) {
 	}
 }
 
-// reduce leaves one point per bit position of the digits. See kernels/msm/reduce.cuh.
-func (m *msm) reduce(q *queue) {
-	for halfBits := m.BucketBits - 1; halfBits >= 0; halfBits-- {
-		count := m.Sets * (m.BucketBits - halfBits) << halfBits
+// reduce weighs the buckets. See kernels/msm/reduce.cuh.
+func (m *msm) reduce(q *queue, p msmplan.Plan, bitSums driver.Pointer) {
+	for halfBits := p.BucketBits - 1; halfBits >= 0; halfBits-- {
+		count := p.Sets * (p.BucketBits - halfBits) << halfBits
 		launch(q, m.kernel("_fold"), count*m.Lanes, struct {
 			buckets                     driver.Pointer
 			count, bucketBits, halfBits uint32
-		}{m.buckets, uint32(count), uint32(m.BucketBits), uint32(halfBits)})
+		}{m.buckets, uint32(count), uint32(p.BucketBits), uint32(halfBits)})
 	}
-	launch(q, m.kernel("_bit_sums"), m.Sets*m.Width*m.Lanes, struct {
+	launch(q, m.kernel("_bit_sums"), p.BitSums()*m.Lanes, struct {
 		sums, buckets     driver.Pointer
 		count, bucketBits uint32
-	}{m.bitSums, m.buckets, uint32(m.Sets * m.Width), uint32(m.BucketBits)})
+	}{bitSums, m.buckets, uint32(p.BitSums()), uint32(p.BucketBits)})
 }

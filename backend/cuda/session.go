@@ -97,7 +97,7 @@ func (s *session) close() (err error) {
 		err = fmt.Errorf("wipe and free device memory: %w", err)
 	}
 	for _, p := range s.pinned {
-		pinnedStarts.Delete(&p[0])
+		allPinned.Delete(&p[0])
 		parallel.Clear(p)
 	}
 	for _, p := range s.pageable {

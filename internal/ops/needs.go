@@ -14,6 +14,16 @@ type KeyShape struct {
 	Terms                          [3]int
 }
 
+// minRepeatingPoints is the smallest set in which equal scalars are looked for. A smaller one's MSM takes
+// under a millisecond on a card, which is what the launches for merging them would add.
+const minRepeatingPoints = 1 << 17
+
+// Repeats is the Use.Repeats of the key's set A, B or K, given its size. The wires that repeat are those
+// that follow a commitment, such as 1/(challenge - value) for each value that is looked up in a table.
+func (s KeyShape) Repeats(points int) bool {
+	return len(s.Committed) > 0 && points >= minRepeatingPoints
+}
+
 // Needs is the bytes of a processor's own memory that a key takes, before any tables. The CPU's are 0.
 type Needs struct {
 	// Least is enough to prove at all, and Most to keep everything resident.

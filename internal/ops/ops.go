@@ -97,6 +97,9 @@ type Use struct {
 	Placement Placement
 	// AnyOrder admits points outside the subgroup, so that a scalar k cannot be replaced by k - r.
 	AnyOrder bool
+	// Repeats says that many wide scalars may be equal. A back end may then look for those, and add up
+	// the points of each value before it multiplies them.
+	Repeats bool
 }
 
 // Group is arithmetic on arrays of points.
@@ -113,6 +116,8 @@ type Group[F, P comparable] interface {
 // Bases is a fixed set of points on a device.
 type Bases[F, P comparable] interface {
 	MSM(ctx context.Context, scalars Vector[F]) (P, error)
+	// PartialMSM is the MSM of the points [begin, end), which must exist. It reads only their scalars.
+	PartialMSM(ctx context.Context, scalars Vector[F], begin, end int) (P, error)
 	// Precompute speeds up later MSMs with tables, and MSMs may run meanwhile. It never holds more
 	// than budget bytes beyond the set's own, and returns how many it keeps, even with an error.
 	// Calls must not overlap.

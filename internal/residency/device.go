@@ -81,7 +81,7 @@ func (k *Key[F, G1, G2]) loadDevice(ctx context.Context, on ops.Processor, bytes
 		}
 		return max(min(budget, k.config.DeviceMemory-d.layout.Bytes)-held, 0), err
 	}
-	if err := d.load(ctx, &k.source, matrices); err != nil {
+	if err := d.load(ctx, &k.source, k.shape, matrices); err != nil {
 		if failure := d.Close(); failure != nil && !errors.Is(err, backend.ErrDeviceLost) {
 			return nil, fmt.Errorf("%w, after: %v", failure, err) //nolint:errorlint // The first is no reason to try again.
 		}
@@ -90,7 +90,9 @@ func (k *Key[F, G1, G2]) loadDevice(ctx context.Context, on ops.Processor, bytes
 	return d, nil
 }
 
-func (d *device[F, G1, G2]) load(ctx context.Context, source *Source[F, G1, G2], matrices circuit.Matrices[F]) (err error) {
+func (d *device[F, G1, G2]) load(
+	ctx context.Context, source *Source[F, G1, G2], shape ops.KeyShape, matrices circuit.Matrices[F],
+) (err error) {
 	s, t, l, key := d.session, &d.tables, &d.layout, source.Key
 	if err := s.Reserve(l.SlotBytes); err != nil {
 		return err
@@ -106,9 +108,9 @@ func (d *device[F, G1, G2]) load(ctx context.Context, source *Source[F, G1, G2],
 		return err
 	}
 	d.Z = addSet(t, l, s.G1, key.Z, ops.Use{Scalars: d.Quotient.Order()})
-	d.B = addSet(t, l, s.G2, key.B.Points, ops.Use{Scalars: key.B.Wires})
-	d.A = addSet(t, l, s.G1, key.A.Points, ops.Use{Scalars: key.A.Wires})
-	d.K = addSet(t, l, s.G1, key.K.Points, ops.Use{Scalars: key.K.Wires})
+	d.B = addSet(t, l, s.G2, key.B.Points, ops.Use{Scalars: key.B.Wires, Repeats: shape.Repeats(shape.B)})
+	d.A = addSet(t, l, s.G1, key.A.Points, ops.Use{Scalars: key.A.Wires, Repeats: shape.Repeats(shape.A)})
+	d.K = addSet(t, l, s.G1, key.K.Points, ops.Use{Scalars: key.K.Wires, Repeats: shape.Repeats(shape.K)})
 	for _, c := range key.Commitments {
 		own := &committer[F, G1]{basis: addSet(t, l, s.G1, c.Basis.Points, ops.Use{Priority: ops.Urgent})}
 		if own.values, err = s.Field.NewVector(len(c.Basis.Points)); err != nil {

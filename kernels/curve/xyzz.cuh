@@ -79,11 +79,11 @@ struct Xyzz {
 
   DEVICE Jacobian<F> jacobian() const { return {x * zz, y * zzz, zz}; }
 
-  // 1/zz is (zz/zzz)². Infinity has zzz = 0, whose inverse is taken as 0.
-  DEVICE Affine<F> affine() const {
-    const F over_zzz = inverse(zzz);
-    return {x * square(zz * over_zzz), y * over_zzz};
-  }
+  // Infinity has zzz = 0, whose inverse is taken as 0.
+  DEVICE Affine<F> affine() const { return affine(inverse(zzz)); }
+
+  // For a caller that has 1/zzz. 1/zz is (zz/zzz)².
+  DEVICE Affine<F> affine(const F& over_zzz) const { return {x * square(zz * over_zzz), y * over_zzz}; }
 
  private:
   // dbl-2008-s-1, 6M + 3S. Infinity and points of order two both come out with zz = 0.

@@ -49,6 +49,12 @@ inline uint32_t atomicMin(uint32_t* target, uint32_t value) {
   return old;
 }
 
+inline uint32_t atomicCAS(uint32_t* target, uint32_t expected, uint32_t value) {
+  const uint32_t old = *target;
+  if (old == expected) *target = value;
+  return old;
+}
+
 inline void __syncthreads() { emulator::wait_for_block(); }
 
 // Warp operations take all 32 lanes: with any missing, the launch fails as a deadlock.

@@ -2,7 +2,7 @@
 
 #pragma once
 
-// Package internal/tiles explains these.
+// Package internal/ops/tiles explains these.
 constexpr unsigned kSortEntries = 4096;
 constexpr unsigned kSortBits = 11;
 constexpr unsigned kMinSegment = 8;

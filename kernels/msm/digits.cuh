@@ -17,13 +17,15 @@ struct SignedDigits {
   uint32_t* digits;
   const Scalar* scalars;
   const uint32_t* selection;  // May be null.
+  const uint32_t* classes;    // May be null. A scalar that has a class is summed with it, and counts as zero here.
   uint32_t count, width, windows;
   bool may_negate;
 
   DEVICE void run() const {
     const uint32_t i = thread_index();
     if (i >= count) return;
-    const Scalar scalar = Scalar(scalars[selection ? selection[i] : i]).plain();
+    const bool merged = classes && classes[i] != 0;
+    const Scalar scalar = merged ? Scalar::zero() : Scalar(scalars[selection ? selection[i] : i]).plain();
     const bool negated = may_negate && scalar.value > Scalar::Parameters::half_modulus();
     auto rest = (negated ? -scalar : scalar).value;
     bool carry = false;

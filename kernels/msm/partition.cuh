@@ -25,11 +25,12 @@ struct Span {
 struct Windows {
   const uint32_t* digits;
   uint32_t count, bucket_bits, sets;
+  uint32_t stride;  // The length of a table, of which the count may cover only a part.
 
   DEVICE Span span() const {
     const uint32_t tiles = (count + kSortEntries - 1) / kSortEntries, begin = blockIdx.x % tiles * kSortEntries;
     const uint32_t window = blockIdx.x / tiles;
-    return {window % sets, window * count + begin, min(count - begin, kSortEntries), window / sets * count + begin};
+    return {window % sets, window * count + begin, min(count - begin, kSortEntries), window / sets * stride + begin};
   }
 
   DEVICE Entry load(const Span& span, uint32_t offset) const {

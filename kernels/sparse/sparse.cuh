@@ -8,7 +8,7 @@ struct alignas(8) Term {
   uint32_t coefficient, column;
 };
 
-// Positions in the coefficient table, as in package internal/sparse.
+// Positions in the coefficient table, as in package internal/ops/sparse.
 constexpr uint32_t kOne = 1, kMinusOne = 3;
 
 template <class F>

@@ -22,20 +22,24 @@ type pointSet struct {
 
 func (s shape) sets() []pointSet {
 	scalars := msmplan.Scalars{Bits: s.Curve.Scalar.Modulus.BitLen(), MayNegate: true}
-	measure := func(group, points int) (set pointSet) {
+	measure := func(group, points int, repeats bool) (set pointSet) {
 		if points == 0 {
 			return set
 		}
 		g := msmplan.Group{CoordinateBytes: s.Curve.PointBytes(group, curve.Compressed)}
 		selection := msmplan.Footprint(points * msmplan.WordBytes)
 		set.data = selection + msmplan.Footprint(points*2*g.CoordinateBytes)
-		set.resident = selection + g.Bytes(msmplan.Best(points, scalars, 1))
+		resident := scalars
+		resident.MayRepeat = repeats
+		set.resident = selection + g.Bytes(msmplan.Best(points, resident, 1))
 		set.leastSlot, set.wholeSlot = g.ChunkBytes(points, scalars)
 		return set
 	}
-	sets := []pointSet{measure(0, s.Z), measure(1, s.B), measure(0, s.A), measure(0, s.K)}
+	sets := []pointSet{
+		measure(0, s.Z, false), measure(1, s.B, s.Repeats(s.B)), measure(0, s.A, s.Repeats(s.A)), measure(0, s.K, s.Repeats(s.K)),
+	}
 	for _, points := range s.Committed {
-		sets = append(sets, measure(0, points), measure(0, points))
+		sets = append(sets, measure(0, points, false), measure(0, points, false))
 	}
 	return sets
 }

@@ -29,16 +29,42 @@ func Fitting(budget int) int {
 	return min(budget, page/2) / granularity * granularity
 }
 
+// Scratch is the lengths of the arrays that a plan's MSM works in. Merging equal scalars uses them too.
+type Scratch struct {
+	Groups, BucketCounters, Buckets, BitSums int
+	// Classes is the most classes of equal scalars that are merged, and Members the most points in them.
+	Classes, Members int
+}
+
+// Scratch has room for the plan, for any part of it, and for any Merging of those.
+func (p Plan) Scratch() Scratch {
+	s := Scratch{Groups: p.Groups(), BucketCounters: p.Buckets(), Buckets: p.Buckets(), BitSums: p.BitSums()}
+	if s.Classes = p.maxClasses(); s.Classes == 0 {
+		return s
+	}
+	// With fewer classes the windows are no wider, so there are fewer buckets, but there may be more sets.
+	largest := p.merging(s.Classes)
+	mostSets := ceilDiv(p.Scalars.signedBits(), minWidth)
+	s.Groups = max(s.Groups, largest.ByClass.Groups(), mostSets<<largest.Distinct.GroupBits)
+	s.BucketCounters = max(s.BucketCounters, largest.ByClass.Buckets(), largest.Distinct.Buckets())
+	s.Buckets = max(s.Buckets, s.Classes, largest.Distinct.Buckets())
+	s.BitSums += p.Scalars.signedBits() + maxWidth
+	s.Members = p.Points
+	return s
+}
+
 // Bytes bounds a plan's memory, taking the most carries that any card would have.
 func (g Group) Bytes(p Plan) (total int) {
+	s := p.Scratch()
 	carries := min(ceilDiv(p.Entries(), tiles.MinSegment), MaxSegments)
 	merged := ceilDiv(carries, tiles.MergeWidth)
 	for _, bytes := range []int{
-		p.Tables * p.Points * 2 * g.CoordinateBytes, p.Sums() * 2 * g.CoordinateBytes,
+		p.Tables * p.Points * g.AffineBytes(), p.Sums() * g.AffineBytes(),
 		p.Entries() * EntryBytes, p.Entries() * EntryBytes,
-		p.Groups() * WordBytes, (p.Groups() + 1) * WordBytes, (p.Groups() + 1) * WordBytes,
-		p.Buckets() * WordBytes, p.Buckets() * g.XYZZBytes(), p.Sets * p.Width * 3 * g.CoordinateBytes,
+		s.Groups * WordBytes, (s.Groups + 1) * WordBytes, (s.Groups + 1) * WordBytes,
+		s.BucketCounters * WordBytes, s.Buckets * g.XYZZBytes(), s.BitSums * g.JacobianBytes(),
 		carries * g.XYZZBytes(), carries * WordBytes, merged * g.XYZZBytes(), merged * WordBytes,
+		s.Members * WordBytes, s.Classes * WordBytes, s.Classes * g.AffineBytes(),
 	} {
 		total += Footprint(bytes)
 	}

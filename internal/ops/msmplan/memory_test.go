@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/gnitro/gnitro/internal/ops/tiles"
 )
 
 func TestFittingIsTheLargestAllocationWithinABudget(t *testing.T) {
@@ -19,6 +21,27 @@ func TestFittingIsTheLargestAllocationWithinABudget(t *testing.T) {
 		require.LessOrEqual(t, Footprint(Fitting(budget)), budget)
 		require.Greater(t, Footprint(Fitting(budget)+1), budget)
 	}
+}
+
+func TestTheScratchHoldsAnyMergingOfAnyPart(t *testing.T) {
+	forRandomMSMs(func(m msm, rng *rand.Rand) {
+		require.Zero(t, Best(m.Points, m.Scalars, 1).Scratch().Classes)
+		m.Scalars.MayRepeat = true
+		whole := New(m.Points, m.Scalars, minWidth+rng.IntN(maxWidth-minWidth+1), 1+rng.IntN(tiles.MaxTables))
+		s, part := whole.Scratch(), whole.Part(1+rng.IntN(m.Points))
+		for _, classes := range []int{min(1, s.Classes), min(logUniform(rng, 22), s.Classes), s.Classes} {
+			merging, _ := part.Merge(part.Points, classes)
+			for _, p := range []Plan{part, merging.ByClass, merging.Distinct} {
+				require.LessOrEqual(t, p.Entries(), whole.Entries(), "%+v in %+v", p, whole)
+				require.LessOrEqual(t, p.Groups(), s.Groups, "%+v in %+v", p, whole)
+				require.LessOrEqual(t, p.Buckets(), s.BucketCounters, "%+v in %+v", p, whole)
+				require.LessOrEqual(t, max(p.GroupBits, p.BucketBits-p.GroupBits), tiles.SortBits, "%+v", p)
+			}
+			require.GreaterOrEqual(t, merging.ByClass.Buckets(), classes)
+			require.LessOrEqual(t, max(classes, merging.Distinct.Buckets()), s.Buckets, "%d classes in %+v", classes, whole)
+			require.LessOrEqual(t, part.BitSums()+merging.Distinct.BitSums(), s.BitSums, "%d classes in %+v", classes, whole)
+		}
+	})
 }
 
 func TestAChunkFitsAnyBudgetFromTheLeastUp(t *testing.T) {

@@ -19,10 +19,14 @@ type Plan struct {
 	Rounds int
 }
 
-// Scalars is the size of the modulus r, and whether a scalar k may be replaced by k - r.
+// Scalars is what a plan needs to know of the scalars.
 type Scalars struct {
-	Bits      int
+	// Bits is the size of the modulus r.
+	Bits int
+	// MayNegate says that a scalar k may be replaced by k - r.
 	MayNegate bool
+	// MayRepeat gives a plan the memory to merge equal scalars.
+	MayRepeat bool
 }
 
 // signedBits includes a bit for the top digit's sign. Negating halves the scalars, and so frees that bit.
@@ -85,9 +89,19 @@ func New(points int, scalars Scalars, width, tables int) Plan {
 	p := Plan{Scalars: scalars, Points: points, Width: width, Windows: ceilDiv(scalars.signedBits(), width), BucketBits: width - 1}
 	p.Sets = ceilDiv(p.Windows, tables)
 	p.Tables = ceilDiv(p.Windows, p.Sets)
-	// Split evenly, unless groups would then be smaller than a tile.
-	p.GroupBits = min(p.BucketBits/2, bits.Len(uint(points*p.Tables/tiles.SortEntries))-1)
-	p.GroupBits = max(p.GroupBits, p.BucketBits-tiles.SortBits, 0)
+	p.GroupBits = groupBits(points*p.Tables, p.BucketBits)
+	return p
+}
+
+// groupBits splits a bucket's number evenly, unless a set's entries would then make groups smaller than a tile.
+func groupBits(entries, bucketBits int) int {
+	even := min(bucketBits/2, bits.Len(uint(entries/tiles.SortEntries))-1)
+	return max(even, bucketBits-tiles.SortBits, 0)
+}
+
+// Part is the plan for some of the points, with the same tables and buckets.
+func (p Plan) Part(points int) Plan {
+	p.Points = points
 	return p
 }
 
@@ -124,6 +138,9 @@ func (p Plan) Groups() int { return p.Sets << p.GroupBits }
 // Buckets is the number of buckets in all sets together.
 func (p Plan) Buckets() int { return p.Sets << p.BucketBits }
 
+// BitSums is the number of points that the reduction leaves: one for each bit position of a digit in each set.
+func (p Plan) BitSums() int { return p.Sets * p.Width }
+
 const (
 	// WordBytes is the size of a counter or an index.
 	WordBytes = 4
@@ -139,6 +156,12 @@ type Group struct {
 
 // XYZZBytes is the size of a bucket.
 func (g Group) XYZZBytes() int { return 4 * g.CoordinateBytes }
+
+// AffineBytes is the size of a point of a table.
+func (g Group) AffineBytes() int { return 2 * g.CoordinateBytes }
+
+// JacobianBytes is the size of a bit sum.
+func (g Group) JacobianBytes() int { return 3 * g.CoordinateBytes }
 
 // gainsFromRounds tells where batched affine additions are faster, which is over Fp2 alone. They read each
 // point twice, at random, and each thread inverts, which over Fp2 costs no more than over Fp.

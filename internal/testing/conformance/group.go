@@ -38,6 +38,8 @@ func runGroup[F, P comparable](on *suite[F], points *curve.Group[F, P]) {
 		s.msm(n, false)
 	}
 	s.selections()
+	s.repeats()
+	s.parts(s.random(50), ops.Resident)
 	s.decoding()
 	s.anyOrder(OutsidePoints(points))
 	if s.large || s.points.Name == curve.BN254.G1.Name || s.points.Name == curve.BN254.G2.Name {
@@ -182,6 +184,27 @@ func (s groupSuite[F, P]) selections() {
 	s.ErrorContains(err, "selection of 40 scalars, found 39")
 }
 
+// parts sums ranges of the points, with tables if the placement allows any.
+func (s groupSuite[F, P]) parts(logarithms []F, placement ops.Placement) {
+	n, scalars := len(logarithms), s.random(len(logarithms))
+	points, v := s.times(logarithms), s.upload(scalars)
+	reversed := ops.Selection(fill(n, func(i int) uint32 { return uint32(n - 1 - i) }))
+	for _, selection := range []ops.Selection{nil, reversed} {
+		bases, err := s.group.NewBases(points, ops.Use{Scalars: selection, Placement: placement})
+		s.NoError(err)
+		_, err = bases.Precompute(s.t.Context(), math.MaxInt)
+		s.NoError(err)
+		for _, part := range [][2]int{{n / 3, n - n/5}, {n, n}} {
+			begin, end := part[0], part[1]
+			got, err := bases.PartialMSM(s.t.Context(), v, begin, end)
+			s.NoError(err)
+			own := fill(end-begin, func(i int) F { return scalars[selection.At(begin+i)] })
+			s.Equal(s.sum(logarithms[begin:end], own, nil), got, "points %d to %d of %d, placement %d", begin, end, n, placement)
+		}
+		s.NoError(bases.Free())
+	}
+}
+
 // chunks has the least workspace that its largest set accepts, and a last chunk that is not full.
 func (s groupSuite[F, P]) chunks() {
 	sizes := s.sizes([]int{0, 1, 779}, 100_003)
@@ -193,6 +216,7 @@ func (s groupSuite[F, P]) chunks() {
 		logarithms, scalars := s.random(n), s.random(n+7)
 		points, v := s.times(logarithms), s.upload(scalars)
 		for _, placement := range []ops.Placement{ops.Chunked, ops.Streamed} {
+			s.parts(logarithms, placement)
 			for _, selection := range []ops.Selection{nil, fill(n, func(i int) uint32 { return uint32(n + 6 - i) })} {
 				bases, err := s.group.NewBases(points, ops.Use{Scalars: selection, Placement: placement})
 				s.NoError(err)

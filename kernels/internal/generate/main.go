@@ -57,7 +57,7 @@ func sources() (map[string]string, error) {
 
 func tilesHeader() string {
 	var s strings.Builder
-	s.WriteString("#pragma once\n\n// Package internal/tiles explains these.\n")
+	s.WriteString("#pragma once\n\n// Package internal/ops/tiles explains these.\n")
 	for _, constant := range []struct {
 		name  string
 		value int
