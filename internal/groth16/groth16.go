@@ -1,7 +1,7 @@
 // Package groth16 is the proving protocol, with gnark's commitments: solve, sums, blind, check.
 //
-// This file has the steps in order. sums.go and quotient.go have the arithmetic on a device, commitments.go
-// what happens in the middle of solving, and check.go the verifier's equations.
+// This file has the steps in order. sums.go, points.go and quotient.go have the arithmetic on a device,
+// commitments.go what happens in the middle of solving, and check.go the verifier's equations.
 package groth16
 
 import (
@@ -46,6 +46,8 @@ type Workspace[F, G1, G2 comparable] interface {
 	Committer[F, G1]
 	// Wires has room for every wire.
 	Wires() []F
+	// Solved is the solver's callback of that name. It may start on the sums of those wires, and returns at once.
+	Solved(count int)
 	// Sums is Device.Sums of the wires. It wipes them once they are known to satisfy every row.
 	Sums(context.Context, *Transcript) (*Sums[G1, G2], error)
 }
@@ -54,7 +56,7 @@ type Workspace[F, G1, G2 comparable] interface {
 func (p *Protocol[F, G1, G2]) Prove(
 	ctx context.Context, on Workspace[F, G1, G2], w Witness[F], opts []gnarkbackend.ProverOption, transcript *Transcript,
 ) (*gnarktypes.Proof[G1, G2], error) {
-	commitments, err := p.Solve(ctx, on, on.Wires(), w, opts, transcript)
+	commitments, err := p.Solve(ctx, on, on.Wires(), on.Solved, w, opts, transcript)
 	if err != nil {
 		return nil, err
 	}
@@ -78,9 +80,11 @@ func (p *Protocol[F, G1, G2]) Prove(
 	return proof, nil
 }
 
-// Solve finds the wires, and returns the commitments that it made on the way.
+// Solve finds the wires, and returns the commitments that it made on the way. It tells solved, which may be nil,
+// how many of the first wires are final.
 func (p *Protocol[F, G1, G2]) Solve(
-	ctx context.Context, on Committer[F, G1], wires []F, w Witness[F], opts []gnarkbackend.ProverOption, transcript *Transcript,
+	ctx context.Context, on Committer[F, G1], wires []F, solved func(count int),
+	w Witness[F], opts []gnarkbackend.ProverOption, transcript *Transcript,
 ) ([]G1, error) {
 	c, err := p.newCommitments(ctx, on, opts)
 	if err != nil {
@@ -90,7 +94,8 @@ func (p *Protocol[F, G1, G2]) Solve(
 	if id, masked := p.Circuit.HintID(solver.MaskHint); masked && transcript != nil {
 		options = append(slices.Clip(options), gnarksolver.OverrideHint(id, transcript.randomness.maskHint))
 	}
-	if err := stages.Run(ctx, stages.Solve, func() error { return w(ctx, wires, solver.Callbacks[F]{Commit: c.commit}, options...) }); err != nil {
+	callbacks := solver.Callbacks[F]{Commit: c.commit, Solved: solved}
+	if err := stages.Run(ctx, stages.Solve, func() error { return w(ctx, wires, callbacks, options...) }); err != nil {
 		if failure := c.failure.Load(); failure != nil && ctx.Err() == nil {
 			return nil, *failure
 		}

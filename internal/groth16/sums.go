@@ -3,6 +3,7 @@ package groth16
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,27 +19,52 @@ type Sums[G1, G2 comparable] struct {
 	Knowledge []G1
 }
 
-// Points is some of a key's points on a device. Each picks its own scalars out of a vector.
-type Points[F, P comparable] interface {
-	MSM(ctx context.Context, scalars ops.Vector[F]) (P, error)
+// PartialSums are one proof's sums over its first wires. An MSM is linear, so those can be computed while the
+// later wires are solved, and on any device. The zero value has summed nothing, and one that has failed is void.
+type PartialSums[G1, G2 comparable] struct {
+	sums  Sums[G1, G2]
+	count int
+}
+
+// Wipe leaves the zero value.
+func (p *PartialSums[G1, G2]) Wipe() {
+	clear(p.sums.Knowledge)
+	*p = PartialSums[G1, G2]{}
 }
 
 // Device is a circuit and its key on a processor, with the vectors of one proof at a time.
 type Device[F, G1, G2 comparable] struct {
 	Wires     ops.Vector[F]
 	Quotient  Quotient[F]
-	A, K, Z   Points[F, G1]
-	B         Points[F, G2]
-	Knowledge []Points[F, G1]
+	Z         Points[F, G1]
+	A, K      WirePoints[F, G1]
+	B         WirePoints[F, G2]
+	Knowledge []WirePoints[F, G1]
+
+	// Wires starts with so many uploaded wires of the owner's proof.
+	owner    *PartialSums[G1, G2]
+	uploaded int
 }
 
-// Sums runs the MSMs over the wires beside the quotient, and then the quotient's own. If it finds that all
-// rows hold, it calls satisfied beside that work, and reads wires no more.
-func (d *Device[F, G1, G2]) Sums(ctx context.Context, wires []F, satisfied func(), t *Transcript) (*Sums[G1, G2], error) {
-	if err := stages.Run(ctx, stageUpload, func() error { return d.Wires.Upload(wires) }); err != nil {
+// Extend adds to p the wires of solved that it lacks. Those are the first of the proof's wires, and are final.
+func (d *Device[F, G1, G2]) Extend(ctx context.Context, p *PartialSums[G1, G2], solved []F) error {
+	ctx = stages.Observe(ctx, func(string, time.Duration) {}) // Each stage is reported once, by Sums.
+	if err := d.upload(p, solved); err != nil {
+		return err
+	}
+	var group errgroup.Group
+	d.sumWires(ctx, &group, p, len(solved), nil)
+	return group.Wait()
+}
+
+// Sums completes p. It runs the MSMs over the remaining wires beside the quotient, and then the quotient's own.
+// If it finds that all rows hold, it calls satisfied beside that work, and reads wires no more.
+func (d *Device[F, G1, G2]) Sums(
+	ctx context.Context, p *PartialSums[G1, G2], wires []F, satisfied func(), t *Transcript,
+) (*Sums[G1, G2], error) {
+	if err := stages.Run(ctx, stageUpload, func() error { return d.upload(p, wires) }); err != nil {
 		return nil, err
 	}
-	s := &Sums[G1, G2]{Knowledge: make([]G1, len(d.Knowledge))}
 	var group errgroup.Group
 	group.Go(func() error {
 		var scalars ops.Vector[F]
@@ -57,25 +83,47 @@ func (d *Device[F, G1, G2]) Sums(ctx context.Context, wires []F, satisfied func(
 		}); err != nil {
 			return err
 		}
-		return sum(ctx, stageZ, &s.Z, d.Z, scalars, t)
+		return sum(ctx, stageZ, &p.sums.Z, t, func() (G1, error) { return d.Z.MSM(ctx, scalars) })
 	})
-	group.Go(func() error { return sum(ctx, stageB, &s.B, d.B, d.Wires, t) })
-	group.Go(func() error { return sum(ctx, stageA, &s.A, d.A, d.Wires, t) })
-	group.Go(func() error { return sum(ctx, stageK, &s.K, d.K, d.Wires, t) })
+	d.sumWires(ctx, &group, p, len(wires), t)
+	return &p.sums, group.Wait()
+}
+
+// upload leaves out the wires that the device still has from p's last use of it.
+func (d *Device[F, G1, G2]) upload(p *PartialSums[G1, G2], wires []F) error {
+	if d.owner != p {
+		d.owner, d.uploaded = p, 0
+	}
+	if err := d.Wires.Slice(d.uploaded, len(wires)).Upload(wires[d.uploaded:]); err != nil {
+		return err
+	}
+	d.uploaded = len(wires)
+	return nil
+}
+
+// sumWires starts the MSMs that bring p up to the first count wires.
+func (d *Device[F, G1, G2]) sumWires(ctx context.Context, group *errgroup.Group, p *PartialSums[G1, G2], count int, t *Transcript) {
+	s, part := &p.sums, wireRange[F]{d.Wires, p.count, count}
+	if p.count = count; s.Knowledge == nil {
+		s.Knowledge = make([]G1, len(d.Knowledge))
+	}
+	group.Go(func() error { return sum(ctx, stageB, &s.B, t, func() (G2, error) { return d.B.add(ctx, s.B, part) }) })
+	group.Go(func() error { return sum(ctx, stageA, &s.A, t, func() (G1, error) { return d.A.add(ctx, s.A, part) }) })
+	group.Go(func() error { return sum(ctx, stageK, &s.K, t, func() (G1, error) { return d.K.add(ctx, s.K, part) }) })
 	group.Go(func() error {
 		for i, points := range d.Knowledge {
-			if err := sum(ctx, stageKnowledge, &s.Knowledge[i], points, d.Wires, t); err != nil {
+			if err := sum(ctx, stageKnowledge, &s.Knowledge[i], t, func() (G1, error) { return points.add(ctx, s.Knowledge[i], part) }); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	return s, group.Wait()
 }
 
-func sum[F, P comparable](ctx context.Context, stage string, result *P, points Points[F, P], scalars ops.Vector[F], t *Transcript) error {
+// sum runs a stage that gives a point.
+func sum[P comparable](ctx context.Context, stage string, result *P, t *Transcript, msm func() (P, error)) error {
 	return stages.Run(ctx, stage, func() (err error) {
-		if *result, err = points.MSM(ctx, scalars); err != nil {
+		if *result, err = msm(); err != nil {
 			return fmt.Errorf("%s: %w", stage, err)
 		}
 		Record(t, stage, *result)

@@ -8,7 +8,9 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/groth16"
+	"github.com/gnitro/gnitro/internal/groth16/provingkey"
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
@@ -44,6 +46,13 @@ func addSet[F, P comparable](t *tables, layout *ops.Layout, on ops.Group[F, P], 
 	s := &pointSet[F, P]{load: func() (ops.Bases[F, P], error) { return on.NewBases(points, use) }}
 	t.sets = append(t.sets, s)
 	return s
+}
+
+// addWireSet is addSet for points whose scalars are wires.
+func addWireSet[F, P comparable](
+	t *tables, layout *ops.Layout, on ops.Group[F, P], host *curve.Group[F, P], set provingkey.WirePoints[P], repeats bool,
+) groth16.WirePoints[F, P] {
+	return groth16.NewWirePoints(addSet(t, layout, on, set.Points, ops.Use{Scalars: set.Wires, Repeats: repeats}), host, set.Wires)
 }
 
 // committer makes a commitment in the middle of solving. It has a vector of its own, so it runs beside other proofs.
@@ -108,16 +117,17 @@ func (d *device[F, G1, G2]) load(
 		return err
 	}
 	d.Z = addSet(t, l, s.G1, key.Z, ops.Use{Scalars: d.Quotient.Order()})
-	d.B = addSet(t, l, s.G2, key.B.Points, ops.Use{Scalars: key.B.Wires, Repeats: shape.Repeats(shape.B)})
-	d.A = addSet(t, l, s.G1, key.A.Points, ops.Use{Scalars: key.A.Wires, Repeats: shape.Repeats(shape.A)})
-	d.K = addSet(t, l, s.G1, key.K.Points, ops.Use{Scalars: key.K.Wires, Repeats: shape.Repeats(shape.K)})
+	g1, g2 := source.Curve.G1, source.Curve.G2
+	d.B = addWireSet(t, l, s.G2, g2, key.B, shape.Repeats(shape.B))
+	d.A = addWireSet(t, l, s.G1, g1, key.A, shape.Repeats(shape.A))
+	d.K = addWireSet(t, l, s.G1, g1, key.K, shape.Repeats(shape.K))
 	for _, c := range key.Commitments {
 		own := &committer[F, G1]{basis: addSet(t, l, s.G1, c.Basis.Points, ops.Use{Priority: ops.Urgent})}
 		if own.values, err = s.Field.NewVector(len(c.Basis.Points)); err != nil {
 			return err
 		}
 		d.committers = append(d.committers, own)
-		d.Knowledge = append(d.Knowledge, addSet(t, l, s.G1, c.Knowledge.Points, ops.Use{Scalars: c.Knowledge.Wires}))
+		d.Knowledge = append(d.Knowledge, addWireSet(t, l, s.G1, g1, c.Knowledge, false))
 	}
 	for _, set := range t.sets {
 		if err := set.reload(); err != nil {

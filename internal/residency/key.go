@@ -44,6 +44,8 @@ type Key[F, G1, G2 comparable] struct {
 	source Source[F, G1, G2]
 	config Config
 	shape  ops.KeyShape
+	// step is the fewest wires that are summed while the rest are solved, or 0 if none are.
+	step int
 
 	replicas []*replica[F, G1, G2]
 	idle     chan *replica[F, G1, G2] // Those that no proof is using.
@@ -81,7 +83,7 @@ func Load[F, G1, G2 comparable](
 	if err := k.loadReplicas(ctx, provider.Processors()); err != nil {
 		return nil, errors.Join(err, k.Close())
 	}
-	k.source.Matrices = source.Matrices
+	k.source.Matrices, k.step = source.Matrices, k.leastStep()
 
 	// Beyond one solve per core and one proof on each device, more buffers would only take memory.
 	k.wires = k.newBuffers(runtime.GOMAXPROCS(0)+len(k.replicas), k.shape.Wires)
@@ -141,6 +143,15 @@ func (r *replica[F, G1, G2]) use(ctx context.Context, work func(*device[F, G1, G
 	return r.noteLoss(r.evictable.use(ctx, func(key loadedKey) error { return work(key.(*device[F, G1, G2])) }))
 }
 
+// useVectors is use for work that writes the device's vectors.
+func (r *replica[F, G1, G2]) useVectors(ctx context.Context, work func(*device[F, G1, G2]) error) error {
+	r.vectors.Lock()
+	defer r.vectors.Unlock()
+	return r.use(ctx, work)
+}
+
+func (r *replica[F, G1, G2]) isCPU() bool { return r.needs.Most == 0 }
+
 func (r *replica[F, G1, G2]) noteLoss(err error) error {
 	if errors.Is(err, backend.ErrDeviceLost) {
 		r.lost.Store(true)
@@ -163,6 +174,21 @@ func (k *Key[F, G1, G2]) takeIdle(ctx context.Context) (*replica[F, G1, G2], err
 			}
 		case <-ctx.Done():
 			return nil, ctx.Err()
+		}
+	}
+}
+
+// tryTakeIdle is takeIdle for work that is not worth waiting for. It returns nil if no replica is idle. One
+// that a proof is waiting for never is.
+func (k *Key[F, G1, G2]) tryTakeIdle() *replica[F, G1, G2] {
+	for {
+		select {
+		case r := <-k.idle:
+			if !k.isSkipped(r) {
+				return r
+			}
+		default:
+			return nil
 		}
 	}
 }

@@ -40,8 +40,8 @@ type expectedSums[G1, G2 comparable] struct {
 // finds the key corrupted. It overwrites the wires.
 func (w *Workspace[F, G1, G2]) CheckKeyIfDue(ctx context.Context) error {
 	r := w.used
-	refusals, isCPU := r.refusals.Add(1), r.needs.Most == 0
-	if isCPU || refusals < refusalsPerIdleCheck || refusals < refusalsPerBusyCheck && len(w.idle) == 0 {
+	refusals := r.refusals.Add(1)
+	if r.isCPU() || refusals < refusalsPerIdleCheck || refusals < refusalsPerBusyCheck && len(w.idle) == 0 {
 		return nil
 	}
 	if !r.refusals.CompareAndSwap(refusals, 0) {
@@ -56,10 +56,8 @@ func (k *Key[F, G1, G2]) checkKey(ctx context.Context, r *replica[F, G1, G2], wi
 		return err
 	}
 	k.writeTestWires(wires, k.testScale())
-	r.vectors.Lock()
-	defer r.vectors.Unlock()
-	return r.use(ctx, func(d *device[F, G1, G2]) error {
-		got, err := d.Sums(ctx, wires, func() {}, nil)
+	return r.useVectors(ctx, func(d *device[F, G1, G2]) error {
+		got, err := d.Sums(ctx, new(groth16.PartialSums[G1, G2]), wires, func() {}, nil)
 		if err == nil && (got.A != want.A || got.B != want.B || got.K != want.K || got.Z != want.Z) {
 			return errKeyCorrupted
 		}
@@ -79,7 +77,7 @@ func (k *Key[F, G1, G2]) hostSums(ctx context.Context, wires []F) (*groth16.Sums
 		return nil, err
 	}
 	k.writeTestWires(wires, k.source.Curve.Fr.One)
-	s, err := host.Sums(ctx, wires, func() {}, nil)
+	s, err := host.Sums(ctx, new(groth16.PartialSums[G1, G2]), wires, func() {}, nil)
 	if err := errors.Join(err, host.Close()); err != nil {
 		return nil, err
 	}

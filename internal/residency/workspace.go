@@ -17,25 +17,36 @@ type Workspace[F, G1, G2 comparable] struct {
 	giveBack func()
 	// holders counts the owner, and work that may go on in the background. The last gives the buffer back.
 	holders atomic.Int32
+	// partial is written by the steps, and once they have ended by Sums.
+	partial *groth16.PartialSums[G1, G2]
+	steps   steps
 	// used is where the sums were computed.
 	used *replica[F, G1, G2]
 }
 
-// NewWorkspace waits while too many are in use. The caller must close it.
+// NewWorkspace waits while too many are in use. ctx must be the proof's, and the caller must close the result.
 func (k *Key[F, G1, G2]) NewWorkspace(ctx context.Context) (*Workspace[F, G1, G2], error) {
 	buffer, err := k.wires.borrow(ctx)
 	if err != nil {
 		return nil, err
 	}
 	w := &Workspace[F, G1, G2]{Key: k, buffer: buffer, giveBack: sync.OnceFunc(func() { k.wires.giveBack(buffer) })}
+	w.partial = new(groth16.PartialSums[G1, G2])
 	w.holders.Store(1)
+	w.startSteps(ctx)
 	return w, nil
 }
 
-// Close wipes the wires, as soon as no work reads them.
+// Close wipes the wires and their sums, as soon as no work reads them.
 func (w *Workspace[F, G1, G2]) Close() {
+	_ = w.steps.end() // Either Sums has reported this error, or the proof has failed with another.
+	w.release()
+}
+
+func (w *Workspace[F, G1, G2]) release() {
 	if w.holders.Add(-1) == 0 {
 		w.giveBack()
+		w.partial.Wipe()
 	}
 }
 
@@ -44,6 +55,9 @@ func (w *Workspace[F, G1, G2]) Wires() []F { return w.buffer }
 
 // Sums waits for an idle processor, and loads the key there if it has been evicted.
 func (w *Workspace[F, G1, G2]) Sums(ctx context.Context, t *groth16.Transcript) (*groth16.Sums[G1, G2], error) {
+	if err := w.steps.end(); err != nil {
+		return nil, err
+	}
 	r, err := w.takeIdle(ctx)
 	if err != nil {
 		return nil, err
@@ -52,10 +66,8 @@ func (w *Workspace[F, G1, G2]) Sums(ctx context.Context, t *groth16.Transcript) 
 	var sums *groth16.Sums[G1, G2]
 	if err := w.abandonable(ctx, func() error {
 		defer func() { w.idle <- r }()
-		r.vectors.Lock()
-		defer r.vectors.Unlock()
-		return r.use(ctx, func(d *device[F, G1, G2]) (err error) {
-			if sums, err = d.Sums(ctx, w.buffer, w.giveBack, t); err == nil {
+		return r.useVectors(ctx, func(d *device[F, G1, G2]) (err error) {
+			if sums, err = d.Sums(ctx, w.partial, w.buffer, w.giveBack, t); err == nil {
 				d.tables.countProof()
 			}
 			return err
@@ -70,7 +82,7 @@ func (w *Workspace[F, G1, G2]) Sums(ctx context.Context, t *groth16.Transcript) 
 func (w *Workspace[F, G1, G2]) abandonable(ctx context.Context, work func() error) error {
 	w.holders.Add(1)
 	return abandonable(ctx, &w.background, func() error {
-		defer w.Close()
+		defer w.release()
 		return work()
 	})
 }
