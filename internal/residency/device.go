@@ -8,7 +8,9 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/groth16"
+	"github.com/gnitro/gnitro/internal/groth16/provingkey"
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
@@ -46,6 +48,13 @@ func addSet[F, P comparable](t *tables, layout *ops.Layout, on ops.Group[F, P], 
 	return s
 }
 
+// addWireSet is addSet for points whose scalars are wires.
+func addWireSet[F, P comparable](
+	t *tables, layout *ops.Layout, on ops.Group[F, P], host *curve.Group[F, P], set provingkey.WirePoints[P], repeats bool,
+) groth16.WirePoints[F, P] {
+	return groth16.NewWirePoints(addSet(t, layout, on, set.Points, ops.Use{Scalars: set.Wires, Repeats: repeats}), host, set.Wires)
+}
+
 // committer makes a commitment in the middle of solving. It has a vector of its own, so it runs beside other proofs.
 type committer[F, G1 comparable] struct {
 	mutex  sync.Mutex
@@ -81,7 +90,7 @@ func (k *Key[F, G1, G2]) loadDevice(ctx context.Context, on ops.Processor, bytes
 		}
 		return max(min(budget, k.config.DeviceMemory-d.layout.Bytes)-held, 0), err
 	}
-	if err := d.load(ctx, &k.source, matrices); err != nil {
+	if err := d.load(ctx, &k.source, k.shape, matrices); err != nil {
 		if failure := d.Close(); failure != nil && !errors.Is(err, backend.ErrDeviceLost) {
 			return nil, fmt.Errorf("%w, after: %v", failure, err) //nolint:errorlint // The first is no reason to try again.
 		}
@@ -90,7 +99,9 @@ func (k *Key[F, G1, G2]) loadDevice(ctx context.Context, on ops.Processor, bytes
 	return d, nil
 }
 
-func (d *device[F, G1, G2]) load(ctx context.Context, source *Source[F, G1, G2], matrices circuit.Matrices[F]) (err error) {
+func (d *device[F, G1, G2]) load(
+	ctx context.Context, source *Source[F, G1, G2], shape ops.KeyShape, matrices circuit.Matrices[F],
+) (err error) {
 	s, t, l, key := d.session, &d.tables, &d.layout, source.Key
 	if err := s.Reserve(l.SlotBytes); err != nil {
 		return err
@@ -106,16 +117,17 @@ func (d *device[F, G1, G2]) load(ctx context.Context, source *Source[F, G1, G2],
 		return err
 	}
 	d.Z = addSet(t, l, s.G1, key.Z, ops.Use{Scalars: d.Quotient.Order()})
-	d.B = addSet(t, l, s.G2, key.B.Points, ops.Use{Scalars: key.B.Wires})
-	d.A = addSet(t, l, s.G1, key.A.Points, ops.Use{Scalars: key.A.Wires})
-	d.K = addSet(t, l, s.G1, key.K.Points, ops.Use{Scalars: key.K.Wires})
+	g1, g2 := source.Curve.G1, source.Curve.G2
+	d.B = addWireSet(t, l, s.G2, g2, key.B, shape.Repeats(shape.B))
+	d.A = addWireSet(t, l, s.G1, g1, key.A, shape.Repeats(shape.A))
+	d.K = addWireSet(t, l, s.G1, g1, key.K, shape.Repeats(shape.K))
 	for _, c := range key.Commitments {
 		own := &committer[F, G1]{basis: addSet(t, l, s.G1, c.Basis.Points, ops.Use{Priority: ops.Urgent})}
 		if own.values, err = s.Field.NewVector(len(c.Basis.Points)); err != nil {
 			return err
 		}
 		d.committers = append(d.committers, own)
-		d.Knowledge = append(d.Knowledge, addSet(t, l, s.G1, c.Knowledge.Points, ops.Use{Scalars: c.Knowledge.Wires}))
+		d.Knowledge = append(d.Knowledge, addWireSet(t, l, s.G1, g1, c.Knowledge, false))
 	}
 	for _, set := range t.sets {
 		if err := set.reload(); err != nil {
