@@ -67,6 +67,7 @@ linters:
           allow:
             - github.com/gnitro/gnitro/internal/solver
             - github.com/gnitro/gnitro/internal/circuit
+            - github.com/gnitro/gnitro/internal/ops/sparse
             - github.com/gnitro/gnitro/internal/gnarktypes
             - github.com/gnitro/gnitro/internal/curve
             - github.com/gnitro/gnitro/internal/support

@@ -11,7 +11,7 @@
 #include "msm/repeats.cuh"
 #include "msm/tables.cuh"
 #include "ntt/ntt.cuh"
-#include "sparse/sparse.cuh"
+#include "sparse/definitions.cuh"
 
 #define FIELD_KERNELS(F)                       \
   KERNEL(F##_mul, MulVectors<F>)               \
@@ -25,6 +25,10 @@
   KERNEL(F##_reverse, ReverseRows<F>)          \
   KERNEL(F##_ntt_up, NttPass<F, false>)        \
   KERNEL(F##_ntt_down, NttPass<F, true>)
+
+#define SOLVE_KERNELS(F) \
+  KERNEL(F##_solve_products, SolveProducts<F>) \
+  KERNEL(F##_solve_quotients, SolveQuotients<F>)
 
 #define PARTITION_KERNELS(Scalar)                    \
   KERNEL(Scalar##_digits, SignedDigits<Scalar>)      \

@@ -123,24 +123,29 @@ func (m matrix[F]) Apply(_ context.Context, z, v ops.Vector[F]) error {
 	if err := ops.CheckApply(m.Rows(), m.Columns, z, v); err != nil {
 		return err
 	}
-	f, sums, values := m.field, elements(z), elements(v)
+	sums, values := elements(z), elements(v)
 	clear(sums)
 	parallel.Ranges(m.Rows(), grain, func(begin, end int) {
 		var product, zero F
 		for row := begin; row < end; row++ {
-			sum := &sums[row]
-			for _, t := range m.Row(row) {
-				switch value := &values[t.Column]; t.Coefficient {
-				case sparse.One:
-					f.Add(sum, sum, value)
-				case sparse.MinusOne:
-					f.Sub(sum, sum, value)
-				default:
-					f.Add(sum, sum, f.Mul(&product, &m.Coefficients[t.Coefficient], value))
-				}
-			}
+			m.evaluate(&sums[row], &product, row, values)
 		}
 		product = zero
 	})
 	return nil
+}
+
+// evaluate adds a row's product with the values to sum.
+func (m matrix[F]) evaluate(sum, scratch *F, row int, values []F) {
+	f := m.field
+	for _, t := range m.Row(row) {
+		switch value := &values[t.Column]; t.Coefficient {
+		case sparse.One:
+			f.Add(sum, sum, value)
+		case sparse.MinusOne:
+			f.Sub(sum, sum, value)
+		default:
+			f.Add(sum, sum, f.Mul(scratch, &m.Coefficients[t.Coefficient], value))
+		}
+	}
 }

@@ -35,6 +35,9 @@ type Field[F comparable] interface {
 	NewUploadBuffer(n int) ([]F, error)
 	// NewMatrix loads m, which must stay unchanged.
 	NewMatrix(m *sparse.Matrix[F], placement Placement) (Matrix[F], error)
+	// NewDefinitions loads batches, which must stay unchanged, over a curve's scalars. The matrices are A, B
+	// and C, and none is streamed.
+	NewDefinitions(matrices [3]Matrix[F], batches []sparse.Batch) (Definitions[F], error)
 	// NewDomain prepares transforms on the n-th roots of unity.
 	NewDomain(n int) (Domain[F], error)
 
@@ -59,6 +62,12 @@ type Field[F comparable] interface {
 type Matrix[F comparable] interface {
 	// Apply sets z to M·v, followed by zeros. Elements of v beyond the last column are ignored.
 	Apply(ctx context.Context, z, v Vector[F]) error
+}
+
+// Definitions is batches of rows on a device, each of which defines one wire.
+type Definitions[F comparable] interface {
+	// Solve writes those wires, one batch after another, whatever they held before.
+	Solve(ctx context.Context, wires Vector[F]) error
 }
 
 // Selection lists the elements of a vector that an operation reads. Nil reads a prefix, in order.

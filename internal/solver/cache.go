@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"unsafe"
 
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/ops/sparse"
 )
 
 // CacheVersion names the meaning of a Cache's words.
@@ -49,6 +52,12 @@ func (s *Solver[F]) Cache() Cache[F] {
 	list := func(words []uint32) { put(uint32(len(words))); put(words...) }
 	put(uint32(len(p.hints)), uint32(len(p.logged)), uint32(len(p.tables)), uint32(len(p.wide)), uint32(len(p.tasks)))
 	list(p.wordPages)
+	put(uint32(p.firstTailTask), uint32(len(p.tail.batches)))
+	for _, b := range p.tail.batches {
+		put(uint32(b.Side))
+		list(recast[uint32](b.Definitions))
+	}
+	list(recast[uint32](p.tail.known))
 	for _, h := range p.hints {
 		put(uint32(h.id))
 	}
@@ -79,14 +88,17 @@ func FromCache[F comparable](system *circuit.System[F], c Cache[F], config Confi
 	if c.Declined != "" {
 		return leftToGnark(system, config, errors.New(c.Declined))
 	}
-	s = &Solver[F]{System: system, reveal: config.Reveal}
 	defer func() {
 		if cause := recover(); cause != nil {
 			s, err = nil, fmt.Errorf("the compiled solver is damaged: %v", cause)
 		}
 	}()
-	s.program = c.program(system)
-	return s, nil
+	return newSolver(c.program(system), config), nil
+}
+
+// recast views an array of words as one of structures of words, or the reverse.
+func recast[To, From comparable](s []From) []To {
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*curve.SizeOf[From]()/curve.SizeOf[To]())
 }
 
 // program panics on a cache that would hang a solve or exhaust memory. Other damage shows as a panic in a
@@ -102,6 +114,15 @@ func (c Cache[F]) program(system *circuit.System[F]) *program[F] {
 	p.constants, p.wordPages = c.Constants, take(get())
 	if len(p.wordPages) > 0 && int(slices.Max(p.wordPages)) > system.Wires/pageWires {
 		panic("a page of words is out of range")
+	}
+	p.firstTailTask = int(get())
+	for range get() {
+		side := sparse.Side(get())
+		p.tail.batches = append(p.tail.batches, sparse.Batch{Side: side, Definitions: recast[sparse.Definition](take(get()))})
+	}
+	p.tail.known = recast[Span](take(get()))
+	if p.firstTailTask > int(counts[4]) || slices.ContainsFunc(p.tail.known, func(s Span) bool { return s.Begin > s.End || int(s.End) > system.Wires }) {
+		panic("the tail is out of range")
 	}
 	for _, id := range take(counts[0]) {
 		p.hints = append(p.hints, newHintUse[F](gnarksolver.HintID(id), system.Hints[gnarksolver.HintID(id)]))

@@ -65,29 +65,11 @@ func (m *machine[F]) flush() {
 	d.reset()
 }
 
-// invertAll sets z[i] to scale/x[i], where no x[i] is 0 and z does not overlap x.
+// invertAll is Field.InvertAll with the machine's scratch.
 func (m *machine[F]) invertAll(z, x []F, scale *F) {
 	d := &m.divisions
-	d.products = resize(d.products, 2*(len(x)+bits.Len(uint(len(x)))))
-	invertByHalves(m.Field, z, x, d.products, scale)
-}
-
-// invertByHalves is Montgomery's trick as a tree, whose three products an element are all between
-// vectors: it multiplies one half by the other, inverts those products, and takes them apart again.
-func invertByHalves[F comparable](f *curve.Field[F], z, x, scratch []F, scale *F) {
-	if len(x) == 1 {
-		f.Mul(&z[0], f.Inverse(&z[0], &x[0]), scale)
-		return
-	}
-	pairs := len(x) / 2
-	upper := len(x) - pairs // An odd length leaves the middle element without a partner.
-	products, inverses := scratch[:upper], scratch[upper:2*upper]
-	products[upper-1] = x[upper-1]
-	f.MulVectors(products[:pairs], x[:pairs], x[upper:])
-	invertByHalves(f, inverses, products, scratch[2*upper:], scale)
-	z[upper-1] = inverses[upper-1]
-	f.MulVectors(z[:pairs], inverses[:pairs], x[upper:])
-	f.MulVectors(z[upper:], inverses[:pairs], x[:pairs])
+	d.products = resize(d.products, curve.InversionScratch(len(x)))
+	m.Field.InvertAll(z, x, d.products, scale)
 }
 
 // invertShifted is opInverses, the bulk of a lookup argument. It returns the code after the operation.

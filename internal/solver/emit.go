@@ -17,9 +17,13 @@ import (
 const emitGrain = 16
 
 // emit writes the tasks' code, on all cores, and links the tasks.
-func (p *plan[F]) emit() *program[F] {
+func (p *plan[F]) emit(minTail int) *program[F] {
+	firstTailCluster := p.splitTail(minTail)
 	taskOf := p.pack()
 	tasks := p.program.tasks
+	if p.program.firstTailTask = len(tasks); firstTailCluster != 0 {
+		p.program.firstTailTask = int(taskOf[firstTailCluster])
+	}
 	members := groupBy(len(p.nodes), len(tasks), func(n int) uint32 { return taskOf[p.nodes[n].cluster] })
 	small := newSmallIntegers(p.system.Field, p.system.Coefficients)
 	needs, writtenBy := make([][]uint32, len(tasks)), make([]int, len(tasks))
@@ -123,12 +127,7 @@ func (e *emitter[F]) node(n *node) {
 // row writes the code for its unknown z. The side that has z is k·z + rest.
 func (e *emitter[F]) row(n *node) {
 	row := sides(circuit.CallData(e.core, n.instruction))
-	side, at := 2, -1
-	for ; ; side-- {
-		if at = slices.IndexFunc(row[side], func(t constraint.Term) bool { return t.VID == n.output }); at >= 0 {
-			break
-		}
-	}
+	side, at := findWire(row, n.output)
 	k, rest := row[side][at].CID, row[side][:at]
 	if at < len(row[side])-1 {
 		rest = slices.Concat(rest, row[side][at+1:])

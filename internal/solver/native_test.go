@@ -52,7 +52,7 @@ func differOn[F comparable](t *testing.T, f *curve.Field[F], name string, output
 		f.SetBigInt(&wires[1+i], input)
 		copies[i] = new(big.Int).Set(input)
 	}
-	require.NoError(t, r.execute(t.Context(), wires, Callbacks[F]{}, 2).err)
+	require.NoError(t, r.execute(t.Context(), wires, Callbacks[F]{}, 2, 0, len(r.tasks)).err)
 	if !taken {
 		return false
 	}

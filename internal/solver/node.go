@@ -2,6 +2,7 @@ package solver
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/consensys/gnark/constraint"
 
@@ -46,6 +47,15 @@ type node struct {
 func sides(data []uint32) [3]expression {
 	all := circuit.Terms(data[circuit.RowTerms:], data[1]+data[2]+data[3])
 	return [3]expression{all[:data[1]], all[data[1]:][:data[2]], all[data[1]+data[2]:]}
+}
+
+// findWire returns the side and the place of a wire that the row has.
+func findWire(row [3]expression, wire uint32) (side, at int) {
+	for side = 2; ; side-- {
+		if at = slices.IndexFunc(row[side], func(t constraint.Term) bool { return t.VID == wire }); at >= 0 {
+			return side, at
+		}
+	}
 }
 
 // inputs yields the expressions that a node reads. Those of a row include its unknown wire.

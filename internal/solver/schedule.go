@@ -48,19 +48,15 @@ func newRun[F comparable](p *program[F]) *run[F] {
 	return r
 }
 
-// execute runs all tasks, unless ctx is cancelled. It waits for all the goroutines that it starts.
-func (r *run[F]) execute(ctx context.Context, wires []F, callbacks Callbacks[F], workers int) failure {
+// execute runs the tasks [begin, end), unless ctx is cancelled. It waits for all the goroutines that it starts.
+func (r *run[F]) execute(ctx context.Context, wires []F, callbacks Callbacks[F], workers, begin, end int) failure {
 	r.ctx, r.wires, r.callbacks, r.workers = ctx, wires, callbacks, min(workers, runtime.GOMAXPROCS(0))
 	r.convert.narrowAll(r.wireWords, wires[:r.Public+r.Secret])
 	r.progress.reset()
-	r.left, r.ready.ids, r.failure = len(r.tasks), r.ready.ids[:0], failure{position: circuit.LastPosition}
+	r.left, r.ready.ids, r.failure = end-begin, r.ready.ids[:0], failure{position: circuit.LastPosition}
 	r.failed.Store(circuit.LastPosition)
-	for id := range r.tasks {
-		if r.waiting[id] = r.tasks[id].needs; r.waiting[id] == 0 {
-			r.ready.push(uint32(id))
-		}
-	}
-	count := max(min(r.workers, len(r.tasks)), 1)
+	r.findReady(begin, end)
+	count := max(min(r.workers, end-begin), 1)
 	for len(r.machines) < count {
 		r.machines = append(r.machines, newMachine(r))
 	}
@@ -75,6 +71,26 @@ func (r *run[F]) execute(ctx context.Context, wires []F, callbacks Callbacks[F],
 	r.ctx, r.wires, r.callbacks = nil, nil, Callbacks[F]{}
 	clear(r.bound)
 	return r.failure
+}
+
+// findReady takes the tasks before begin as done. Those from end on wait for one more, and so for ever.
+func (r *run[F]) findReady(begin, end int) {
+	for id := range r.tasks {
+		if r.waiting[id] = r.tasks[id].needs; id >= end {
+			r.waiting[id]++
+		}
+	}
+	for id := range r.tasks[:end] {
+		if id >= begin {
+			if r.waiting[id] == 0 {
+				r.ready.push(uint32(id))
+			}
+			continue
+		}
+		for _, successor := range r.tasks[id].successors {
+			r.waiting[successor]--
+		}
+	}
 }
 
 // wipeGrain is the number of pages of words that a core wipes at a time, in about 50 µs.

@@ -4,6 +4,7 @@
 //   - decode.go turns instructions into nodes, drops the rows that only check, and predicts which wires
 //     fit a machine word (degree.go).
 //   - plan.go and tasks.go group nodes into tasks that one core runs with no barrier.
+//     tail.go sets apart those that a back end can solve.
 //   - emit.go writes each task's code, sharing expressions and inversions.
 //
 // schedule.go then runs tasks as their inputs become ready, each on a machine (machine.go).
@@ -11,9 +12,11 @@
 package solver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -39,6 +42,8 @@ type Config struct {
 	UseGnark bool
 	// Reveal puts wire values in the error for an unsatisfied constraint.
 	Reveal bool
+	// MinTail is the fewest wires of a Tail. With 0, it is the size from which a card is faster.
+	MinTail int
 }
 
 // Commit returns the challenge of a commitment, given the wires that are hashed with it. Calling
@@ -52,6 +57,9 @@ type Callbacks[F comparable] struct {
 	// Solved, unless it is nil, is told that wires[:count] are final. It is called with growing counts, from
 	// any of the solver's goroutines and maybe hundreds of times in a solve, so it must return at once.
 	Solved func(count int)
+	// TakeTail, unless it is nil, is offered the circuit's tail, if it has one. Where it returns true, a solve that
+	// succeeds leaves those wires as they were.
+	TakeTail func(*Tail[F]) bool
 }
 
 // Solver is safe for concurrent use: all that a solve changes is in its own run.
@@ -62,6 +70,7 @@ type Solver[F comparable] struct {
 
 	reveal  bool
 	program *program[F]
+	tail *Tail[F] // Nil where there is none.
 	runs    sync.Pool
 	// nativeInGnark lists the hints that gnark's solver may run with no guard.
 	nativeInGnark []gnarksolver.HintID
@@ -79,7 +88,16 @@ func New[F comparable](system *circuit.System[F], config Config) (*Solver[F], er
 	if reason := whyUnsupported(original.Core); reason != nil {
 		return leftToGnark(system, config, reason)
 	}
-	return &Solver[F]{System: system, reveal: config.Reveal, program: newPlan(system, original.Core).emit()}, nil
+	return newSolver(newPlan(system, original.Core).emit(cmp.Or(config.MinTail, defaultMinTail)), config), nil
+}
+
+func newSolver[F comparable](p *program[F], config Config) *Solver[F] {
+	s := &Solver[F]{System: p.System, reveal: config.Reveal, program: p}
+	s.runs.New = func() any { return newRun(p) }
+	if p.firstTailTask < len(p.tasks) {
+		s.tail = &Tail[F]{Batches: p.tail.batches, Known: p.tail.known, Solve: s.solveTail}
+	}
+	return s
 }
 
 // Solve writes the value of every wire. Rows that define no wire may be left unchecked: the caller
@@ -98,10 +116,7 @@ func (s *Solver[F]) Solve(
 	if s.program == nil {
 		return s.solveWithGnark(ctx, wires, w, callbacks.Commit, config)
 	}
-	r, ok := s.runs.Get().(*run[F])
-	if !ok {
-		r = newRun(s.program)
-	}
+	r := s.runs.Get().(*run[F])
 	defer s.runs.Put(r)
 	if err := r.bindHints(config.HintFunctions); err != nil {
 		return err
@@ -109,18 +124,35 @@ func (s *Solver[F]) Solve(
 
 	wires[0] = s.Field.One
 	parallel.Copy(wires[1:], inputs)
-	failed := r.execute(ctx, wires, callbacks, config.NbTasks)
+	tasks := len(s.program.tasks)
+	if s.tail != nil && callbacks.TakeTail != nil && callbacks.TakeTail(s.tail) {
+		tasks = s.program.firstTailTask
+	}
+	failed := r.execute(ctx, wires, callbacks, config.NbTasks, 0, tasks)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if err := s.printLogs(config.Logger, wires, failed.position); err != nil || failed.err == nil {
 		return err
 	}
+	if tasks < len(s.program.tasks) {
+		if err := s.solveTail(ctx, wires); err != nil {
+			return err
+		}
+	}
 	// gnark would have stopped at a broken constraint before it came to the hint that failed.
 	if err := s.System.Check(wires, failed.position, s.reveal); err != nil {
 		return err
 	}
 	return failed.err
+}
+
+// solveTail needs no hint and no word: without the words of the earlier wires, it computes in the field.
+func (s *Solver[F]) solveTail(ctx context.Context, wires []F) error {
+	r := s.runs.Get().(*run[F])
+	defer s.runs.Put(r)
+	failed := r.execute(ctx, wires, Callbacks[F]{}, runtime.GOMAXPROCS(0), s.program.firstTailTask, len(s.program.tasks))
+	return cmp.Or(ctx.Err(), failed.err)
 }
 
 // newGnarkConfig applies the caller's options, and ignores those that are nil.

@@ -12,6 +12,13 @@ struct alignas(8) Term {
 constexpr uint32_t kOne = 1, kMinusOne = 3;
 
 template <class F>
+DEVICE F evaluate(const Term& term, const F* v, const F* coefficients) {
+  const F value = v[term.column];
+  if (term.coefficient == kMinusOne) return -value;
+  return term.coefficient == kOne ? value : value * F(coefficients[term.coefficient]);
+}
+
+template <class F>
 struct SparseProduct {
   F* z;
   const F *v, *coefficients;
@@ -22,13 +29,7 @@ struct SparseProduct {
     F total = F::zero();
     for (size_t i = begin; i < end; i += stride) {
       const Term term = terms[i];
-      F value = v[term.column];
-      if (term.coefficient == kMinusOne) {
-        value = -value;
-      } else if (term.coefficient != kOne) {
-        value = value * F(coefficients[term.coefficient]);
-      }
-      total = total + value;
+      total = total + evaluate(term, v, coefficients);
     }
     return total;
   }

@@ -53,6 +53,14 @@ func (s shape) matrixBytes(i int) int {
 	return msmplan.Footprint(4*(s.Rows+1)) + msmplan.Footprint(8*terms) + msmplan.Footprint(4*terms/tiles.LongRow)
 }
 
+// tailBytes bounds the definitions of the wires that follow a commitment. Only a resident key has them.
+func (s shape) tailBytes() int {
+	if len(s.Committed) == 0 {
+		return 0
+	}
+	return msmplan.Footprint(s.Rows * sparse.DefinitionBytes)
+}
+
 // fixedBytes is what is never streamed.
 func (s shape) fixedBytes() int {
 	vector := func(n int) int { return msmplan.Footprint(n * s.Curve.Scalar.Bytes()) }
@@ -69,7 +77,7 @@ func (s shape) fixedBytes() int {
 // Needs bounds what a prover holds on a card.
 func Needs(key ops.KeyShape) ops.Needs {
 	s := shape{key}
-	total := s.fixedBytes() + s.matrixBytes(0) + s.matrixBytes(1) + s.matrixBytes(2)
+	total := s.fixedBytes() + s.matrixBytes(0) + s.matrixBytes(1) + s.matrixBytes(2) + s.tailBytes()
 	for _, set := range s.sets() {
 		total += set.resident
 	}

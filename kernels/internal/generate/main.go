@@ -94,7 +94,7 @@ func coordinate(g curve.GroupInfo, base string) string {
 func distinctGroups(c curve.Info) []curve.GroupInfo { return slices.Compact(c.Groups[:]) }
 
 func curveKernels(c curve.Info) string {
-	text := includes("kernels", c.Base, c.Scalar) + fmt.Sprintf("FIELD_KERNELS(%s)\nPARTITION_KERNELS(%[1]s)\n", c.Scalar.Name)
+	text := includes("kernels", c.Base, c.Scalar) + fmt.Sprintf("FIELD_KERNELS(%s)\nSOLVE_KERNELS(%[1]s)\nPARTITION_KERNELS(%[1]s)\n", c.Scalar.Name)
 	for _, g := range distinctGroups(c) {
 		text += fmt.Sprintf("\ntemplate <class F>\nusing %s = Xyzz<%s>;\nGROUP_KERNELS(%[1]s, %[3]s, %[4]s)\n",
 			g.Name, coordinate(g, "F"), c.Base.Name, c.Scalar.Name)

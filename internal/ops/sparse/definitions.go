@@ -1,0 +1,42 @@
+package sparse
+
+import "fmt"
+
+// Definition is a row of three matrices A, B and C that defines one element of a vector w, as the value
+// for which A·w ∘ B·w = C·w in that row. Where that takes dividing by 0, the element is 0.
+type Definition struct{ Row, Column uint32 }
+
+// Side is one of the three matrices.
+type Side uint32
+
+// A definition in A or B takes a division, and one in C a product.
+const (
+	InA Side = iota
+	InB
+	InC
+)
+
+// Batch is definitions that do not depend on each other. Each has its element once in its row, on this
+// side and with the coefficient 1.
+type Batch struct {
+	Side        Side
+	Definitions []Definition
+}
+
+// DefinitionBytes is the size of a Definition.
+const DefinitionBytes = 8
+
+// CheckBatches fails unless all definitions lie within matrices of that size.
+func CheckBatches(batches []Batch, rows, columns int) error {
+	for _, b := range batches {
+		if b.Side > InC {
+			return fmt.Errorf("expected one of three matrices, found number %d", b.Side)
+		}
+		for _, d := range b.Definitions {
+			if int(d.Row) >= rows || int(d.Column) >= columns {
+				return fmt.Errorf("expected a definition within %d rows and %d columns, found row %d and column %d", rows, columns, d.Row, d.Column)
+			}
+		}
+	}
+	return nil
+}
