@@ -48,7 +48,7 @@ type Workspace[F, G1, G2 comparable] interface {
 	Wires() []F
 	// Solved is the solver's callback of that name. It may start on the sums of those wires, and returns at once.
 	Solved(count int)
-	// Sums is Device.Sums of the wires. It wipes them once they are known to satisfy every row.
+	// Sums returns the sums of all the wires. It wipes those once they are known to satisfy every row.
 	Sums(context.Context, *Transcript) (*Sums[G1, G2], error)
 }
 
@@ -68,6 +68,7 @@ func (p *Protocol[F, G1, G2]) Prove(
 	if err != nil {
 		return nil, err
 	}
+	sums.record(transcript)
 	proof := &gnarktypes.Proof[G1, G2]{Commitments: commitments, CommitmentPok: p.fold(sums.Knowledge, statement.fold)}
 	if err := p.blind(proof, sums, transcript); err != nil {
 		return nil, err

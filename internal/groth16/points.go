@@ -34,13 +34,18 @@ type wireRange[F comparable] struct {
 	begin, end int
 }
 
-// add returns sum plus the terms of a range of wires.
-func (w WirePoints[F, P]) add(ctx context.Context, sum P, r wireRange[F]) (P, error) {
-	terms, err := w.points.PartialMSM(ctx, r.all, w.pointsBefore(r.begin, r.all.Len()), w.pointsBefore(r.end, r.all.Len()))
-	if err != nil {
-		return sum, err
-	}
-	return w.group.Add(sum, terms), nil
+// addTo runs a stage that adds the terms of a range of wires to a sum, which the mutex guards.
+func (w WirePoints[F, P]) addTo(ctx context.Context, stage string, sum *P, mutex *sync.Mutex, r wireRange[F]) error {
+	return runMSM(ctx, stage, func() error {
+		terms, err := w.points.PartialMSM(ctx, r.all, w.pointsBefore(r.begin, r.all.Len()), w.pointsBefore(r.end, r.all.Len()))
+		if err != nil {
+			return err
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		*sum = w.group.Add(*sum, terms)
+		return nil
+	})
 }
 
 // pointsBefore counts the points that belong to the ranges before a wire. gnark and circom list points in their

@@ -3,6 +3,7 @@ package groth16
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -19,20 +20,33 @@ type Sums[G1, G2 comparable] struct {
 	Knowledge []G1
 }
 
-// PartialSums are one proof's sums over its first wires. An MSM is linear, so those can be computed while the
-// later wires are solved, and on any device. The zero value has summed nothing, and one that has failed is void.
+// record adds the sums to a transcript.
+func (s *Sums[G1, G2]) record(t *Transcript) {
+	Record(t, stageA, s.A)
+	Record(t, stageB, s.B)
+	Record(t, stageK, s.K)
+	Record(t, stageZ, s.Z)
+	Record(t, stageKnowledge, s.Knowledge...)
+}
+
+// PartialSums are one proof's sums so far. An MSM is linear, so the first wires can be summed while the rest are
+// solved, and on any device. The zero value has summed nothing, and after a failure the sums are void.
 type PartialSums[G1, G2 comparable] struct {
-	sums  Sums[G1, G2]
-	count int
+	Sums[G1, G2]
+	// claimed counts the first wires, which some call has summed or is summing.
+	claimed int
+	// adding is held to add to a sum.
+	adding sync.Mutex
 }
 
-// Wipe leaves the zero value.
+// Wipe clears the sums.
 func (p *PartialSums[G1, G2]) Wipe() {
-	clear(p.sums.Knowledge)
-	*p = PartialSums[G1, G2]{}
+	clear(p.Knowledge)
+	p.Sums = Sums[G1, G2]{}
 }
 
-// Device is a circuit and its key on a processor, with the vectors of one proof at a time.
+// Device is a circuit and its key on a processor, with the vectors of one proof at a time. That proof's calls
+// of Extend and Complete may overlap.
 type Device[F, G1, G2 comparable] struct {
 	Wires     ops.Vector[F]
 	Quotient  Quotient[F]
@@ -41,29 +55,33 @@ type Device[F, G1, G2 comparable] struct {
 	B         WirePoints[F, G2]
 	Knowledge []WirePoints[F, G1]
 
+	uploading sync.Mutex
 	// Wires starts with so many uploaded wires of the owner's proof.
 	owner    *PartialSums[G1, G2]
 	uploaded int
 }
 
-// Extend adds to p the wires of solved that it lacks. Those are the first of the proof's wires, and are final.
+// Extend adds to p the terms that it lacks of solved. Those are the first of the proof's wires, and are final.
 func (d *Device[F, G1, G2]) Extend(ctx context.Context, p *PartialSums[G1, G2], solved []F) error {
-	ctx = stages.Observe(ctx, func(string, time.Duration) {}) // Each stage is reported once, by Sums.
-	if err := d.upload(p, solved); err != nil {
+	ctx = stages.Observe(ctx, func(string, time.Duration) {}) // Each stage is reported once, by Complete.
+	claimed, err := d.upload(p, solved)
+	if err != nil {
 		return err
 	}
 	var group errgroup.Group
-	d.sumWires(ctx, &group, p, len(solved), nil)
+	d.sumWires(ctx, &group, p, claimed)
 	return group.Wait()
 }
 
-// Sums completes p. It runs the MSMs over the remaining wires beside the quotient, and then the quotient's own.
-// If it finds that all rows hold, it calls satisfied beside that work, and reads wires no more.
-func (d *Device[F, G1, G2]) Sums(
-	ctx context.Context, p *PartialSums[G1, G2], wires []F, satisfied func(), t *Transcript,
-) (*Sums[G1, G2], error) {
-	if err := stages.Run(ctx, stageUpload, func() error { return d.upload(p, wires) }); err != nil {
-		return nil, err
+// Complete adds to p all that no call of Extend does. It runs the MSMs over the remaining wires beside the quotient, and
+// then the quotient's own. If it finds that all rows hold, it calls satisfied beside that work, and reads wires no more.
+func (d *Device[F, G1, G2]) Complete(ctx context.Context, p *PartialSums[G1, G2], wires []F, satisfied func(), t *Transcript) error {
+	var claimed wireRange[F]
+	if err := stages.Run(ctx, stageUpload, func() (err error) {
+		claimed, err = d.upload(p, wires)
+		return err
+	}); err != nil {
+		return err
 	}
 	var group errgroup.Group
 	group.Go(func() error {
@@ -83,36 +101,45 @@ func (d *Device[F, G1, G2]) Sums(
 		}); err != nil {
 			return err
 		}
-		return sum(ctx, stageZ, &p.sums.Z, t, func() (G1, error) { return d.Z.MSM(ctx, scalars) })
+		return runMSM(ctx, stageZ, func() (err error) {
+			p.Z, err = d.Z.MSM(ctx, scalars)
+			return err
+		})
 	})
-	d.sumWires(ctx, &group, p, len(wires), t)
-	return &p.sums, group.Wait()
+	d.sumWires(ctx, &group, p, claimed)
+	return group.Wait()
 }
 
-// upload leaves out the wires that the device still has from p's last use of it.
-func (d *Device[F, G1, G2]) upload(p *PartialSums[G1, G2], wires []F) error {
+// upload copies the wires that the device lacks, and claims those that p lacks. The two differ where another
+// proof has used the device since p last did.
+func (d *Device[F, G1, G2]) upload(p *PartialSums[G1, G2], wires []F) (claimed wireRange[F], err error) {
+	d.uploading.Lock()
+	defer d.uploading.Unlock()
 	if d.owner != p {
 		d.owner, d.uploaded = p, 0
 	}
-	if err := d.Wires.Slice(d.uploaded, len(wires)).Upload(wires[d.uploaded:]); err != nil {
-		return err
+	if len(wires) > d.uploaded {
+		if err := d.Wires.Slice(d.uploaded, len(wires)).Upload(wires[d.uploaded:]); err != nil {
+			return claimed, err
+		}
+		d.uploaded = len(wires)
 	}
-	d.uploaded = len(wires)
-	return nil
+	if p.Knowledge == nil {
+		p.Knowledge = make([]G1, len(d.Knowledge))
+	}
+	claimed = wireRange[F]{d.Wires, p.claimed, max(p.claimed, len(wires))}
+	p.claimed = claimed.end
+	return claimed, nil
 }
 
-// sumWires starts the MSMs that bring p up to the first count wires.
-func (d *Device[F, G1, G2]) sumWires(ctx context.Context, group *errgroup.Group, p *PartialSums[G1, G2], count int, t *Transcript) {
-	s, part := &p.sums, wireRange[F]{d.Wires, p.count, count}
-	if p.count = count; s.Knowledge == nil {
-		s.Knowledge = make([]G1, len(d.Knowledge))
-	}
-	group.Go(func() error { return sum(ctx, stageB, &s.B, t, func() (G2, error) { return d.B.add(ctx, s.B, part) }) })
-	group.Go(func() error { return sum(ctx, stageA, &s.A, t, func() (G1, error) { return d.A.add(ctx, s.A, part) }) })
-	group.Go(func() error { return sum(ctx, stageK, &s.K, t, func() (G1, error) { return d.K.add(ctx, s.K, part) }) })
+// sumWires starts the MSMs over a range of wires.
+func (d *Device[F, G1, G2]) sumWires(ctx context.Context, group *errgroup.Group, p *PartialSums[G1, G2], r wireRange[F]) {
+	group.Go(func() error { return d.B.addTo(ctx, stageB, &p.B, &p.adding, r) })
+	group.Go(func() error { return d.A.addTo(ctx, stageA, &p.A, &p.adding, r) })
+	group.Go(func() error { return d.K.addTo(ctx, stageK, &p.K, &p.adding, r) })
 	group.Go(func() error {
 		for i, points := range d.Knowledge {
-			if err := sum(ctx, stageKnowledge, &s.Knowledge[i], t, func() (G1, error) { return points.add(ctx, s.Knowledge[i], part) }); err != nil {
+			if err := points.addTo(ctx, stageKnowledge, &p.Knowledge[i], &p.adding, r); err != nil {
 				return err
 			}
 		}
@@ -120,13 +147,12 @@ func (d *Device[F, G1, G2]) sumWires(ctx context.Context, group *errgroup.Group,
 	})
 }
 
-// sum runs a stage that gives a point.
-func sum[P comparable](ctx context.Context, stage string, result *P, t *Transcript, msm func() (P, error)) error {
-	return stages.Run(ctx, stage, func() (err error) {
-		if *result, err = msm(); err != nil {
+// runMSM runs a stage, and names it in its error.
+func runMSM(ctx context.Context, stage string, msm func() error) error {
+	return stages.Run(ctx, stage, func() error {
+		if err := msm(); err != nil {
 			return fmt.Errorf("%s: %w", stage, err)
 		}
-		Record(t, stage, *result)
 		return nil
 	})
 }

@@ -61,7 +61,7 @@ func newEvictable(memory *deviceMemory, needs ops.Needs, load func(ctx context.C
 	return &evictable{memory: memory, needs: needs, load: load, users: semaphore.NewWeighted(allUsers)}
 }
 
-// get returns nil while the key is not loaded. That can change at any time, except within use.
+// get returns nil while the key is not loaded. That can change at any time, except during a use.
 func (e *evictable) get() loadedKey {
 	if key := e.key.Load(); key != nil {
 		return *key
@@ -75,15 +75,30 @@ func (e *evictable) use(ctx context.Context, work func(loadedKey) error) error {
 		return err
 	}
 	if e.get() == nil {
-		e.users.Release(1)
+		e.release()
 		if err := e.loadAndAcquire(ctx); err != nil {
 			return err
 		}
 	}
-	defer e.users.Release(1)
+	defer e.release()
 	e.lastUse.Store(e.memory.clock.Add(1))
 	return work(e.get())
 }
+
+// tryAcquire begins a use that release ends, if the key is loaded and nothing is waiting to change it.
+func (e *evictable) tryAcquire() bool {
+	if !e.users.TryAcquire(1) {
+		return false
+	}
+	if e.get() == nil {
+		e.release()
+		return false
+	}
+	e.lastUse.Store(e.memory.clock.Add(1))
+	return true
+}
+
+func (e *evictable) release() { e.users.Release(1) }
 
 // loadAndAcquire counts its caller as a user before another key can evict this one, so every load serves a use.
 func (e *evictable) loadAndAcquire(ctx context.Context) error {

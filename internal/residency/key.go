@@ -143,6 +143,11 @@ func (r *replica[F, G1, G2]) use(ctx context.Context, work func(*device[F, G1, G
 	return r.noteLoss(r.evictable.use(ctx, func(key loadedKey) error { return work(key.(*device[F, G1, G2])) }))
 }
 
+// useHeld is use for a replica from tryHold.
+func (r *replica[F, G1, G2]) useHeld(work func(*device[F, G1, G2]) error) error {
+	return r.noteLoss(work(r.get().(*device[F, G1, G2])))
+}
+
 // useVectors is use for work that writes the device's vectors.
 func (r *replica[F, G1, G2]) useVectors(ctx context.Context, work func(*device[F, G1, G2]) error) error {
 	r.vectors.Lock()
@@ -178,19 +183,27 @@ func (k *Key[F, G1, G2]) takeIdle(ctx context.Context) (*replica[F, G1, G2], err
 	}
 }
 
-// tryTakeIdle is takeIdle for work that is not worth waiting for. It returns nil if no replica is idle. One
-// that a proof is waiting for never is.
-func (k *Key[F, G1, G2]) tryTakeIdle() *replica[F, G1, G2] {
-	for {
-		select {
-		case r := <-k.idle:
-			if !k.isSkipped(r) {
+// tryHold takes an idle replica with its key and its vectors until letGo, or returns nil. One that a proof is
+// waiting for is never idle. It loads no key, since keys that evict each other would then be loaded for every step.
+func (k *Key[F, G1, G2]) tryHold() *replica[F, G1, G2] {
+	select {
+	case r := <-k.idle:
+		if !r.lost.Load() && r.vectors.TryLock() {
+			if r.tryAcquire() {
 				return r
 			}
-		default:
-			return nil
+			r.vectors.Unlock()
 		}
+		k.idle <- r
+	default:
 	}
+	return nil
+}
+
+func (k *Key[F, G1, G2]) letGo(r *replica[F, G1, G2]) {
+	r.release()
+	r.vectors.Unlock()
+	k.idle <- r
 }
 
 // next takes the replicas in turn, for work that may run beside a proof.

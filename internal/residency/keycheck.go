@@ -57,7 +57,8 @@ func (k *Key[F, G1, G2]) checkKey(ctx context.Context, r *replica[F, G1, G2], wi
 	}
 	k.writeTestWires(wires, k.testScale())
 	return r.useVectors(ctx, func(d *device[F, G1, G2]) error {
-		got, err := d.Sums(ctx, new(groth16.PartialSums[G1, G2]), wires, func() {}, nil)
+		var got groth16.PartialSums[G1, G2]
+		err := d.Complete(ctx, &got, wires, func() {}, nil)
 		if err == nil && (got.A != want.A || got.B != want.B || got.K != want.K || got.Z != want.Z) {
 			return errKeyCorrupted
 		}
@@ -77,7 +78,8 @@ func (k *Key[F, G1, G2]) hostSums(ctx context.Context, wires []F) (*groth16.Sums
 		return nil, err
 	}
 	k.writeTestWires(wires, k.source.Curve.Fr.One)
-	s, err := host.Sums(ctx, new(groth16.PartialSums[G1, G2]), wires, func() {}, nil)
+	var s groth16.PartialSums[G1, G2]
+	err = host.Complete(ctx, &s, wires, func() {}, nil)
 	if err := errors.Join(err, host.Close()); err != nil {
 		return nil, err
 	}

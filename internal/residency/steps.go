@@ -3,7 +3,8 @@ package residency
 import (
 	"context"
 	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // While a proof is solved, an idle card sums the wires that are final, in a few large steps. A step is a set of whole
@@ -23,78 +24,93 @@ func (k *Key[F, G1, G2]) leastStep() int {
 	return max(k.shape.Wires/mostSteps, minStep)
 }
 
-// steps is how a proof talks to the goroutine that takes its steps.
-type steps struct {
-	// solved is the number of final wires, and due the number from which another step is worth taking.
-	solved, due atomic.Int64
-	// wake is nil where no steps are taken.
-	wake chan struct{}
-	// end lets no further step start, waits for one that has, and returns its error. It may be called again.
-	end func() error
-}
+// steps is the state of one proof's steps. The mutex guards all below it.
+type steps[F, G1, G2 comparable] struct {
+	ctx     context.Context
+	running errgroup.Group
 
-func (w *Workspace[F, G1, G2]) startSteps(ctx context.Context) {
-	if w.step == 0 {
-		w.steps.end = func() error { return nil }
-		return
-	}
-	stop, result := make(chan struct{}), make(chan error, 1)
-	w.steps.wake = make(chan struct{}, 1)
-	w.steps.due.Store(int64(w.step))
-	w.steps.end = sync.OnceValue(func() error {
-		close(stop)
-		return abandonable(ctx, &w.background, func() error { return <-result })
-	})
-	w.holders.Add(1)
-	w.background.Go(func() {
-		err := w.takeSteps(ctx, stop)
-		w.release()
-		result <- err
-	})
+	mutex sync.Mutex
+	// solved wires are final. The last step took those from begin to end.
+	solved, begin, end int
+	// card is held while it has users: the steps that are running, and Sums if it has joined them.
+	card  *replica[F, G1, G2]
+	users int
+	// stopped lets no further step start.
+	stopped bool
 }
 
 // Solved implements groth16.Workspace.
 func (w *Workspace[F, G1, G2]) Solved(count int) {
-	if w.steps.solved.Store(int64(count)); int64(count) >= w.steps.due.Load() {
-		select {
-		case w.steps.wake <- struct{}{}:
-		default:
-		}
-	}
+	w.steps.mutex.Lock()
+	defer w.steps.mutex.Unlock()
+	w.steps.solved = count
+	w.tryStep()
 }
 
-func (w *Workspace[F, G1, G2]) takeSteps(ctx context.Context, stop <-chan struct{}) error {
-	for {
-		select {
-		case <-stop:
-			return nil
-		case <-w.steps.wake:
-		}
-		select {
-		case <-stop: // Where both were ready, either may have been chosen.
-			return nil
-		default:
-		}
-		if err := w.tryStep(ctx, int(w.steps.solved.Load())); err != nil {
-			return err
-		}
+// isStepDue leaves the very end of a solve to Sums. A step goes behind a running one, which hides its upload, only if
+// it is the larger by half: a card that cannot keep up with the solver should take few steps.
+func (w *Workspace[F, G1, G2]) isStepDue() bool {
+	s, least := &w.steps, w.step
+	if s.users > 0 {
+		least = (s.end - s.begin) * 3 / 2
 	}
+	return w.step > 0 && !s.stopped && s.solved-s.end >= least && w.shape.Wires-s.solved >= w.step/2
 }
 
-// tryStep sums up to count wires if a card is idle and has the key. It leaves the end of a solve to Sums, which
-// would otherwise wait for a step that had only begun.
-func (w *Workspace[F, G1, G2]) tryStep(ctx context.Context, count int) error {
-	if int64(count) < w.steps.due.Load() || w.shape.Wires-count < w.step {
+// tryStep needs the mutex, and never waits.
+func (w *Workspace[F, G1, G2]) tryStep() {
+	s := &w.steps
+	if !w.isStepDue() {
+		return
+	}
+	if s.card == nil {
+		if s.card = w.tryHold(); s.card == nil {
+			return
+		}
+	}
+	s.begin, s.end = s.end, s.solved
+	s.users++
+	w.holders.Add(1)
+	card, solved := s.card, w.buffer[:s.end]
+	s.running.Go(func() error {
+		defer w.release()
+		defer w.leaveCard()
+		return card.useHeld(func(d *device[F, G1, G2]) error { return d.Extend(s.ctx, w.partial, solved) })
+	})
+}
+
+// leaveCard ends a use. A proof that is waiting gets the card before this one's next step can.
+func (w *Workspace[F, G1, G2]) leaveCard() {
+	s := &w.steps
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.users--; s.users == 0 {
+		w.letGo(s.card)
+		s.card = nil
+	}
+	w.tryStep()
+}
+
+// joinSteps stops further steps. If any is running it returns their card, which the caller must leave.
+func (w *Workspace[F, G1, G2]) joinSteps() *replica[F, G1, G2] {
+	s := &w.steps
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.stopped = true; s.card != nil {
+		s.users++
+	}
+	return s.card
+}
+
+// waitForSteps stops further steps, and returns the first error of those that were taken.
+func (w *Workspace[F, G1, G2]) waitForSteps() error {
+	s := &w.steps
+	s.mutex.Lock()
+	s.stopped = true
+	taken := s.end > 0
+	s.mutex.Unlock()
+	if !taken {
 		return nil
 	}
-	r := w.tryTakeIdle()
-	if r == nil {
-		return nil
-	}
-	defer func() { w.idle <- r }()
-	if r.get() == nil { // Keys that evict each other would be loaded for every step.
-		return nil
-	}
-	w.steps.due.Store(int64(count + w.step))
-	return r.useVectors(ctx, func(d *device[F, G1, G2]) error { return d.Extend(ctx, w.partial, w.buffer[:count]) })
+	return abandonable(s.ctx, &w.background, s.running.Wait)
 }

@@ -4,15 +4,16 @@ import (
 	"context"
 	"errors"
 	"math"
-	"runtime"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/consensys/gnark-crypto/ecc/bn254"
 	"github.com/consensys/gnark-crypto/ecc/bn254/fr"
 	gnarkgroth16 "github.com/consensys/gnark/backend/groth16"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 	"github.com/consensys/gnark/frontend"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/backend"
@@ -22,7 +23,9 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/groth16"
 	"github.com/gnitro/gnitro/internal/groth16/provingkey"
+	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/solver"
+	"github.com/gnitro/gnitro/internal/support/stages"
 	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 	"github.com/gnitro/gnitro/internal/testing/testenv"
 )
@@ -93,27 +96,28 @@ func newStepRig(t *testing.T, on backend.Backend, budget int, change ...func(*pr
 // pacedSolve is a solve whose wires appear when the test says. Until then they hold wrong values.
 type pacedSolve struct {
 	*testWorkspace
+	t        *testing.T
 	solution []fr.Element
 	report   func(count int)
 }
 
+// reveal starts a step if one is due.
 func (s pacedSolve) reveal(count int) {
-	copy(s.buffer[s.steps.solved.Load():count], s.solution[s.steps.solved.Load():])
+	copy(s.buffer[s.steps.solved:count], s.solution[s.steps.solved:])
 	s.report(count)
 }
 
-// beginStep reveals wires, and returns once a step has started on them.
-func (s pacedSolve) beginStep(count int) {
-	for s.reveal(count); s.steps.due.Load() <= int64(count); {
-		runtime.Gosched()
-	}
+// takeStep returns once the step has given its card back.
+func (s pacedSolve) takeStep(count int) {
+	s.reveal(count)
+	require.Equal(s.t, count, s.stepsEnd())
+	_ = s.steps.running.Wait() // The proof reports the error.
 }
 
-// takeStep also waits for the step to give its card back.
-func (s pacedSolve) takeStep(count int) {
-	for s.beginStep(count); len(s.idle) < len(s.replicas); {
-		runtime.Gosched()
-	}
+func (w *Workspace[F, G1, G2]) stepsEnd() int {
+	w.steps.mutex.Lock()
+	defer w.steps.mutex.Unlock()
+	return w.steps.end
 }
 
 // prove calls pace in the middle of the solve.
@@ -123,7 +127,7 @@ func (r *stepRig) prove(ctx context.Context, x int, pace func(pacedSolve) error)
 	defer w.Close()
 	full, _ := testcircuits.Satisfy(r.t, x)
 	_, err = r.protocol.Prove(ctx, w, func(ctx context.Context, wires []fr.Element, callbacks solver.Callbacks[fr.Element], _ ...gnarksolver.Option) error {
-		s := pacedSolve{w, make([]fr.Element, len(wires)), callbacks.Solved}
+		s := pacedSolve{w, r.t, make([]fr.Element, len(wires)), callbacks.Solved}
 		require.NoError(r.t, r.solver.Solve(ctx, s.solution, full, solver.Callbacks[fr.Element]{Commit: callbacks.Commit}))
 		fr.Vector(wires).MustSetRandom()
 		if err := pace(s); err != nil {
@@ -136,7 +140,7 @@ func (r *stepRig) prove(ctx context.Context, x int, pace func(pacedSolve) error)
 }
 
 func inThreeSteps(s pacedSolve) error {
-	for _, count := range []int{9, 17, 33} {
+	for _, count := range []int{9, 17, 26} {
 		s.reveal(count - 2)
 		s.takeStep(count)
 	}
@@ -189,15 +193,44 @@ func TestBetweenStepsTheCardIsFreeForProofsAndEviction(t *testing.T) {
 	}))
 }
 
+// stuckPoints keeps steps running until it is closed.
+type stuckPoints struct {
+	groth16.Points[fr.Element, bn254.G1Affine]
+	unstuck chan struct{}
+}
+
+func (s stuckPoints) PartialMSM(ctx context.Context, v ops.Vector[fr.Element], begin, end int) (bn254.G1Affine, error) {
+	<-s.unstuck
+	return s.Points.PartialMSM(ctx, v, begin, end)
+}
+
+func TestStepsOverlapEachOtherAndTheQuotient(t *testing.T) {
+	r, unstuck := newStepRig(t, testenv.GPU(t), math.MaxInt), make(chan struct{})
+	d := r.replicas[0].get().(*device[fr.Element, bn254.G1Affine, bn254.G2Affine])
+	const setA = 2
+	d.A = groth16.NewWirePoints(stuckPoints{d.tables.sets[setA].(*pointSet[fr.Element, bn254.G1Affine]), unstuck}, curve.BN254.G1, r.source.Key.A.Wires)
+	ctx := stages.Observe(t.Context(), func(stage string, _ time.Duration) {
+		if stage == "quotient" {
+			close(unstuck)
+		}
+	})
+	require.NoError(t, r.prove(ctx, 3, func(s pacedSolve) error {
+		for _, c := range []struct{ solved, end int }{{10, 10}, {24, 10}, {25, 25}, {40, 25}} {
+			s.reveal(c.solved)
+			assert.Equal(t, c.end, s.stepsEnd(), "with %d solved", c.solved)
+		}
+		return nil
+	}))
+}
+
 func TestAStepIsTakenOnlyWhereItHelps(t *testing.T) {
 	r := newStepRig(t, testenv.GPU(t), math.MaxInt)
-	w, err := r.NewWorkspace(t.Context())
-	require.NoError(t, err)
-	defer w.Close()
 	isTaken := func(count int) bool {
-		due := w.steps.due.Load()
-		require.NoError(t, w.tryStep(t.Context(), count))
-		return w.steps.due.Load() != due
+		w, err := r.NewWorkspace(t.Context())
+		require.NoError(t, err)
+		defer w.Close()
+		w.Solved(count)
+		return w.stepsEnd() > 0
 	}
 	require.False(t, isTaken(testStep-1), "too few wires")
 	require.False(t, isTaken(r.shape.Wires-1), "the solve is about to end")
@@ -206,7 +239,8 @@ func TestAStepIsTakenOnlyWhereItHelps(t *testing.T) {
 	r.idle <- busy
 	require.True(t, isTaken(testStep))
 	require.NoError(t, r.Unload())
-	require.False(t, isTaken(3*testStep), "the key is evicted")
+	require.False(t, isTaken(testStep), "the key is evicted")
+	require.NoError(t, r.prove(t.Context(), 3, atOnce))
 }
 
 func TestAProofThatEndsDuringAStepLeavesNothing(t *testing.T) {
@@ -217,7 +251,7 @@ func TestAProofThatEndsDuringAStepLeavesNothing(t *testing.T) {
 		var w *testWorkspace
 		require.ErrorIs(t, r.prove(ctx, 3, func(s pacedSolve) error {
 			w = s.testWorkspace
-			if s.beginStep(30); errors.Is(want, errHint) {
+			if s.reveal(30); errors.Is(want, errHint) {
 				return errHint
 			}
 			cancel()
@@ -226,7 +260,7 @@ func TestAProofThatEndsDuringAStepLeavesNothing(t *testing.T) {
 		cancel()
 		r.background.Wait()
 		require.Equal(t, make([]fr.Element, len(w.buffer)), w.buffer)
-		require.Zero(t, *w.partial)
+		require.Zero(t, w.partial.Sums)
 		require.NoError(t, r.prove(t.Context(), 4, atOnce))
 	}
 }

@@ -17,9 +17,9 @@ type Workspace[F, G1, G2 comparable] struct {
 	giveBack func()
 	// holders counts the owner, and work that may go on in the background. The last gives the buffer back.
 	holders atomic.Int32
-	// partial is written by the steps, and once they have ended by Sums.
+	// partial is apart from the workspace, since a device goes on pointing to it.
 	partial *groth16.PartialSums[G1, G2]
-	steps   steps
+	steps   steps[F, G1, G2]
 	// used is where the sums were computed.
 	used *replica[F, G1, G2]
 }
@@ -33,13 +33,13 @@ func (k *Key[F, G1, G2]) NewWorkspace(ctx context.Context) (*Workspace[F, G1, G2
 	w := &Workspace[F, G1, G2]{Key: k, buffer: buffer, giveBack: sync.OnceFunc(func() { k.wires.giveBack(buffer) })}
 	w.partial = new(groth16.PartialSums[G1, G2])
 	w.holders.Store(1)
-	w.startSteps(ctx)
+	w.steps.ctx = ctx
 	return w, nil
 }
 
 // Close wipes the wires and their sums, as soon as no work reads them.
 func (w *Workspace[F, G1, G2]) Close() {
-	_ = w.steps.end() // Either Sums has reported this error, or the proof has failed with another.
+	_ = w.waitForSteps() // Either Sums has reported this error, or the proof has failed with another.
 	w.release()
 }
 
@@ -53,29 +53,43 @@ func (w *Workspace[F, G1, G2]) release() {
 // Wires is memory from which an upload is fastest.
 func (w *Workspace[F, G1, G2]) Wires() []F { return w.buffer }
 
-// Sums waits for an idle processor, and loads the key there if it has been evicted.
+// Sums completes what the steps have begun.
 func (w *Workspace[F, G1, G2]) Sums(ctx context.Context, t *groth16.Transcript) (*groth16.Sums[G1, G2], error) {
-	if err := w.steps.end(); err != nil {
+	complete := func(d *device[F, G1, G2]) error {
+		if err := d.Complete(ctx, w.partial, w.buffer, w.giveBack, t); err != nil {
+			return err
+		}
+		d.tables.countProof()
+		return nil
+	}
+	if err := w.onCard(ctx, complete); err != nil {
 		return nil, err
+	}
+	if err := w.waitForSteps(); err != nil {
+		return nil, err
+	}
+	return &w.partial.Sums, nil
+}
+
+// onCard does a proof's last work beside a step that is still running. If there is none it waits for an idle
+// processor, and loads the key there if it has been evicted.
+func (w *Workspace[F, G1, G2]) onCard(ctx context.Context, work func(*device[F, G1, G2]) error) error {
+	if r := w.joinSteps(); r != nil {
+		w.used = r
+		return w.abandonable(ctx, func() error {
+			defer w.leaveCard()
+			return r.useHeld(work)
+		})
 	}
 	r, err := w.takeIdle(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	w.used = r
-	var sums *groth16.Sums[G1, G2]
-	if err := w.abandonable(ctx, func() error {
+	return w.abandonable(ctx, func() error {
 		defer func() { w.idle <- r }()
-		return r.useVectors(ctx, func(d *device[F, G1, G2]) (err error) {
-			if sums, err = d.Sums(ctx, w.partial, w.buffer, w.giveBack, t); err == nil {
-				d.tables.countProof()
-			}
-			return err
-		})
-	}); err != nil {
-		return nil, err
-	}
-	return sums, nil
+		return r.useVectors(ctx, work)
+	})
 }
 
 // abandonable keeps the buffer until work has ended.
