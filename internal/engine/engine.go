@@ -112,7 +112,7 @@ func (e *engine[F, G1, G2]) prove(ctx context.Context, w groth16.Witness[F], opt
 
 func (e *engine[F, G1, G2]) Solve(ctx context.Context, w witness.Witness, opts Options) ([]F, error) {
 	wires := make([]F, e.protocol.Circuit.Wires)
-	_, err := e.protocol.Solve(ctx, e.Key, wires, nil, e.adapter.FromWitness(w), opts, nil)
+	_, err := e.protocol.Solve(ctx, e.Key, wires, solver.Callbacks[F]{}, e.adapter.FromWitness(w), opts, nil)
 	if err == nil {
 		err = e.adapter.CheckRows(wires)
 	}

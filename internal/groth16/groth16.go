@@ -1,6 +1,6 @@
 // Package groth16 is the proving protocol, with gnark's commitments: solve, sums, blind, check.
 //
-// This file has the steps in order. sums.go, points.go and quotient.go have the arithmetic on a device,
+// This file has the steps in order. sums.go, points.go, tail.go and quotient.go have the arithmetic on a device,
 // commitments.go what happens in the middle of solving, and check.go the verifier's equations.
 package groth16
 
@@ -48,6 +48,8 @@ type Workspace[F, G1, G2 comparable] interface {
 	Wires() []F
 	// Solved is the solver's callback of that name. It may start on the sums of those wires, and returns at once.
 	Solved(count int)
+	// TakeTail is also the solver's callback. Where it takes the tail, Sums solves that.
+	TakeTail(*solver.Tail[F]) bool
 	// Sums returns the sums of all the wires. It wipes those once they are known to satisfy every row.
 	Sums(context.Context, *Transcript) (*Sums[G1, G2], error)
 }
@@ -56,7 +58,11 @@ type Workspace[F, G1, G2 comparable] interface {
 func (p *Protocol[F, G1, G2]) Prove(
 	ctx context.Context, on Workspace[F, G1, G2], w Witness[F], opts []gnarkbackend.ProverOption, transcript *Transcript,
 ) (*gnarktypes.Proof[G1, G2], error) {
-	commitments, err := p.Solve(ctx, on, on.Wires(), on.Solved, w, opts, transcript)
+	callbacks := solver.Callbacks[F]{Solved: on.Solved, TakeTail: on.TakeTail}
+	if transcript != nil { // The host solves the tail too, so that a cross-check can tell the solver's faults from a device's.
+		callbacks.TakeTail = func(tail *solver.Tail[F]) bool { on.TakeTail(tail); return false }
+	}
+	commitments, err := p.Solve(ctx, on, on.Wires(), callbacks, w, opts, transcript)
 	if err != nil {
 		return nil, err
 	}
@@ -81,10 +87,9 @@ func (p *Protocol[F, G1, G2]) Prove(
 	return proof, nil
 }
 
-// Solve finds the wires, and returns the commitments that it made on the way. It tells solved, which may be nil,
-// how many of the first wires are final.
+// Solve finds the wires, and returns the commitments that it made on the way. It adds Commit to the callbacks.
 func (p *Protocol[F, G1, G2]) Solve(
-	ctx context.Context, on Committer[F, G1], wires []F, solved func(count int),
+	ctx context.Context, on Committer[F, G1], wires []F, callbacks solver.Callbacks[F],
 	w Witness[F], opts []gnarkbackend.ProverOption, transcript *Transcript,
 ) ([]G1, error) {
 	c, err := p.newCommitments(ctx, on, opts)
@@ -95,7 +100,7 @@ func (p *Protocol[F, G1, G2]) Solve(
 	if id, masked := p.Circuit.HintID(solver.MaskHint); masked && transcript != nil {
 		options = append(slices.Clip(options), gnarksolver.OverrideHint(id, transcript.randomness.maskHint))
 	}
-	callbacks := solver.Callbacks[F]{Commit: c.commit, Solved: solved}
+	callbacks.Commit = c.commit
 	if err := stages.Run(ctx, stages.Solve, func() error { return w(ctx, wires, callbacks, options...) }); err != nil {
 		if failure := c.failure.Load(); failure != nil && ctx.Err() == nil {
 			return nil, *failure

@@ -64,7 +64,7 @@ type Device[F, G1, G2 comparable] struct {
 // Extend adds to p the terms that it lacks of solved. Those are the first of the proof's wires, and are final.
 func (d *Device[F, G1, G2]) Extend(ctx context.Context, p *PartialSums[G1, G2], solved []F) error {
 	ctx = stages.Observe(ctx, func(string, time.Duration) {}) // Each stage is reported once, by Complete.
-	claimed, err := d.upload(p, solved)
+	claimed, err := d.upload(p, Wires[F]{Values: solved})
 	if err != nil {
 		return err
 	}
@@ -73,14 +73,18 @@ func (d *Device[F, G1, G2]) Extend(ctx context.Context, p *PartialSums[G1, G2], 
 	return group.Wait()
 }
 
-// Complete adds to p all that no call of Extend does. It runs the MSMs over the remaining wires beside the quotient, and
-// then the quotient's own. If it finds that all rows hold, it calls satisfied beside that work, and reads wires no more.
-func (d *Device[F, G1, G2]) Complete(ctx context.Context, p *PartialSums[G1, G2], wires []F, satisfied func(), t *Transcript) error {
+// Complete adds to p all that no call of Extend does. It solves the tail, runs the MSMs over the remaining wires beside
+// the quotient, and then the quotient's own. If it finds that all rows hold, it calls satisfied beside that work, and
+// reads wires no more.
+func (d *Device[F, G1, G2]) Complete(ctx context.Context, p *PartialSums[G1, G2], wires Wires[F], satisfied func(), t *Transcript) error {
 	var claimed wireRange[F]
 	if err := stages.Run(ctx, stageUpload, func() (err error) {
 		claimed, err = d.upload(p, wires)
 		return err
 	}); err != nil {
+		return err
+	}
+	if err := d.solveTail(ctx, wires, t); err != nil {
 		return err
 	}
 	var group errgroup.Group
@@ -112,22 +116,24 @@ func (d *Device[F, G1, G2]) Complete(ctx context.Context, p *PartialSums[G1, G2]
 
 // upload copies the wires that the device lacks, and claims those that p lacks. The two differ where another
 // proof has used the device since p last did.
-func (d *Device[F, G1, G2]) upload(p *PartialSums[G1, G2], wires []F) (claimed wireRange[F], err error) {
+func (d *Device[F, G1, G2]) upload(p *PartialSums[G1, G2], wires Wires[F]) (claimed wireRange[F], err error) {
 	d.uploading.Lock()
 	defer d.uploading.Unlock()
 	if d.owner != p {
 		d.owner, d.uploaded = p, 0
 	}
-	if len(wires) > d.uploaded {
-		if err := d.Wires.Slice(d.uploaded, len(wires)).Upload(wires[d.uploaded:]); err != nil {
-			return claimed, err
+	for _, span := range wires.known() {
+		if begin, end := max(int(span.Begin), d.uploaded), int(span.End); begin < end {
+			if err := d.Wires.Slice(begin, end).Upload(wires.Values[begin:end]); err != nil {
+				return claimed, err
+			}
 		}
-		d.uploaded = len(wires)
 	}
+	d.uploaded = max(d.uploaded, len(wires.Values))
 	if p.Knowledge == nil {
 		p.Knowledge = make([]G1, len(d.Knowledge))
 	}
-	claimed = wireRange[F]{d.Wires, p.claimed, max(p.claimed, len(wires))}
+	claimed = wireRange[F]{d.Wires, p.claimed, max(p.claimed, len(wires.Values))}
 	p.claimed = claimed.end
 	return claimed, nil
 }

@@ -16,6 +16,7 @@ const (
 	stageCommitments = "commitments"
 	stageWires       = "wires"
 	stageUpload      = "upload"
+	stageTail = "tail"
 	stageQuotient    = "quotient"
 	stageA           = "MSM A"
 	stageB           = "MSM B"
@@ -30,7 +31,7 @@ const (
 var stagesOfRows = []string{"rows of A", "rows of B", "rows of C"}
 
 // compared lists the stages with results, each after those that it depends on.
-var compared = slices.Concat([]string{stageCommitments, stageWires}, stagesOfRows,
+var compared = slices.Concat([]string{stageCommitments, stageWires, stageTail}, stagesOfRows,
 	[]string{stageQuotient, stageA, stageB, stageK, stageZ, stageKnowledge, StageProof})
 
 // IsSolving reports whether a stage's result comes from the solver and its hints.

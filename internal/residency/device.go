@@ -19,6 +19,10 @@ type device[F, G1, G2 comparable] struct {
 	groth16.Device[F, G1, G2]
 	committers []*committer[F, G1]
 
+	matrices []ops.Matrix[F]
+	// definitions are those of the solver's tail, or nil before a proof has needed them.
+	definitions ops.Definitions[F]
+
 	session *ops.Session[F, G1, G2]
 	layout  ops.Layout
 	tables  tables
@@ -113,6 +117,7 @@ func (d *device[F, G1, G2]) load(
 	if err := d.loadRows(ctx, rows, matrices, key.DomainSize); err != nil {
 		return err
 	}
+	d.matrices = rows.Matrices
 	if d.Quotient, err = source.Quotient(rows); err != nil {
 		return err
 	}
@@ -162,6 +167,8 @@ func (d *device[F, G1, G2]) loadRows(ctx context.Context, rows *groth16.Rows[F],
 }
 
 func (d *device[F, G1, G2]) Bytes() int { return d.layout.Bytes + int(d.tables.bytes.Load()) }
+
+func (d *device[F, G1, G2]) isResident() bool { return d.layout.SlotBytes == 0 }
 
 func (d *device[F, G1, G2]) HasTables() bool { return d.tables.exist() }
 

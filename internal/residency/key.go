@@ -46,6 +46,8 @@ type Key[F, G1, G2 comparable] struct {
 	shape  ops.KeyShape
 	// step is the fewest wires that are summed while the rest are solved, or 0 if none are.
 	step int
+	// isShort is set where the last load could not keep all of the key resident.
+	isShort atomic.Bool
 
 	replicas []*replica[F, G1, G2]
 	idle     chan *replica[F, G1, G2] // Those that no proof is using.
@@ -124,6 +126,7 @@ func (k *Key[F, G1, G2]) newReplica(on ops.Processor) (r *replica[F, G1, G2], er
 		if err != nil {
 			return nil, err
 		}
+		k.isShort.Store(!d.isResident())
 		d.tables.due, due = due, proofsAfterEviction
 		return d, nil
 	})}

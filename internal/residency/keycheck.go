@@ -58,7 +58,7 @@ func (k *Key[F, G1, G2]) checkKey(ctx context.Context, r *replica[F, G1, G2], wi
 	k.writeTestWires(wires, k.testScale())
 	return r.useVectors(ctx, func(d *device[F, G1, G2]) error {
 		var got groth16.PartialSums[G1, G2]
-		err := d.Complete(ctx, &got, wires, func() {}, nil)
+		err := d.Complete(ctx, &got, groth16.Wires[F]{Values: wires}, func() {}, nil)
 		if err == nil && (got.A != want.A || got.B != want.B || got.K != want.K || got.Z != want.Z) {
 			return errKeyCorrupted
 		}
@@ -79,7 +79,7 @@ func (k *Key[F, G1, G2]) hostSums(ctx context.Context, wires []F) (*groth16.Sums
 	}
 	k.writeTestWires(wires, k.source.Curve.Fr.One)
 	var s groth16.PartialSums[G1, G2]
-	err = host.Complete(ctx, &s, wires, func() {}, nil)
+	err = host.Complete(ctx, &s, groth16.Wires[F]{Values: wires}, func() {}, nil)
 	if err := errors.Join(err, host.Close()); err != nil {
 		return nil, err
 	}

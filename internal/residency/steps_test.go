@@ -74,7 +74,7 @@ func newStepRig(t *testing.T, on backend.Backend, budget int, change ...func(*pr
 	require.NoError(t, err)
 
 	r := &stepRig{t: t}
-	r.solver, err = solver.New(system, solver.Config{})
+	r.solver, err = solver.New(system, solver.Config{MinTail: 1})
 	require.NoError(t, err)
 	r.protocol.Curve, r.protocol.Circuit, r.protocol.Key = curve.BN254, &system.Summary, key
 	r.protocol.VerifyingKey, err = provingkey.Pair(curve.BN254, vk, key, &system.Summary)

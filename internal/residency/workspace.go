@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gnitro/gnitro/internal/groth16"
+	"github.com/gnitro/gnitro/internal/solver"
 )
 
 // Workspace is the groth16.Workspace of one proof. After a call that was cancelled, only Close may follow.
@@ -20,6 +21,8 @@ type Workspace[F, G1, G2 comparable] struct {
 	// partial is apart from the workspace, since a device goes on pointing to it.
 	partial *groth16.PartialSums[G1, G2]
 	steps   steps[F, G1, G2]
+	// tail is the wires that the solver has left out of the buffer, or nil.
+	tail *solver.Tail[F]
 	// used is where the sums were computed.
 	used *replica[F, G1, G2]
 }
@@ -56,14 +59,18 @@ func (w *Workspace[F, G1, G2]) Wires() []F { return w.buffer }
 // Sums completes what the steps have begun.
 func (w *Workspace[F, G1, G2]) Sums(ctx context.Context, t *groth16.Transcript) (*groth16.Sums[G1, G2], error) {
 	complete := func(d *device[F, G1, G2]) error {
-		if err := d.Complete(ctx, w.partial, w.buffer, w.giveBack, t); err != nil {
+		wires, err := w.wiresFor(ctx, d)
+		if err != nil {
+			return err
+		}
+		if err := d.Complete(ctx, w.partial, wires, w.giveBack, t); err != nil {
 			return err
 		}
 		d.tables.countProof()
 		return nil
 	}
 	if err := w.onCard(ctx, complete); err != nil {
-		return nil, err
+		return nil, w.completeOnHost(ctx, err)
 	}
 	if err := w.waitForSteps(); err != nil {
 		return nil, err

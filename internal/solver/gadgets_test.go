@@ -147,7 +147,7 @@ func testGadgets[F comparable](t *testing.T, f *curve.Field[F], skip ...string) 
 		}
 		t.Run(f.Name+"/"+name, func(t *testing.T) {
 			ccs := gadget(func(api frontend.API, in variables) error { define(api, in); return nil }).compileOn(t, f.Modulus, 8)
-			s := compiledOn[F](t, ccs, Config{})
+			s := compiledOn[F](t, ccs, anyTail)
 			require.True(t, agree(t, s, assignOn(t, f.Modulus, 1, 3, 9, 27, 81, 100+rng.IntN(100), 200, 255)))
 			for _, bad := range []variables{{300, 3, 9, 27, 81, 243, 200, 255}, {1, -2, 9, 27, -1, 0, 0, 0}} {
 				if !agree(t, s, assignOn(t, f.Modulus, bad...)) {

@@ -78,14 +78,25 @@ func digest[F comparable](f *curve.Field[F], values []F) (sum F) {
 
 // solve runs s to the end, checks included, with commitments and their masks made repeatable.
 func solve[F comparable](t *testing.T, s *Solver[F], w witness.Witness, opts ...gnarksolver.Option) ([]F, error) {
+	return solveWithTail(t, s, w, nil, opts...)
+}
+
+// solveWithTail leaves the circuit's tail to a function, unless that is nil.
+func solveWithTail[F comparable](
+	t *testing.T, s *Solver[F], w witness.Witness, solveTail func(*Tail[F], []F), opts ...gnarksolver.Option,
+) ([]F, error) {
 	wires := slices.Repeat([]F{*s.Field.SetUint64(new(F), 0xbad)}, s.Wires)
 	commit := func(i int, hashed []F, committed func([]F)) (F, error) {
 		values := make([]F, len(s.Commitments[i].PrivateCommitted))
 		committed(values)
 		return digest(s.Field, slices.Concat([]F{*s.Field.SetUint64(new(F), uint64(i))}, hashed, values)), nil
 	}
-	if err := s.Solve(t.Context(), wires, w, Callbacks[F]{Commit: commit}, append(fixedMask(s), opts...)...); err != nil {
+	callbacks := Callbacks[F]{Commit: commit, TakeTail: func(*Tail[F]) bool { return solveTail != nil }}
+	if err := s.Solve(t.Context(), wires, w, callbacks, append(fixedMask(s), opts...)...); err != nil {
 		return nil, err
+	}
+	if solveTail != nil {
+		solveTail(s.tail, wires)
 	}
 	return wires, s.Check(wires)
 }
@@ -116,12 +127,19 @@ func oracle[F comparable](s *Solver[F], w witness.Witness, opts ...gnarksolver.O
 	return gnarktypes.Wires[F](solution), nil
 }
 
-// agree requires gnark's wires or gnark's kind of failure, and reports whether the witness was good.
+// agree requires gnark's wires or gnark's kind of failure, whoever solves the tail, and reports whether the witness was good.
 func agree[F comparable](t *testing.T, s *Solver[F], w witness.Witness, opts ...gnarksolver.Option) bool {
 	t.Helper()
 	require.NoError(t, s.WhyGnark)
 	want, wantErr := oracle(s, w, opts...)
 	got, err := solve(t, s, w, opts...)
+	if s.tail != nil {
+		for _, solveTail := range []func(*Tail[F], []F){tailOnHost[F](t), tailOnBackEnd(t, s)} {
+			again, errAgain := solveWithTail(t, s, w, solveTail, opts...)
+			require.Equal(t, err, errAgain)
+			require.True(t, slices.Equal(got, again), "the wires differ where the tail is solved apart")
+		}
+	}
 	if wantErr == nil {
 		require.NoError(t, err)
 		for wire := range want {

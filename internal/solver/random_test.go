@@ -168,7 +168,7 @@ func TestRandomCircuits(t *testing.T) {
 					b.values = append(b.values, b.step()...)
 				}
 				return nil
-			}).compile(t, 8), Config{})
+			}).compile(t, 8), Config{MinTail: int(seed % 3 * 100)})
 			if len(s.program.tasks) > 20 {
 				parallelSystems++
 			}
