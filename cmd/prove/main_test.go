@@ -192,7 +192,7 @@ func TestCircuitThatNeedsItsOwnGnark(t *testing.T) {
 
 	stdout, stderr := m.run(0, "prove"+line)
 	require.Equal(t, "wrote proof\n", stdout)
-	require.Regexp(t, "(?s)compiling the solver of file again.*verify", stderr)
+	require.Regexp(t, "(?s)compiling the solver of file again.*self-check", stderr)
 
 	// That version's contract takes other arguments.
 	m.run(0, "prove solidity --vk commitment.vk --out Verifier.sol")
