@@ -10,6 +10,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cpu"
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 	"github.com/gnitro/gnitro/internal/testing/testenv"
 	"github.com/gnitro/gnitro/prover"
@@ -35,6 +36,9 @@ func TestAMalformedCircuitIsRefusedEverywhere(t *testing.T) {
 }
 
 func TestADamagedCircuitFileIsRefusedAsItIsRead(t *testing.T) {
+	if solver.LinkedGnark() < "v0.16" {
+		t.Skip("the file has a kind of instruction that this gnark cannot read, damaged or not")
+	}
 	_, err := r1cs.Read(filepath.Join(testenv.Data(t, "gnark-damaged-circuit"), "circuit.r1cs"))
 	require.ErrorIs(t, err, circuit.ErrMalformed)
 	t.Log(err)
