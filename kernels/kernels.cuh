@@ -26,7 +26,7 @@
   KERNEL(F##_ntt_up, NttPass<F, false>)        \
   KERNEL(F##_ntt_down, NttPass<F, true>)
 
-#define SOLVE_KERNELS(F) \
+#define SOLVE_KERNELS(F)                       \
   KERNEL(F##_solve_products, SolveProducts<F>) \
   KERNEL(F##_solve_quotients, SolveQuotients<F>)
 

@@ -16,7 +16,7 @@ const (
 	stageCommitments = "commitments"
 	stageWires       = "wires"
 	stageUpload      = "upload"
-	stageTail = "tail"
+	stageTail        = "tail"
 	stageQuotient    = "quotient"
 	stageA           = "MSM A"
 	stageB           = "MSM B"

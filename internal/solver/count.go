@@ -53,13 +53,13 @@ type countShape struct{ length, width, queries, workers int }
 
 // counter is a hash table of a lookup argument's rows, whose values are words or elements, and each core's memory.
 type counter[T comparable] struct {
-	width   int
+	width int
 	// isDirect is set where the lowest bits of the first column tell the rows apart, and so serve as the hash.
 	isDirect bool
-	rows    []T
-	slots   []uint32   // A row's number from 1, or 0 where free.
-	tallies [][]uint32 // By such numbers.
-	queries [][]T
+	rows     []T
+	slots    []uint32   // A row's number from 1, or 0 where free.
+	tallies  [][]uint32 // By such numbers.
+	queries  [][]T
 }
 
 func (c *counter[T]) wipe() {

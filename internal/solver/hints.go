@@ -110,8 +110,8 @@ type hintScratch[F comparable] struct {
 	// unsigned are the inputs and outputs of a hint that takes machine words.
 	unsigned []uint64
 	integers
-	emulated     *emulated.Scratch
-	countWords   counter[word]
+	emulated      *emulated.Scratch
+	countWords    counter[word]
 	countElements counter[F]
 }
 

@@ -20,8 +20,8 @@ type plan[F comparable] struct {
 	nodes     []node
 	clusters  []cluster // Cluster 0 is the inputs'.
 	wires     []origin
-	degrees degrees
-	hasWords []bool // By page.
+	degrees   degrees
+	hasWords  []bool // By page.
 	hintIndex map[gnarksolver.HintID]uint32
 	wideIndex map[uint32]uint32 // By instruction.
 
@@ -50,7 +50,7 @@ type origin struct {
 type cluster struct {
 	parent, epoch, cost uint32
 	seen                uint32 // The last node whose cost has included this cluster's, counted from 1.
-	phases uint16 // The number of its inversions.
+	phases              uint16 // The number of its inversions.
 }
 
 func newPlan[F comparable](system *circuit.System[F], core *constraint.System) *plan[F] {
@@ -60,7 +60,7 @@ func newPlan[F comparable](system *circuit.System[F], core *constraint.System) *
 		nodes:     make([]node, 0, min(len(core.Instructions), system.Wires)),
 		clusters:  []cluster{{epoch: given}},
 		wires:     make([]origin, system.Wires),
-		hasWords: make([]bool, system.Wires/pageWires+1),
+		hasWords:  make([]bool, system.Wires/pageWires+1),
 		hintIndex: map[gnarksolver.HintID]uint32{},
 		wideIndex: map[uint32]uint32{},
 	}

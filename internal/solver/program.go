@@ -9,7 +9,7 @@ type program[F comparable] struct {
 	tasks   []task // Each after those that it needs.
 	// The tasks from firstTailTask on write the wires of the tail, unless a back end does.
 	firstTailTask int
-	tail tailPlan
+	tail          tailPlan
 	// byWire lists the tasks in the order of their first wires.
 	byWire []uint32
 	hints  []hintUse[F]

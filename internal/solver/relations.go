@@ -49,7 +49,7 @@ type relations[F comparable] struct {
 // familyKey keeps words apart from elements, since a sum on words needs words to add.
 type familyKey struct {
 	oldest uint32
-	as uint32 // A form.
+	as     uint32 // A form.
 }
 
 type family struct {

@@ -20,19 +20,19 @@ type run[F comparable] struct {
 	// wireWords is all noWord between solves.
 	wireWords []word
 
-	ctx     context.Context
-	wires   []F
+	ctx       context.Context
+	wires     []F
 	callbacks Callbacks[F]
-	workers int
+	workers   int
 
-	mutex   sync.Mutex
-	wake    sync.Cond
-	waiting []uint32 // For each task, the number that it still needs.
-	ready   readyTasks
-	left    int
+	mutex    sync.Mutex
+	wake     sync.Cond
+	waiting  []uint32 // For each task, the number that it still needs.
+	ready    readyTasks
+	left     int
 	progress progress
-	failure failure
-	failed  atomic.Uint32 // failure.position, to read without the mutex.
+	failure  failure
+	failed   atomic.Uint32 // failure.position, to read without the mutex.
 }
 
 // failure is the error of the instruction that gnark would have failed at first.

@@ -70,7 +70,7 @@ type Solver[F comparable] struct {
 
 	reveal  bool
 	program *program[F]
-	tail *Tail[F] // Nil where there is none.
+	tail    *Tail[F] // Nil where there is none.
 	runs    sync.Pool
 	// nativeInGnark lists the hints that gnark's solver may run with no guard.
 	nativeInGnark []gnarksolver.HintID

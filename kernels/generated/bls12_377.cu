@@ -5,6 +5,7 @@
 #include "kernels.cuh"
 
 FIELD_KERNELS(bls12_377_fr)
+SOLVE_KERNELS(bls12_377_fr)
 PARTITION_KERNELS(bls12_377_fr)
 
 template <class F>

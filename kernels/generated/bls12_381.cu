@@ -5,6 +5,7 @@
 #include "kernels.cuh"
 
 FIELD_KERNELS(bls12_381_fr)
+SOLVE_KERNELS(bls12_381_fr)
 PARTITION_KERNELS(bls12_381_fr)
 
 template <class F>

@@ -5,6 +5,7 @@
 #include "kernels.cuh"
 
 FIELD_KERNELS(bn254_fr)
+SOLVE_KERNELS(bn254_fr)
 PARTITION_KERNELS(bn254_fr)
 
 template <class F>

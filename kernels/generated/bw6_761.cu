@@ -5,6 +5,7 @@
 #include "kernels.cuh"
 
 FIELD_KERNELS(bw6_761_fr)
+SOLVE_KERNELS(bw6_761_fr)
 PARTITION_KERNELS(bw6_761_fr)
 
 template <class F>

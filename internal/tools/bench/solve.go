@@ -69,7 +69,9 @@ func solveOn[F comparable](
 		gather(committed[:len(system.Commitments[index].PrivateCommitted)])
 		return fixed, nil
 	}
-	r.MS, err = c.measure(ctx, func() error { return compiled.Solve(ctx, wires, job.Witness, solver.Callbacks[F]{Commit: commit}, opts...) }, func() error {
+	r.MS, err = c.measure(ctx, func() error {
+		return compiled.Solve(ctx, wires, job.Witness, solver.Callbacks[F]{Commit: commit}, opts...)
+	}, func() error {
 		defer clear(wires)
 		if !slices.Equal(wires, want) {
 			return errWrong
