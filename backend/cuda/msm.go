@@ -112,7 +112,7 @@ func (m *msm) addPairs(q *queue, p msmplan.Plan, points driver.Pointer) {
 // accumulate fills so many buckets. See kernels/msm/accumulate.cuh.
 func (m *msm) accumulate(q *queue, p msmplan.Plan, points driver.Pointer, buckets int) {
 	from, to := m.carries[0], m.carries[1]
-	segments := m.segmentsOf(q, p)
+	segments := min(m.segments, ceilDiv(p.Entries(), tiles.MinSegment))
 	q.fill(m.buckets, 0, buckets*m.XYZZBytes())
 	launch(q, m.kernel("_accumulate"), segments*m.Lanes, struct {
 		buckets                           driver.Pointer
@@ -129,12 +129,6 @@ func (m *msm) accumulate(q *queue, p msmplan.Plan, points driver.Pointer, bucket
 		}{m.buckets, from, to, uint32(count)})
 		from, to = to, from
 	}
-}
-
-// segmentsOf gives a smaller plan its share of the waves, since each segment leaves a carry to merge.
-func (m *msm) segmentsOf(q *queue, p msmplan.Plan) int {
-	wave := q.resident(m.kernel("_accumulate")) / m.Lanes
-	return min(m.segments, wave*ceilDiv(waves*p.Entries(), m.Entries()), ceilDiv(p.Entries(), tiles.MinSegment))
 }
 
 // reduce weighs the buckets. See kernels/msm/reduce.cuh.

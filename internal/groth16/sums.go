@@ -45,8 +45,8 @@ func (p *PartialSums[G1, G2]) Wipe() {
 	p.Sums = Sums[G1, G2]{}
 }
 
-// Device is a circuit and its key on a processor, with the vectors of one proof at a time. That proof's calls
-// of Extend and Complete may overlap.
+// Device is a circuit and its key on a processor, with the vectors of one proof at a time. That proof's Complete
+// may start while its Extend is running.
 type Device[F, G1, G2 comparable] struct {
 	Wires     ops.Vector[F]
 	Quotient  Quotient[F]

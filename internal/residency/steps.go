@@ -30,9 +30,9 @@ type steps[F, G1, G2 comparable] struct {
 	running errgroup.Group
 
 	mutex sync.Mutex
-	// solved wires are final. The last step took those from begin to end.
-	solved, begin, end int
-	// card is held while it has users: the steps that are running, and Sums if it has joined them.
+	// solved counts the first wires that are final, and taken those that steps have taken.
+	solved, taken int
+	// card is held while it has users: the step that is running, and Sums if it has joined that.
 	card  *replica[F, G1, G2]
 	users int
 	// stopped lets no further step start.
@@ -47,31 +47,18 @@ func (w *Workspace[F, G1, G2]) Solved(count int) {
 	w.tryStep()
 }
 
-// isStepDue leaves the very end of a solve to Sums. A step goes behind a running one, which hides its upload, only if
-// it is the larger by half: a card that cannot keep up with the solver should take few steps.
-func (w *Workspace[F, G1, G2]) isStepDue() bool {
-	s, least := &w.steps, w.step
-	if s.users > 0 {
-		least = (s.end - s.begin) * 3 / 2
-	}
-	return w.step > 0 && !s.stopped && s.solved-s.end >= least && w.shape.Wires-s.solved >= w.step/2
-}
-
-// tryStep needs the mutex, and never waits.
+// tryStep needs the mutex, and never waits. It leaves the very end of a solve to Sums.
 func (w *Workspace[F, G1, G2]) tryStep() {
 	s := &w.steps
-	if !w.isStepDue() {
+	if w.step == 0 || s.stopped || s.card != nil || s.solved-s.taken < w.step || w.shape.Wires-s.solved < w.step/2 {
 		return
 	}
-	if s.card == nil {
-		if s.card = w.tryHold(); s.card == nil {
-			return
-		}
+	if s.card = w.tryHold(); s.card == nil {
+		return
 	}
-	s.begin, s.end = s.end, s.solved
-	s.users++
+	s.taken, s.users = s.solved, 1
 	w.holders.Add(1)
-	card, solved := s.card, w.buffer[:s.end]
+	card, solved := s.card, w.buffer[:s.taken]
 	s.running.Go(func() error {
 		defer w.release()
 		defer w.leaveCard()
@@ -91,7 +78,7 @@ func (w *Workspace[F, G1, G2]) leaveCard() {
 	w.tryStep()
 }
 
-// joinSteps stops further steps. If any is running it returns their card, which the caller must leave.
+// joinSteps stops further steps. If one is running it returns its card, which the caller must leave.
 func (w *Workspace[F, G1, G2]) joinSteps() *replica[F, G1, G2] {
 	s := &w.steps
 	s.mutex.Lock()
@@ -107,9 +94,9 @@ func (w *Workspace[F, G1, G2]) waitForSteps() error {
 	s := &w.steps
 	s.mutex.Lock()
 	s.stopped = true
-	taken := s.end > 0
+	taken := s.taken
 	s.mutex.Unlock()
-	if !taken {
+	if taken == 0 {
 		return nil
 	}
 	return abandonable(s.ctx, &w.background, s.running.Wait)

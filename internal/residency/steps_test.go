@@ -110,14 +110,14 @@ func (s pacedSolve) reveal(count int) {
 // takeStep returns once the step has given its card back.
 func (s pacedSolve) takeStep(count int) {
 	s.reveal(count)
-	require.Equal(s.t, count, s.stepsEnd())
+	require.Equal(s.t, count, s.wiresTaken())
 	_ = s.steps.running.Wait() // The proof reports the error.
 }
 
-func (w *Workspace[F, G1, G2]) stepsEnd() int {
+func (w *Workspace[F, G1, G2]) wiresTaken() int {
 	w.steps.mutex.Lock()
 	defer w.steps.mutex.Unlock()
-	return w.steps.end
+	return w.steps.taken
 }
 
 // prove calls pace in the middle of the solve.
@@ -204,7 +204,7 @@ func (s stuckPoints) PartialMSM(ctx context.Context, v ops.Vector[fr.Element], b
 	return s.Points.PartialMSM(ctx, v, begin, end)
 }
 
-func TestStepsOverlapEachOtherAndTheQuotient(t *testing.T) {
+func TestTheQuotientDoesNotWaitForAStep(t *testing.T) {
 	r, unstuck := newStepRig(t, testenv.GPU(t), math.MaxInt), make(chan struct{})
 	d := r.replicas[0].get().(*device[fr.Element, bn254.G1Affine, bn254.G2Affine])
 	const setA = 2
@@ -215,10 +215,9 @@ func TestStepsOverlapEachOtherAndTheQuotient(t *testing.T) {
 		}
 	})
 	require.NoError(t, r.prove(ctx, 3, func(s pacedSolve) error {
-		for _, c := range []struct{ solved, end int }{{10, 10}, {24, 10}, {25, 25}, {40, 25}} {
-			s.reveal(c.solved)
-			assert.Equal(t, c.end, s.stepsEnd(), "with %d solved", c.solved)
-		}
+		s.reveal(10)
+		s.reveal(30)
+		assert.Equal(t, 10, s.wiresTaken(), "one step runs at a time")
 		return nil
 	}))
 }
@@ -230,7 +229,7 @@ func TestAStepIsTakenOnlyWhereItHelps(t *testing.T) {
 		require.NoError(t, err)
 		defer w.Close()
 		w.Solved(count)
-		return w.stepsEnd() > 0
+		return w.wiresTaken() > 0
 	}
 	require.False(t, isTaken(testStep-1), "too few wires")
 	require.False(t, isTaken(r.shape.Wires-1), "the solve is about to end")
