@@ -2,6 +2,7 @@ package solver
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"runtime"
 	"runtime/debug"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/consensys/gnark"
 	"github.com/consensys/gnark/constraint"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 )
@@ -30,6 +32,10 @@ var LinkedGnark = sync.OnceValue(func() string {
 	file, _ := runtime.FuncForPC(hint).FileLine(hint)
 	_, rest, _ := strings.Cut(file, gnarkPath+"@")
 	version, _, _ := strings.Cut(rest, "/")
+	// With -trimpath the folder has the version that go.mod requires, even where another replaces it.
+	if own := gnark.Version; version != "" && !strings.HasPrefix(version, fmt.Sprintf("v%d.%d.", own.Major, own.Minor)) {
+		return "v" + own.String()
+	}
 	return version
 })
 
