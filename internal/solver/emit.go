@@ -25,13 +25,12 @@ func (p *plan[F]) emit(minTail int) *program[F] {
 		p.program.firstTailTask = int(taskOf[firstTailCluster])
 	}
 	members := groupBy(len(p.nodes), len(tasks), func(n int) uint32 { return taskOf[p.nodes[n].cluster] })
-	small := newSmallIntegers(p.system.Field, p.system.Coefficients)
 	needs, writtenBy := make([][]uint32, len(tasks)), make([]int, len(tasks))
 	emitters := make([]*emitter[F], runtime.GOMAXPROCS(0))
 	parallel.Among(len(emitters), len(tasks), emitGrain, func(worker, begin, end int) {
 		if emitters[worker] == nil {
 			emitters[worker] = &emitter[F]{
-				plan: p, taskOf: taskOf, lastNeeded: make([]uint32, len(tasks)), writer: newWriter(p.program, &p.degrees, small),
+				plan: p, taskOf: taskOf, lastNeeded: make([]uint32, len(tasks)), writer: newWriter(p.program, &p.degrees),
 			}
 		}
 		for id := begin; id < end; id++ {
@@ -204,7 +203,7 @@ func (e *emitter[F]) inverses(n *node) {
 				e.writer.add(input[i : i+1])
 			}
 		}
-		e.writeWordTerms()
+		e.writeTerms()
 	}
 }
 

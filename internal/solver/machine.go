@@ -134,33 +134,6 @@ func (m *machine[F]) execute(code []uint32) {
 	}
 }
 
-func (m *machine[F]) sum(z *F, pairs []uint32) {
-	f := m.Field
-	switch k, value := pairs[0], m.at(pairs[1]); {
-	case k > 2*smallLimit:
-		f.Mul(z, m.at(k), value)
-		pairs = pairs[2:]
-	case k == plusOne:
-		*z, pairs = *value, pairs[2:]
-	default:
-		var zero F
-		*z = zero
-	}
-	for ; len(pairs) >= 2; pairs = pairs[2:] {
-		k, value := pairs[0], m.at(pairs[1])
-		if k > 2*smallLimit {
-			f.Add(z, z, f.Mul(&m.term, m.at(k), value))
-			continue
-		}
-		for ; k > smallLimit; k-- {
-			f.Add(z, z, value)
-		}
-		for ; k < smallLimit; k++ {
-			f.Sub(z, z, value)
-		}
-	}
-}
-
 var errLookup = errors.New("a lookup's index is beyond its table")
 
 // lookUp takes opLookup's operands.

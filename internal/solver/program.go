@@ -93,14 +93,18 @@ const (
 	opHint            // hint number, instruction, first output, output count, input count, inputs
 	opWide            // As opHint, but its one input is its number among the wide calls.
 	opLookup          // z, query, instruction, table number, number of entries, row
-	opWordSum         // As opLinear, on words where they fit. Each coefficient is a reference.
+	opWordSum         // As opLinear, on words where they fit.
 	opWordMul         // As opMulSub, on words where they fit.
 	opWiden           // z: makes the element of a temporary valid
 	opNarrow          // z: finds the word of a wire
 	opInverses        // first output, output count, c, then a count and pairs for each: z = 1/(c + their sum)
 )
 
-// smallLimit bounds the coefficients that are cheaper as additions than as a product. In opLinear, such
-// a k stands as k + smallLimit, which is no reference that a coefficient could have. That is also its
-// index among a task's constants.
-const smallLimit = 4
+// A coefficient k of at most smallBits bits stands in a pair as k + smallLimit, which is no reference that a
+// coefficient could have.
+const (
+	smallBits  = 24
+	smallLimit = 1 << smallBits
+
+	plusOne, minusOne = smallLimit + 1, smallLimit - 1
+)

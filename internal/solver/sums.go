@@ -2,13 +2,9 @@ package solver
 
 // This file chooses between the two operations for a writer's sums: opLinear and opWordSum.
 
-const (
-	// minScaledWords is the number of words with a coefficient beyond smallLimit from which adding them as
-	// words saves more products than the one that converts their sum.
-	minScaledWords = 2
-	// minAddedWords is the number of words from which their additions cost more than that product.
-	minAddedWords = 12
-)
+// minScaledWords is the number of words with a coefficient beyond smallLimit from which adding them as words
+// saves more products than the one that converts their sum.
+const minScaledWords = 2
 
 func (w *writer[F]) term(coefficient, value uint32) { w.terms = append(w.terms, coefficient, value) }
 
@@ -47,30 +43,25 @@ func (w *writer[F]) sum(as form) uint32 {
 		}
 	}
 	z := inTemporaries | uint32(len(w.temporaries))
-	if as == asElement && scaled < minScaledWords && words < minAddedWords {
+	if as == asElement && scaled < minScaledWords {
 		for i := 1; i < len(w.terms); i += 2 {
 			w.widen(w.terms[i])
 		}
-		w.write(opLinear, z, uint32(count))
-		w.write(w.terms...)
-		w.terms, w.temporaries = w.terms[:0], append(w.temporaries, temporary{hasElement: true})
+		w.write(opLinear, z)
+		w.writeTerms()
+		w.temporaries = append(w.temporaries, temporary{hasElement: true})
 		return z
 	}
 	w.write(opWordSum, z)
-	w.writeWordTerms()
+	w.writeTerms()
 	if w.temporaries = append(w.temporaries, temporary{isWord: words == count}); as == asElement {
 		w.widen(z)
 	}
 	return z
 }
 
-// writeWordTerms writes the count of the terms and their pairs, with a reference for every coefficient.
-func (w *writer[F]) writeWordTerms() {
-	for i := 0; i < len(w.terms); i += 2 {
-		if w.terms[i] <= 2*smallLimit {
-			w.terms[i] |= inConstants
-		}
-	}
+// writeTerms writes their count and their pairs.
+func (w *writer[F]) writeTerms() {
 	w.write(uint32(len(w.terms) / 2))
 	w.write(w.terms...)
 	w.terms = w.terms[:0]

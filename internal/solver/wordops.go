@@ -87,11 +87,18 @@ func (m *machine[F]) setFromLimbs(wire uint32) {
 	m.Field.Mul(z, z, &m.convert.radix)
 }
 
+func (m *machine[F]) coefficientWord(k uint32) int64 {
+	if k > 2*smallLimit {
+		return m.word(k).value()
+	}
+	return smallCoefficient(k)
+}
+
 // sumWords takes (coefficient, value) pairs.
 func (m *machine[F]) sumWords(pairs []uint32) (total int64, exact bool) {
 	var bound float64
 	for i := 0; i < len(pairs)-1; i += 2 {
-		k, value := m.word(pairs[i]).value(), m.word(pairs[i+1]).value()
+		k, value := m.coefficientWord(pairs[i]), m.word(pairs[i+1]).value()
 		total += k * value
 		bound += magnitude(k, value)
 	}
@@ -121,7 +128,7 @@ func (m *machine[F]) sumMixed(z *F, pairs []uint32) {
 	)
 	f := m.Field
 	for *z = zero; len(pairs) >= 2; pairs = pairs[2:] {
-		k, value := m.word(pairs[0]).value(), m.word(pairs[1]).value()
+		k, value := m.coefficientWord(pairs[0]), m.word(pairs[1]).value()
 		switch next := bound + magnitude(k, value); {
 		case next < exactBound:
 			total, bound = total+k*value, next
@@ -130,7 +137,7 @@ func (m *machine[F]) sumMixed(z *F, pairs []uint32) {
 		case k == -1:
 			f.Sub(z, z, m.element(pairs[1]))
 		default:
-			f.Add(z, z, f.Mul(&m.term, m.at(pairs[0]), m.element(pairs[1])))
+			f.Add(z, z, f.Mul(&m.term, m.coefficient(pairs[0]), m.element(pairs[1])))
 		}
 	}
 	if total != 0 {

@@ -43,6 +43,8 @@ const (
 type converter[F comparable] struct {
 	field   *curve.Field[F]
 	modulus F // Its limbs.
+	// reciprocal is for sumLazily.
+	reciprocal uint64
 	// radix is R in Montgomery form: a product with it takes an integer's limbs to that form.
 	radix F
 	low   [2 * digitBase]F // The elements from -digitBase on.
@@ -50,7 +52,7 @@ type converter[F comparable] struct {
 }
 
 func newConverter[F comparable](f *curve.Field[F]) *converter[F] {
-	c := &converter[F]{field: f}
+	c := &converter[F]{field: f, reciprocal: reciprocalOf(f.Modulus)}
 	setLimbs(&c.modulus, f.Modulus)
 	f.SetBigInt(&c.radix, new(big.Int).Lsh(big.NewInt(1), uint(8*f.Bytes())))
 	base := f.SetUint64(new(F), digitBase)

@@ -10,29 +10,6 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 )
 
-// smallIntegers recognises the coefficients from -smallLimit to smallLimit.
-type smallIntegers[F comparable] struct {
-	values [2*smallLimit + 1]F
-	// coefficients has the word that stands for each of gnark's coefficients in code.
-	coefficients []uint32
-}
-
-func newSmallIntegers[F comparable](f *curve.Field[F], table []F) *smallIntegers[F] {
-	s := &smallIntegers[F]{coefficients: make([]uint32, len(table))}
-	for k := range smallLimit + 1 {
-		f.Neg(&s.values[smallLimit-k], f.SetUint64(&s.values[smallLimit+k], uint64(k)))
-	}
-	for id, value := range table {
-		s.coefficients[id] = inCoefficients | uint32(id)
-		if k := slices.Index(s.values[:], value); k >= 0 {
-			s.coefficients[id] = uint32(k)
-		}
-	}
-	return s
-}
-
-const plusOne, minusOne = smallLimit + 1, smallLimit - 1
-
 // form is the way in which an operation takes a value.
 type form uint8
 
@@ -47,7 +24,6 @@ type writer[F comparable] struct {
 	convert      *converter[F]
 	coefficients []F
 	degrees      *degrees
-	small        *smallIntegers[F]
 
 	// These are kept from one task to the next.
 	constants     []F
@@ -75,14 +51,11 @@ type computed struct {
 	reference uint32
 }
 
-func newWriter[F comparable](p *program[F], d *degrees, small *smallIntegers[F]) *writer[F] {
+func newWriter[F comparable](p *program[F], d *degrees) *writer[F] {
 	w := &writer[F]{
-		field: p.Field, convert: p.convert, coefficients: p.Coefficients, degrees: d, small: small,
+		field: p.Field, convert: p.convert, coefficients: p.Coefficients, degrees: d,
 		constantAt: map[F]uint32{}, inverseOf: map[uint32]uint32{}, computed: map[uint64]computed{},
 		seed: maphash.MakeSeed(),
-	}
-	for _, value := range small.values {
-		w.constant(value)
 	}
 	w.relations.init(w)
 	return w
@@ -108,10 +81,24 @@ func (w *writer[F]) constant(value F) uint32 {
 
 // coefficient returns the form that a value takes in a term.
 func (w *writer[F]) coefficient(value F) uint32 {
-	if k := slices.Index(w.small.values[:], value); k >= 0 {
-		return uint32(k)
+	w.scratch[0] = value
+	if k, isSmall := asSmall(w.convert.narrow(&w.scratch[0], &w.scratch[1])); isSmall {
+		return k
 	}
 	return w.constant(value)
+}
+
+// given is coefficient for one of gnark's.
+func (w *writer[F]) given(id uint32) uint32 {
+	if k, isSmall := asSmall(w.degrees.coefficients[id]); isSmall {
+		return k
+	}
+	return inCoefficients | id
+}
+
+func asSmall(w word) (k uint32, isSmall bool) {
+	shifted := uint64(w.value() + smallLimit)
+	return uint32(shifted), shifted <= 2*smallLimit
 }
 
 // one is the reference to wire 0.
@@ -119,13 +106,13 @@ func (*writer[F]) one() uint32 { return inWires }
 
 // isUnit reports whether one of gnark's coefficients is 1 or -1.
 func (w *writer[F]) isUnit(coefficient uint32) bool {
-	k := w.small.coefficients[coefficient]
+	k := w.given(coefficient)
 	return k == plusOne || k == minusOne
 }
 
 // divideBy divides a value by one of gnark's coefficients, which is nearly always 1.
 func (w *writer[F]) divideBy(value, coefficient uint32, as form) uint32 {
-	if w.small.coefficients[coefficient] == plusOne {
+	if w.given(coefficient) == plusOne {
 		return value
 	}
 	inverse, known := w.inverseOf[coefficient]
@@ -152,7 +139,7 @@ func (w *writer[F]) compute(e expression, as form) uint32 {
 		return inCoefficients | constraint.CoeffIdZero
 	case len(e) == 1 && circuit.IsConstant(e[0]):
 		return inCoefficients | e[0].CID
-	case len(e) == 1 && w.small.coefficients[e[0].CID] == plusOne:
+	case len(e) == 1 && w.given(e[0].CID) == plusOne:
 		return inWires | e[0].VID
 	}
 	hash := maphash.Bytes(w.seed, curve.Bytes(e))
@@ -180,16 +167,19 @@ func (w *writer[F]) add(e expression) {
 		if circuit.IsConstant(t) {
 			w.term(plusOne, inCoefficients|t.CID)
 		} else {
-			w.term(w.small.coefficients[t.CID], inWires|t.VID)
+			w.term(w.given(t.CID), inWires|t.VID)
 		}
 	}
 }
 
 func (w *writer[F]) addNegated(e expression) {
 	for _, t := range e {
-		if circuit.IsConstant(t) {
+		switch k := w.given(t.CID); {
+		case circuit.IsConstant(t):
 			w.term(minusOne, inCoefficients|t.CID)
-		} else {
+		case k <= 2*smallLimit:
+			w.term(2*smallLimit-k, inWires|t.VID)
+		default:
 			w.term(w.coefficient(*w.field.Neg(&w.scratch[0], &w.coefficients[t.CID])), inWires|t.VID)
 		}
 	}
@@ -202,7 +192,7 @@ func (w *writer[F]) asDifference(earlier computed, e expression, as form) (refer
 		if len(e) > 0 && circuit.IsConstant(e[0]) {
 			return &w.coefficients[e[0].CID], e[1:]
 		}
-		return &w.small.values[smallLimit], e
+		return &w.coefficients[constraint.CoeffIdZero], e
 	}
 	oldConstant, old := split(earlier.terms)
 	constant, wires := split(e)
