@@ -95,21 +95,35 @@ func (c *counter[T]) count(s countShape, read func(values []T, first int) bool) 
 		clear(c.tallies[i])
 	})
 	parallel.Among(workers, s.queries, batch, func(worker, begin, end int) {
-		tally, values := c.tallies[worker], c.queries[worker][:(end-begin)*s.width]
-		if failed.Load() || !read(values, countSizes+(s.length+begin)*s.width) {
+		values := c.queries[worker][:(end-begin)*s.width]
+		if failed.Load() || !read(values, countSizes+(s.length+begin)*s.width) || !c.add(c.tallies[worker], values) {
 			failed.Store(true)
-			return
-		}
-		for at := 0; at < len(values); at += s.width {
-			query := values[at : at+s.width]
-			if row := *c.find(query); row != 0 && c.isRow(row, query) {
-				tally[row]++
-			} else {
-				failed.Store(true)
-			}
 		}
 	})
 	return c.tallies, !failed.Load()
+}
+
+// add fails at the first query that is absent.
+func (c *counter[T]) add(tally []uint32, queries []T) bool {
+	if c.width == 1 && c.isDirect { // So short a loop lets the CPU wait for many cache misses at once.
+		rows, slots := c.rows, c.slots
+		for i := range queries {
+			row := slots[curve.Limbs(&queries[i])[0]&uint64(len(slots)-1)]
+			if row == 0 || rows[row-1] != queries[i] {
+				return false
+			}
+			tally[row]++
+		}
+		return true
+	}
+	for query := range slices.Chunk(queries, c.width) {
+		row := *c.find(query)
+		if row == 0 || !c.isRow(row, query) {
+			return false
+		}
+		tally[row]++
+	}
+	return true
 }
 
 // index fills the slots, unless a row repeats, or two have one slot where that is direct.

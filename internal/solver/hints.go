@@ -107,6 +107,8 @@ type hintScratch[F comparable] struct {
 	latest string // The name of the last hint that was called, of those that are not ours.
 	// inputs are those of a hint that takes them as elements.
 	inputs []F
+	// places lists the inputs that have no word.
+	places []int
 	// unsigned are the inputs and outputs of a hint that takes machine words.
 	unsigned []uint64
 	integers
@@ -117,6 +119,7 @@ type hintScratch[F comparable] struct {
 
 func (s *hintScratch[F]) wipe() {
 	wipe(s.inputs)
+	wipe(s.places)
 	wipe(s.unsigned)
 	s.integers.wipe()
 	s.countWords.wipe()
@@ -134,6 +137,28 @@ func (m *machine[F]) gather(in []uint32) []F {
 		s.inputs[i] = *m.element(reference)
 	}
 	return s.inputs
+}
+
+// gatherIntegers is gather for the limbs of the integers that the inputs stand for. It converts those that have
+// no word as one vector.
+func (m *machine[F]) gatherIntegers(in []uint32) []F {
+	s := &m.hints
+	s.inputs, s.places = resize(s.inputs, 2*len(in)), s.places[:0]
+	integers, elements := s.inputs[:len(in)], s.inputs[len(in):]
+	clear(integers)
+	for i, reference := range in {
+		if value := m.word(reference).value(); value >= 0 {
+			curve.Limbs(&integers[i])[0] = uint64(value)
+		} else {
+			elements[len(s.places)], s.places = *m.element(reference), append(s.places, i)
+		}
+	}
+	elements = elements[:len(s.places)]
+	m.Field.Integers(elements, elements)
+	for i, place := range s.places {
+		integers[place] = elements[i]
+	}
+	return integers
 }
 
 // allLimbs views the memory of elements.

@@ -1,6 +1,8 @@
 package solver
 
 import (
+	"strings"
+
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/solver/emulated"
 )
@@ -43,12 +45,27 @@ func nativeHint[F comparable](name string) (native[F], degree) {
 		return bitwise[F](^uint64(0), ^uint64(0)), digit
 	}
 	if hint := emulated.Named(name); hint != nil {
-		return onIntegers[F](hint), unknown
+		return onIntegers[F](hint), emulatedDegree(name)
 	}
 	return nil, unknown
 }
 
+// emulatedDegree tells the hints of small fields, whose elements have one limb, from those whose limbs have 64 bits.
+func emulatedDegree(name string) degree {
+	if strings.HasPrefix(name, std+"math/emulated.small") {
+		return unknown
+	}
+	return wide
+}
+
 func (m *machine[F]) size(reference uint32) (size int, fits bool) {
+	if value := uint64(m.word(reference).value()); value < maxNativeSize {
+		return int(value), true
+	}
+	return m.sizeOfElement(reference)
+}
+
+func (m *machine[F]) sizeOfElement(reference uint32) (size int, fits bool) {
 	value, fits := m.unsigned(reference)
 	return int(value), fits && value < maxNativeSize
 }
@@ -68,15 +85,21 @@ func (m *machine[F]) slice(wire uint32, limbs []uint64, offset, width int) {
 
 // split writes a value's digits of the given width, lowest first.
 func (m *machine[F]) split(digits wireRange, reference uint32, width int) {
-	if value := m.word(reference).value(); value >= 0 {
+	value, limbs := uint64(m.word(reference).value()), []uint64(nil)
+	fits := int64(value) >= 0
+	if !fits {
+		limbs = m.limbs(reference)
+		value, fits = lowLimb(limbs)
+		fits = fits && width < 64
+	}
+	if fits {
+		mask := uint64(1)<<uint(width) - 1
 		for wire := digits.first; wire < digits.first+digits.count; wire++ {
-			rest := value >> uint(width)
-			m.setWire(wire, value-rest<<uint(width))
-			value = rest
+			m.setWire(wire, int64(value&mask))
+			value >>= uint(width)
 		}
 		return
 	}
-	limbs := m.limbs(reference)
 	for i := range digits.count {
 		m.slice(digits.first+i, limbs, int(i)*width, width)
 	}
@@ -176,8 +199,7 @@ func onIntegers[F comparable](hint emulated.Hint) native[F] {
 		if s.emulated == nil {
 			s.emulated = emulated.NewScratch(f.Modulus)
 		}
-		inputs := m.gather(in)
-		f.Integers(inputs, inputs)
+		inputs := m.gatherIntegers(in)
 		z, words := m.outputs(out)
 		clear(z)
 		width := curve.SizeOf[F]() / 8

@@ -3,6 +3,8 @@ package solver
 import (
 	"fmt"
 
+	"github.com/consensys/gnark/constraint"
+
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/support/parallel"
@@ -68,6 +70,13 @@ func (in wideInput[F]) readWords(values []word, first int) bool {
 	r, list, scratch := in.run, in.from(first), make([]F, 2)
 	defer clear(scratch)
 	for i := range values {
+		// Most inputs are one wire as it is.
+		if len(list) > 2 && list[0] == 1 && list[1] == constraint.CoeffIdOne && int(list[2]) < len(r.wireWords) {
+			if values[i] = r.wireWords[list[2]]; values[i] != noWord {
+				list = list[3:]
+				continue
+			}
+		}
 		var e expression
 		e, list = circuit.NextExpression(list)
 		if value, exact := r.evaluateWords(e); exact {
