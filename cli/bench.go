@@ -72,8 +72,8 @@ func benchCommand() *cobra.Command {
 		return sub
 	}
 
-	proof := add("proof WORKLOAD...", "Time whole proofs of "+strings.Join(workloads.Names, ", "),
-		onWorkload(bench.Config.Proof))
+	proof := add("proof WORKLOAD...", "Time whole proofs", onWorkload(bench.Config.Proof))
+	proof.Long = proof.Short + ". The workloads are:\n\n  " + strings.Join(workloads.Names, "\n  ")
 	proof.Flags().BoolVar(&config.GnarkOnce, "gnark-once", false, "also time one proof by gnark, with no warm-up")
 	circom := add("circom WORKLOAD...", "Time proofs from a .zkey and a .wtns that are made of a merkle workload", onWorkload(bench.Config.Circom))
 	for _, sub := range []*cobra.Command{proof, circom} {
