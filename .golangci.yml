@@ -91,6 +91,7 @@ linters:
           files: ["${base-path}/internal/residency/**", "!$test"]
           allow:
             - github.com/gnitro/gnitro/internal/groth16
+            - github.com/gnitro/gnitro/internal/solver$
             - github.com/gnitro/gnitro/internal/circuit
             - github.com/gnitro/gnitro/internal/ops$
             - github.com/gnitro/gnitro/internal/curve

@@ -2,6 +2,7 @@ package solver
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gnitro/gnitro/internal/curve"
 )
@@ -33,7 +34,7 @@ func push[F comparable](s []F, x *F) []F {
 	if len(s) < cap(s) {
 		return append(s, *x)
 	}
-	grown := append(s[:len(s):len(s)], *x)
+	grown := append(slices.Clip(s), *x)
 	clear(s)
 	return grown
 }
