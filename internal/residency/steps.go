@@ -12,6 +12,8 @@ import (
 const (
 	// mostSteps bounds a proof's steps, since each reduces all the buckets again.
 	mostSteps = 8
+	// firstStepShare makes the first step a third of the others, since the card is idle until it starts.
+	firstStepShare = 3
 	// minStep is the fewest wires of a step. With fewer, its launches take longer than its additions.
 	minStep = 1 << 17
 )
@@ -22,6 +24,14 @@ func (k *Key[F, G1, G2]) leastStep() int {
 		return 0
 	}
 	return max(k.shape.Wires/mostSteps, minStep)
+}
+
+// nextStep is the fewest wires of the step that follows so many.
+func nextStep(step, taken int) int {
+	if taken > 0 {
+		return step
+	}
+	return max(step/firstStepShare, min(step, minStep))
 }
 
 // steps is the state of one proof's steps. The mutex guards all below it.
@@ -50,7 +60,7 @@ func (w *Workspace[F, G1, G2]) Solved(count int) {
 // tryStep needs the mutex, and never waits. It leaves the very end of a solve to Sums.
 func (w *Workspace[F, G1, G2]) tryStep() {
 	s := &w.steps
-	if w.step == 0 || s.stopped || s.card != nil || s.solved-s.taken < w.step || w.shape.Wires-s.solved < w.step/2 {
+	if w.step == 0 || s.stopped || s.card != nil || s.solved-s.taken < nextStep(w.step, s.taken) || w.shape.Wires-s.solved < w.step/2 {
 		return
 	}
 	if s.card = w.tryHold(); s.card == nil {

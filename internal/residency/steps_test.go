@@ -242,6 +242,12 @@ func TestAStepIsTakenOnlyWhereItHelps(t *testing.T) {
 	require.NoError(t, r.prove(t.Context(), 3, atOnce))
 }
 
+func TestOnlyTheFirstStepIsSmaller(t *testing.T) {
+	require.Equal(t, 2*minStep, nextStep(6*minStep, 0))
+	require.Equal(t, 6*minStep, nextStep(6*minStep, 1))
+	require.Equal(t, minStep, nextStep(2*minStep, 0))
+}
+
 func TestAProofThatEndsDuringAStepLeavesNothing(t *testing.T) {
 	r := newStepRig(t, testenv.GPU(t), math.MaxInt)
 	errHint := errors.New("a hint has failed")
