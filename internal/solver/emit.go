@@ -134,6 +134,9 @@ func (e *emitter[F]) row(n *node) {
 	d := &e.plan.degrees
 	givesWord := side == 2 && d.ofWire[n.output].isWord()
 	if givesWord && e.isUnit(k) && d.of(row[0]).isWord() && d.of(row[1]).isWord() && d.of(rest).isWord() {
+		if e.gate(n.output, row[0], row[1], rest, smallCoefficient(e.given(k))) {
+			return
+		}
 		over := func(x expression) uint32 { return e.divideBy(e.compute(x, asWord), k, asWord) }
 		e.write(opWordMul, n.output, over(row[0]), e.compute(row[1], asWord), over(rest))
 		return

@@ -15,10 +15,10 @@ type machine[F comparable] struct {
 	arrays [4][]F
 	words  [4][]word
 
-	term, integer F
-	divisions     divisions[F]
-	hints         hintScratch[F]
-	_             [64]byte // Keeps the next machine off this one's cache line.
+	term, integer, side F
+	divisions           divisions[F]
+	hints               hintScratch[F]
+	_                   [64]byte // Keeps the next machine off this one's cache line.
 }
 
 func newMachine[F comparable](r *run[F]) *machine[F] {
@@ -31,7 +31,7 @@ func newMachine[F comparable](r *run[F]) *machine[F] {
 // wipeScratch drops what points into the caller's wires, and wipes the values that it has worked on.
 func (m *machine[F]) wipeScratch() {
 	var zero F
-	m.arrays[inWires>>indexBits], m.term, m.integer = nil, zero, zero
+	m.arrays[inWires>>indexBits], m.term, m.integer, m.side = nil, zero, zero, zero
 	wipe(m.arrays[inTemporaries>>indexBits])
 	wipe(m.words[inTemporaries>>indexBits])
 	m.divisions.wipe()
@@ -119,6 +119,11 @@ func (m *machine[F]) execute(code []uint32) {
 			code = code[end:]
 		case opWordMul:
 			m.mulWords(code[1], code[2], code[3], code[4])
+			code = code[5:]
+		case opGate:
+			code = m.gates(code)
+		case opDigits:
+			m.joinDigits(code[1], wireRange{code[2], code[3]}, code[4])
 			code = code[5:]
 		case opWiden:
 			m.element(code[1])

@@ -98,6 +98,8 @@ const (
 	opWiden           // z: makes the element of a temporary valid
 	opNarrow          // z: finds the word of a wire
 	opInverses        // first output, output count, c, then a count and pairs for each: z = 1/(c + their sum)
+	opGate            // z, then a, b and c as a gateCode has them: z = a·b - c
+	opDigits          // z, first wire, count, width: z = the sum of wire[first+i]·2^(width·i)
 )
 
 // A coefficient k of at most smallBits bits stands in a pair as k + smallLimit, which is no reference that a

@@ -18,7 +18,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/consensys/gnark/backend/witness"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
@@ -71,7 +70,9 @@ type Solver[F comparable] struct {
 	reveal  bool
 	program *program[F]
 	tail    *Tail[F] // Nil where there is none.
-	runs    sync.Pool
+	// idle has the runs of earlier solves. A sync.Pool would hide one from the other cores and drop it at a
+	// collection, and a new run costs a large circuit 3 ms and then a page fault for every page of its words.
+	idle chan *run[F]
 	// nativeInGnark lists the hints that gnark's solver may run with no guard.
 	nativeInGnark []gnarksolver.HintID
 }
@@ -92,12 +93,28 @@ func New[F comparable](system *circuit.System[F], config Config) (*Solver[F], er
 }
 
 func newSolver[F comparable](p *program[F], config Config) *Solver[F] {
-	s := &Solver[F]{System: p.System, reveal: config.Reveal, program: p}
-	s.runs.New = func() any { return newRun(p) }
+	s := &Solver[F]{System: p.System, reveal: config.Reveal, program: p, idle: make(chan *run[F], runtime.GOMAXPROCS(0))}
 	if p.firstTailTask < len(p.tasks) {
 		s.tail = &Tail[F]{Batches: p.tail.batches, Known: p.tail.known, Solve: s.solveTail}
 	}
 	return s
+}
+
+func (s *Solver[F]) takeRun() *run[F] {
+	select {
+	case r := <-s.idle:
+		return r
+	default:
+		return newRun(s.program)
+	}
+}
+
+// keepRun keeps at most one for each core.
+func (s *Solver[F]) keepRun(r *run[F]) {
+	select {
+	case s.idle <- r:
+	default:
+	}
 }
 
 // Solve writes the value of every wire. Rows that define no wire may be left unchecked: the caller
@@ -116,8 +133,8 @@ func (s *Solver[F]) Solve(
 	if s.program == nil {
 		return s.solveWithGnark(ctx, wires, w, callbacks.Commit, config)
 	}
-	r := s.runs.Get().(*run[F])
-	defer s.runs.Put(r)
+	r := s.takeRun()
+	defer s.keepRun(r)
 	if err := r.bindHints(config.HintFunctions); err != nil {
 		return err
 	}
@@ -149,8 +166,8 @@ func (s *Solver[F]) Solve(
 
 // solveTail needs no hint and no word: without the words of the earlier wires, it computes in the field.
 func (s *Solver[F]) solveTail(ctx context.Context, wires []F) error {
-	r := s.runs.Get().(*run[F])
-	defer s.runs.Put(r)
+	r := s.takeRun()
+	defer s.keepRun(r)
 	failed := r.execute(ctx, wires, Callbacks[F]{}, runtime.GOMAXPROCS(0), s.program.firstTailTask, len(s.program.tasks))
 	return cmp.Or(ctx.Err(), failed.err)
 }

@@ -151,7 +151,7 @@ func TestASolveWipesItsScratch(t *testing.T) {
 		return nil
 	}).compile(t, 1), Config{})
 	r := newRun(s.program)
-	s.runs.New = func() any { return r }
+	s.keepRun(r)
 	require.True(t, agree(t, s, assign(t, 3), userHints, gnarksolver.WithNbTasks(1)))
 	m := r.machines[0]
 	temporaries, integer := m.arrays[inTemporaries>>indexBits], m.hints.values[0].Bits()
@@ -159,6 +159,20 @@ func TestASolveWipesItsScratch(t *testing.T) {
 	require.Equal(t, make([]element, len(temporaries)), temporaries)
 	require.Equal(t, []big.Word{0}, integer)
 	require.Equal(t, make([]word, s.Wires), r.wireWords)
+}
+
+func TestACollectionLeavesTheMemoryOfTheLastSolve(t *testing.T) {
+	s := compiled(t, gadget(func(api frontend.API, in variables) error {
+		api.ToBinary(in[0], 8)
+		return nil
+	}).compile(t, 1), Config{})
+	r := newRun(s.program)
+	s.keepRun(r)
+	runtime.GC()
+	runtime.GC()
+	require.True(t, agree(t, s, assign(t, 3)))
+	require.NotEmpty(t, r.machines)
+	require.Same(t, r, s.takeRun())
 }
 
 func TestReportedWiresAreFinal(t *testing.T) {

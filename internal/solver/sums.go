@@ -34,6 +34,7 @@ func (w *writer[F]) widen(reference uint32) {
 
 // sum writes the operation that adds up the terms, and returns its result.
 func (w *writer[F]) sum(as form) uint32 {
+	w.joinDigits()
 	count, words, scaled := len(w.terms)/2, 0, 0
 	for i := 0; i < len(w.terms); i += 2 {
 		if k := w.terms[i]; w.isWord(w.terms[i+1]) && w.isWordCoefficient(k) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/consensys/gnark/constraint"
+	cs "github.com/consensys/gnark/constraint/bn254"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 	"github.com/consensys/gnark/frontend"
 	"github.com/consensys/gnark/std/rangecheck"
@@ -20,7 +22,7 @@ import (
 func nearBound(rng *rand.Rand) *big.Int {
 	x := big.NewInt(rng.Int64N(5) - 2)
 	if rng.IntN(3) > 0 {
-		bounds := []uint{8, digitBits, 2 * digitBits, 30, 31, 32, 61, 62, 63, 64, 65, 128}
+		bounds := []uint{8, digitBits, 2 * digitBits, 30, 31, 32, gateValueBits, 61, 62, 63, 64, 65, 128}
 		x.Add(x, new(big.Int).Lsh(big.NewInt(1), bounds[rng.IntN(len(bounds))]))
 	}
 	if rng.IntN(4) == 0 {
@@ -60,11 +62,25 @@ func wordCircuit(t *testing.T, seed uint64) gadget {
 			}
 			return sum
 		}
+		gateSum := func() frontend.Variable {
+			sum := frontend.Variable(rng.IntN(3))
+			for range 1 + rng.IntN(gateWires) {
+				sum = api.Add(sum, api.Mul(pick(), []int{1, -1, 2, -2, 127, 128, -128, -129}[rng.IntN(8)]))
+			}
+			return sum
+		}
+		number := func(digits variables) frontend.Variable {
+			sum, place, width := frontend.Variable(0), nearBound(rng), uint(1+rng.IntN(3)*rng.IntN(9))
+			for _, digit := range digits {
+				sum, place = api.Add(sum, api.Mul(digit, place)), new(big.Int).Lsh(place, width)
+			}
+			return sum
+		}
 		running := frontend.Variable(0)
 		for range 600 {
 			width := 1 + rng.IntN(70)
 			var next variables
-			switch rng.IntN(9) {
+			switch rng.IntN(12) {
 			case 0:
 				next = must(api.NewHint(anyBound, 3, sum(3), sum(20)))
 			case 1:
@@ -80,6 +96,10 @@ func wordCircuit(t *testing.T, seed uint64) gadget {
 			case 6:
 				running = api.Add(running, api.Mul(pick(), 1+rng.IntN(9)))
 				next = variables{api.Mul(api.Add(api.Mul(running, 1+rng.IntN(2)), nearBound(rng)), pick())}
+			case 7:
+				next = must(api.NewHint(anyBound, 1, number(must(api.NewHint(nBits, width, pick())))))
+			case 8, 9:
+				next = variables{api.Mul(gateSum(), gateSum())}
 			default:
 				next = variables{api.Mul(sum(2), sum(2))}
 			}
@@ -95,10 +115,12 @@ func operations[F comparable](p *program[F]) map[uint32]int {
 	for _, t := range p.tasks {
 		for code := t.code; len(code) > 0; {
 			counts[code[0]]++
-			length := map[uint32]uint32{opMul: 4, opMulSub: 5, opDivide: 5, opFlush: 1, opLookup: 7, opWordMul: 5, opWiden: 2, opNarrow: 2}[code[0]]
+			length := map[uint32]uint32{opMul: 4, opMulSub: 5, opDivide: 5, opFlush: 1, opLookup: 7, opWordMul: 5, opWiden: 2, opNarrow: 2, opDigits: 5}[code[0]]
 			switch code[0] {
 			case opLinear, opWordSum:
 				length = 3 + 2*code[2]
+			case opGate:
+				length = gateLength
 			case opHint, opWide:
 				length = 6 + code[5]
 			case opInverses:
@@ -124,7 +146,7 @@ func testWords[F comparable](t *testing.T, f *curve.Field[F], seeds uint64) {
 	for seed := range seeds {
 		t.Run(fmt.Sprint(f.Name, " seed ", seed), func(t *testing.T) {
 			s := compiledOn[F](t, wordCircuit(t, seed).compileOn(t, f.Modulus, 8), Config{})
-			for _, op := range []uint32{opWordSum, opWordMul, opWiden, opNarrow} {
+			for _, op := range []uint32{opWordSum, opWordMul, opWiden, opNarrow, opGate, opDigits} {
 				require.Positive(t, operations(s.program)[op], "operation %d", op)
 			}
 			cached := must(FromCache(s.System, s.Cache(), Config{}))
@@ -177,4 +199,35 @@ func testShiftedInverses[F comparable](t *testing.T, f *curve.Field[F]) {
 		}
 	}
 	require.False(t, agree(t, s, assignOn(t, f.Modulus, 2, 1, 7, 0), gnarksolver.WithHints(anyBound)), "a denominator is 0")
+}
+
+// gnark's frontend leaves only the unknown in a row's third side, and never negates it. Other programs may do both.
+func TestGatesWithEverySide(t *testing.T) {
+	const inputs, rows = 12, 3000
+	rng, system := rand.New(rand.NewPCG(1, 4)), cs.NewR1CS(0)
+	blueprint := system.AddBlueprint(&constraint.BlueprintGenericR1C{})
+	system.AddPublicVariable("1")
+	for i := range inputs {
+		system.AddSecretVariable(fmt.Sprint("x", i))
+	}
+	term := func(k, wire int) constraint.Term { return system.MakeTerm(system.FromInterface(k), wire) }
+	for range rows {
+		var row [3]constraint.LinearExpression
+		for side := range row {
+			for range rng.IntN(gateWires + 2) {
+				row[side] = append(row[side], term([]int{0, 1, -1, 2, 127, 128, -128, -129}[rng.IntN(8)], rng.IntN(inputs+1)))
+			}
+		}
+		row[2] = append(row[2], term(1-2*rng.IntN(2), system.AddInternalVariable()))
+		system.AddR1C(constraint.R1C{L: row[0], R: row[1], O: row[2]}, blueprint)
+	}
+	s := compiled(t, system, Config{})
+	require.Greater(t, operations(s.program)[opGate], rows/10)
+	for range 20 {
+		values := make(variables, inputs)
+		for i := range values {
+			values[i] = nearBound(rng)
+		}
+		require.True(t, agree(t, s, assign(t, values...)))
+	}
 }
