@@ -134,7 +134,8 @@ func (e *emitter[F]) row(n *node) {
 	d := &e.plan.degrees
 	givesWord := side == 2 && d.ofWire[n.output].isWord()
 	if givesWord && e.isUnit(k) && d.of(row[0]).isWord() && d.of(row[1]).isWord() && d.of(rest).isWord() {
-		if e.gate(n.output, row[0], row[1], rest, smallCoefficient(e.given(k))) {
+		// A gate is slow in the field, so it takes no operand of unknown size.
+		if d.ofWire[n.output] == digit && e.gate(n.output, row[0], row[1], rest, smallCoefficient(e.given(k))) {
 			return
 		}
 		over := func(x expression) uint32 { return e.divideBy(e.compute(x, asWord), k, asWord) }

@@ -203,19 +203,18 @@ func testShiftedInverses[F comparable](t *testing.T, f *curve.Field[F]) {
 
 // gnark's frontend leaves only the unknown in a row's third side, and never negates it. Other programs may do both.
 func TestGatesWithEverySide(t *testing.T) {
-	const inputs, rows = 12, 3000
+	const bits, rows = 12, 3000
 	rng, system := rand.New(rand.NewPCG(1, 4)), cs.NewR1CS(0)
 	blueprint := system.AddBlueprint(&constraint.BlueprintGenericR1C{})
 	system.AddPublicVariable("1")
-	for i := range inputs {
-		system.AddSecretVariable(fmt.Sprint("x", i))
-	}
 	term := func(k, wire int) constraint.Term { return system.MakeTerm(system.FromInterface(k), wire) }
+	nBits, x := registered(t, nBitsHint), constraint.LinearExpression{term(1, system.AddSecretVariable("x"))}
+	wires := append(must(system.AddSolverHint(nBits, gnarksolver.GetHintID(nBits), []constraint.LinearExpression{x}, bits)), 0)
 	for range rows {
 		var row [3]constraint.LinearExpression
 		for side := range row {
 			for range rng.IntN(gateWires + 2) {
-				row[side] = append(row[side], term([]int{0, 1, -1, 2, 127, 128, -128, -129}[rng.IntN(8)], rng.IntN(inputs+1)))
+				row[side] = append(row[side], term([]int{0, 1, -1, 2, 127, 128, -128, -129}[rng.IntN(8)], wires[rng.IntN(len(wires))]))
 			}
 		}
 		row[2] = append(row[2], term(1-2*rng.IntN(2), system.AddInternalVariable()))
@@ -224,10 +223,8 @@ func TestGatesWithEverySide(t *testing.T) {
 	s := compiled(t, system, Config{})
 	require.Greater(t, operations(s.program)[opGate], rows/10)
 	for range 20 {
-		values := make(variables, inputs)
-		for i := range values {
-			values[i] = nearBound(rng)
-		}
-		require.True(t, agree(t, s, assign(t, values...)))
+		w := assign(t, rng.Uint64())
+		require.True(t, agree(t, s, w))
+		require.True(t, agree(t, s, w, gnarksolver.OverrideHint(gnarksolver.GetHintID(nBits), anyBound)))
 	}
 }
