@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -86,6 +87,22 @@ func TestJobsOutliveTheLossOfTheirQueue(t *testing.T) {
 	s.awaitQueue(1, 0)
 	f.work(t, c)
 	f.requireProofOf(t, 3, s.await(id, "done"))
+}
+
+// The other callers may be refused while the stream is being deleted. One that comes afterwards is not.
+func TestARequestDoesNotShareARepairFromBeforeTheLoss(t *testing.T) {
+	c := newNATS(t, &server.Options{})
+	s, js := newFolder(t).serve(t, service.ServerConfig{Config: c}), connect(t, c.NATS.URL)
+	for range 40 {
+		var others sync.WaitGroup
+		for range 4 {
+			request := s.request(http.MethodGet, "/v1/circuits", nil)
+			others.Go(func() { _, _ = s.send(request) })
+		}
+		require.NoError(t, js.DeleteStream(t.Context(), "GNITRO_V1_QUEUE"))
+		s.get(http.StatusOK, "/v1/circuits")
+		others.Wait()
+	}
 }
 
 func TestAServerThatCannotWriteIsUnhealthy(t *testing.T) {

@@ -75,12 +75,21 @@ func (s *Store) probe(ctx context.Context, stream jetstream.Stream, subject stri
 
 // Repair makes again the streams and queues that NATS has lost. It is for a server's store.
 func (s *Store) Repair(ctx context.Context) error {
-	// The repair outlives a caller that gives up, since others may be waiting for it.
+	shared, err := s.joinRepair(ctx)
+	if shared { // That one may have begun before the loss that the caller has seen. The next has not.
+		_, err = s.joinRepair(ctx)
+	}
+	return err
+}
+
+// joinRepair waits for the repair that is under way, or starts one. It outlives a caller that gives up, since
+// others may be waiting for it.
+func (s *Store) joinRepair(ctx context.Context) (shared bool, err error) {
 	repair := s.flights.DoChan("repair", func() (any, error) { return nil, s.provision(context.WithoutCancel(ctx), false) })
 	select {
 	case result := <-repair:
-		return result.Err
+		return result.Shared, result.Err
 	case <-ctx.Done():
-		return ctx.Err()
+		return false, ctx.Err()
 	}
 }
