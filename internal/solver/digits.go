@@ -37,27 +37,16 @@ func (w *writer[F]) leadingDigits(pairs []uint32) (count, width int) {
 	if len(pairs) < 2*minDigits || first&^indexMask != inWires || pairs[3] != first+1 {
 		return 0, 0
 	}
-	lowest := w.coefficientWord(pairs[0])
-	width = bits.TrailingZeros64(uint64(w.coefficientWord(pairs[2]))) - bits.TrailingZeros64(uint64(lowest))
+	lowest := w.coefficientWord(pairs[0]).value()
+	width = bits.TrailingZeros64(uint64(w.coefficientWord(pairs[2]).value())) - bits.TrailingZeros64(uint64(lowest))
 	for ; width > 0 && 2*count < len(pairs) && (count+1)*width <= maxDigitsBits; count++ {
 		wire, factor := first+uint32(count), int64(1)<<(count*width)
 		if pairs[2*count+1] != wire || w.degrees.ofWire[wire] != digit ||
-			magnitude(lowest, factor) >= exactBound || w.coefficientWord(pairs[2*count]) != lowest*factor {
+			magnitude(lowest, factor) >= exactBound || w.coefficientWord(pairs[2*count]).value() != lowest*factor {
 			break
 		}
 	}
 	return count, width
-}
-
-// coefficientWord takes the coefficient of a pair.
-func (w *writer[F]) coefficientWord(k uint32) int64 {
-	switch {
-	case k <= 2*smallLimit:
-		return smallCoefficient(k)
-	case k&^indexMask == inCoefficients:
-		return w.degrees.coefficients[k&indexMask].value()
-	}
-	return w.constantWords[k&indexMask].value()
 }
 
 // joinDigits sets the temporary z.

@@ -59,13 +59,6 @@ func emulatedDegree(name string) degree {
 }
 
 func (m *machine[F]) size(reference uint32) (size int, fits bool) {
-	if value := uint64(m.word(reference).value()); value < maxNativeSize {
-		return int(value), true
-	}
-	return m.sizeOfElement(reference)
-}
-
-func (m *machine[F]) sizeOfElement(reference uint32) (size int, fits bool) {
 	value, fits := m.unsigned(reference)
 	return int(value), fits && value < maxNativeSize
 }

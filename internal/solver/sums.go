@@ -16,13 +16,20 @@ func (w *writer[F]) isWord(reference uint32) bool {
 		return w.degrees.ofWire[index].isWord()
 	case inTemporaries:
 		return w.temporaries[index].isWord
-	case inCoefficients:
-		return w.degrees.coefficients[index] != noWord
 	}
-	return w.constantWords[index] != noWord
+	return w.coefficientWord(reference) != noWord
 }
 
-func (w *writer[F]) isWordCoefficient(k uint32) bool { return k <= 2*smallLimit || w.isWord(k) }
+// coefficientWord takes the coefficient of a pair, which is small or a reference to a constant.
+func (w *writer[F]) coefficientWord(k uint32) word {
+	switch {
+	case k <= 2*smallLimit:
+		return wordOf(smallCoefficient(k))
+	case k&^indexMask == inCoefficients:
+		return w.degrees.coefficients[k&indexMask]
+	}
+	return w.constantWords[k&indexMask]
+}
 
 // widen makes sure that a value's element is valid.
 func (w *writer[F]) widen(reference uint32) {
@@ -37,7 +44,7 @@ func (w *writer[F]) sum(as form) uint32 {
 	w.joinDigits()
 	count, words, scaled := len(w.terms)/2, 0, 0
 	for i := 0; i < len(w.terms); i += 2 {
-		if k := w.terms[i]; w.isWord(w.terms[i+1]) && w.isWordCoefficient(k) {
+		if k := w.terms[i]; w.isWord(w.terms[i+1]) && w.coefficientWord(k) != noWord {
 			if words++; k > 2*smallLimit {
 				scaled++
 			}
