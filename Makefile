@@ -4,12 +4,15 @@ GOLANGCI_LINT ?= golangci-lint
 CLANG_FORMAT ?= clang-format
 APIDIFF ?= apidiff
 
-.PHONY: build demo test test-race workspace test-old-gnark cross api-check api-record fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
+# The packages of the three modules in go.work.
+ALL = ./... ./bench/... ./test/latest/...
+
+.PHONY: build demo test test-race test-old-gnark cross api-check api-record fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
 
 # GNARK=v0.14.0 builds against that version, for circuits whose hints have changed since.
 build:
 ifdef GNARK
-	scripts/with-gnark $(GNARK) build -tags cuda,oldgnark -trimpath -o build/prove ./cmd/prove
+	scripts/with-gnark $(GNARK) build -tags cuda -trimpath -o build/prove ./cmd/prove
 else
 	CGO_ENABLED=0 $(GO) build -tags cuda -trimpath -o build/prove ./cmd/prove
 endif
@@ -28,31 +31,24 @@ CONCURRENT_TESTS = Concurrent|Shared|Close|Release|Cancel|Pool|Evicted|Tables|Ca
 
 # The GPU code runs on the emulated driver. Some of cli also runs without the tag. Vetting is lint's job.
 # The test that the first line skips runs in the second.
-test: workspace
-	$(GO) test -vet=off -tags cuda -skip '^TestConcurrentProofs$$' ./...
+test:
+	$(GO) test -vet=off -tags cuda -skip '^TestConcurrentProofs$$' $(ALL)
 	$(RACE_TEST) -run '$(CONCURRENT_TESTS)' ./prover ./circom ./poly ./internal/solver
 	$(RACE_TEST) ./internal/residency
 	$(GO) test -vet=off -run 'Crosscheck|ProofFiles' ./cli
-	$(IN_WORKSPACE) $(GO) test -vet=off -tags cuda ./bench/...
 
 # Whole packages under the detector, so that no concurrent test depends on its name to be watched.
 # TestGadgets takes minutes under it, and the solver's other tests run the same goroutines.
 test-race:
 	$(RACE_TEST) -timeout 30m -skip '^TestGadgets$$' ./service/... ./prover ./circom ./poly ./internal/solver/...
 
-# In one workspace, both modules share what is compiled and analysed.
-IN_WORKSPACE = GOWORK=$(CURDIR)/build/workspace/go.work
-
-workspace:
-	rm -rf build/workspace && mkdir -p build/workspace && cd build/workspace && $(GO) work init ../.. ../../bench
-
 LIBRARY = ./prover ./setup ./r1cs ./hints ./poly ./circom ./backend/cpu
 # How cards and their memory are shared out does not depend on gnark.
-OLD_GNARK_TESTS = -vet=off -short -skip 'Budget|Tables|Evicted|FitTogether|Pool' $(LIBRARY)
+OLD_GNARK_TESTS = -vet=off -short -skip 'Budget|Tables|Evicted|FitTogether|Pool' $(LIBRARY) ./stdhints ./internal/solver/...
 
 test-old-gnark:
-	scripts/with-gnark v0.14.0 test -tags cuda,oldgnark,gnark14 $(OLD_GNARK_TESTS)
-	scripts/with-gnark v0.15.0 test -tags cuda,oldgnark $(OLD_GNARK_TESTS)
+	scripts/with-gnark v0.14.0 test -tags cuda $(OLD_GNARK_TESTS)
+	scripts/with-gnark v0.15.0 test -tags cuda $(OLD_GNARK_TESTS)
 
 # Nothing here is run, so nothing is optimised.
 cross:
@@ -96,10 +92,10 @@ bench: build
 CXX_SOURCES = $(shell find kernels -name generated -prune -o -name '*.cuh' -print -o -name '*.[ch]pp' -print)
 
 # Only backend/auto has files that the tag leaves out.
-lint: workspace
-	$(GO) vet ./...
-	$(GO) vet -tags cuda ./...
-	$(IN_WORKSPACE) $(GOLANGCI_LINT) run --build-tags cuda ./... ./bench/...
+lint:
+	$(GO) vet $(ALL)
+	$(GO) vet -tags cuda $(ALL)
+	$(GOLANGCI_LINT) run --build-tags cuda $(ALL)
 	$(GOLANGCI_LINT) run ./backend/auto
 	$(CLANG_FORMAT) --dry-run --Werror $(CXX_SOURCES)
 

@@ -4,7 +4,10 @@
 package stdhints
 
 import (
-	// Each of these registers its hints, and those of the internal packages that it imports.
+	"hash/fnv"
+
+	"github.com/consensys/gnark/constraint/solver"
+	// Each of these registers its hints, and those of the packages that it imports. All are in every supported gnark.
 	_ "github.com/consensys/gnark/std/algebra/emulated/fields_bls12381"
 	_ "github.com/consensys/gnark/std/algebra/emulated/fields_bn254"
 	_ "github.com/consensys/gnark/std/algebra/emulated/fields_bw6761"
@@ -23,4 +26,18 @@ import (
 	_ "github.com/consensys/gnark/std/math/uints"
 	_ "github.com/consensys/gnark/std/rangecheck"
 	_ "github.com/consensys/gnark/std/selector"
+
+	"github.com/gnitro/gnitro/internal/increment"
 )
+
+// init registers our own versions of the hints whose packages an older gnark lacks. Where the program imports
+// such a package too, gnark's hint is there already: Go initialises packages in the order of their paths.
+func init() {
+	for name, hint := range increment.Hints {
+		hash := fnv.New32a()
+		hash.Write([]byte(name))
+		if id := solver.HintID(hash.Sum32()); solver.GetRegisteredHint(id) == nil {
+			solver.RegisterNamedHint(hint, id)
+		}
+	}
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/twistededwards"
 	"github.com/consensys/gnark/frontend"
 	"github.com/consensys/gnark/std/algebra/emulated/fields_bn254"
-	"github.com/consensys/gnark/std/algebra/native/sw_grumpkin"
+	"github.com/consensys/gnark/std/algebra/native/sw_bls12377"
 	edwards "github.com/consensys/gnark/std/algebra/native/twistededwards"
 	"github.com/consensys/gnark/std/conversion"
 	"github.com/consensys/gnark/std/hash"
@@ -116,7 +116,7 @@ var gadgets = map[string]func(api frontend.API, in variables){
 		c.AssertIsOnCurve(c.DoubleBaseScalarMul(c.ScalarMul(base, in[5]), base, in[6], in[7]))
 	},
 	"native curve": func(api frontend.API, in variables) {
-		var p sw_grumpkin.G1Affine
+		var p sw_bls12377.G1Affine
 		p.ScalarMulBase(api, in[7])
 		p.Double(api, p)
 	},
@@ -130,12 +130,12 @@ var gadgets = map[string]func(api frontend.API, in variables){
 }
 
 func TestGadgets(t *testing.T) {
-	testGadgets(t, curve.BN254.Fr)
-	// The first two need BN254's scalars, and the hashes are slow and call no other hints than "words".
-	skip := []string{"edwards curve", "native curve", "sha256", "keccak", "ripemd160"}
+	testGadgets(t, curve.BN254.Fr, "native curve")
+	// "native curve" needs BW6-761's scalars and "edwards curve" BN254's. The hashes are slow and call no other hints than "words".
+	skip := []string{"native curve", "edwards curve", "sha256", "keccak", "ripemd160"}
 	testGadgets(t, curve.BLS12381.Fr, skip...)
 	testGadgets(t, curve.BLS12377.Fr, skip...)
-	testGadgets(t, curve.BW6761.Fr, skip...)
+	testGadgets(t, curve.BW6761.Fr, skip[1:]...)
 }
 
 func testGadgets[F comparable](t *testing.T, f *curve.Field[F], skip ...string) {

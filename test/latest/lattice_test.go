@@ -1,4 +1,4 @@
-package lattice_test
+package latest_test
 
 import (
 	"math/big"
@@ -12,7 +12,7 @@ import (
 	"github.com/gnitro/gnitro/internal/solver/lattice"
 )
 
-func requireSame(t *testing.T, k, lambda, r *big.Int) {
+func requireSameRatio(t *testing.T, k, lambda, r *big.Int) {
 	t.Helper()
 	got := lattice.Ratio(k, lambda, r)
 	for i, want := range gnarks.NewReconstructor(r).SetLambda(lambda).RationalReconstructExt(k) {
@@ -29,7 +29,7 @@ func cubeRoot(r *big.Int) *big.Int {
 	}
 }
 
-func TestOnCurves(t *testing.T) {
+func TestLatticeOnCurves(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 3))
 	for _, id := range []ecc.ID{ecc.SECP256K1, ecc.BN254, ecc.BLS12_381, ecc.BW6_761} {
 		r := id.ScalarField()
@@ -39,17 +39,17 @@ func TestOnCurves(t *testing.T) {
 			scalars = append(scalars, new(big.Int).Exp(big.NewInt(rng.Int64()), big.NewInt(11), r))
 		}
 		for _, k := range scalars {
-			requireSame(t, k, lambda, r)
+			requireSameRatio(t, k, lambda, r)
 		}
 	}
 }
 
 // Ties, zero rows and the search after a full reduction are common only with small numbers.
-func TestOnSmallModuli(t *testing.T) {
+func TestLatticeOnSmallModuli(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 7))
 	for range 2000 {
 		r := 2 + rng.Int64N(2<<rng.IntN(24))
-		requireSame(t, big.NewInt(rng.Int64N(r)), big.NewInt(rng.Int64N(r)), big.NewInt(r))
+		requireSameRatio(t, big.NewInt(rng.Int64N(r)), big.NewInt(rng.Int64N(r)), big.NewInt(r))
 	}
 }
 

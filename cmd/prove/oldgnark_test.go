@@ -1,0 +1,42 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gnitro/gnitro/internal/testing/testenv"
+)
+
+// gnark v0.14's polyMvHint has the name of today's, and another layout.
+func TestCircuitThatNeedsItsOwnGnark(t *testing.T) {
+	if os.Getenv("GNITRO_TEST_OLD_GNARK") == "" {
+		t.Skip("downloads and compiles gnark v0.14: set GNITRO_TEST_OLD_GNARK=1")
+	}
+	folder := t.TempDir()
+	output, err := exec.Command(filepath.Join(testenv.Root(t), "scripts", "with-gnark"),
+		"v0.14.0", "build", "-o", folder, "./cmd/prove", "./cli/testdata/write").CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	goTool(t, "build", "-o", filepath.Join(folder, "current"), "./cmd/prove")
+	m := machine{t, folder, nil}
+	m.run(0, "write . ecdsa")
+	m.run(0, "current setup --circuit ecdsa.r1cs --key pk --vk vk --format dump")
+	m.run(0, "current prepare --circuit ecdsa.r1cs --key pk --vk vk --out file --skip-key-check")
+	const line = " --key file --witness ecdsa.witness --out proof"
+	_, stderr := m.run(1, "current"+line)
+	require.Contains(t, stderr, "emulated.polyMvHint")
+	require.Contains(t, stderr, "make build GNARK=v0.14.0")
+
+	stdout, stderr := m.run(0, "prove"+line)
+	require.Equal(t, "wrote proof\n", stdout)
+	require.Regexp(t, "(?s)compiling the solver of file again.*self-check", stderr)
+
+	// That version's contract takes other arguments.
+	m.run(0, "prove solidity --vk commitment.vk --out Verifier.sol")
+	m.run(0, "prove --circuit commitment.r1cs --key commitment.pk --witness witness --format calldata --out calldata")
+	call := testenv.EVM(t)
+	require.Equal(t, "accepted\n", call(filepath.Join(folder, "Verifier.sol"), filepath.Join(folder, "calldata")))
+}
