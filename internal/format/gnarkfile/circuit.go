@@ -52,11 +52,14 @@ func DecodeCircuit(data []byte) (c Circuit, err error) {
 	if err != nil {
 		return c, err
 	}
-	c.System = groth16.NewCS(on.ID)
-	if _, err := c.System.ReadFrom(bytes.NewReader(file.without(description))); err != nil {
+	c.System, err = file.readShort(on, description)
+	if err := decoders.Wait(); err != nil {
 		return c, err
 	}
-	if err := decoders.Wait(); err != nil {
+	if isUnknownBlueprint(err) {
+		c.System, err = file.readNewer(on, description, long.Instructions)
+	}
+	if err != nil {
 		return c, err
 	}
 	core := gnarktypes.Core(on, c.System)
@@ -93,6 +96,13 @@ func splitCircuit(data []byte) (f circuitFile, err error) {
 	f.coefficients = c.rest
 	c.take(c.little64("the coefficients"), 1, "the coefficients")
 	return f, c.err
+}
+
+// readShort has gnark read all but the long sections.
+func (f circuitFile) readShort(on curve.Info, description []byte) (constraint.ConstraintSystem, error) {
+	system := groth16.NewCS(on.ID)
+	_, err := system.ReadFrom(bytes.NewReader(f.without(description)))
+	return system, err
 }
 
 // without returns the file with empty long sections, each of which is then nothing but zero counts.

@@ -22,24 +22,34 @@ func hasOldTags(commitments cbor.RawTag) bool {
 }
 
 func renumberTags(description []byte) ([]byte, error) {
+	return editTags(description, func(t *tagged) {
+		for i, blueprint := range t.Blueprints {
+			t.Blueprints[i].Number = cmp.Or(newTags[blueprint.Number], blueprint.Number)
+		}
+		t.CommitmentInfo.Number = newTags[t.CommitmentInfo.Number]
+	})
+}
+
+// tagged has the members of a description whose types gnark tells by CBOR tags.
+type tagged struct {
+	Blueprints     []cbor.RawTag
+	CommitmentInfo cbor.RawTag
+}
+
+// editTags returns the description with those members changed, and the others as they are.
+func editTags(description []byte, edit func(*tagged)) ([]byte, error) {
 	var members map[string]cbor.RawMessage
-	var tagged struct {
-		Blueprints     []cbor.RawTag
-		CommitmentInfo cbor.RawTag
-	}
+	var t tagged
 	if err := cborMode.Unmarshal(description, &members); err != nil {
 		return nil, err
 	}
-	if err := cborMode.Unmarshal(description, &tagged); err != nil {
+	if err := cborMode.Unmarshal(description, &t); err != nil {
 		return nil, err
 	}
-	for i, blueprint := range tagged.Blueprints {
-		tagged.Blueprints[i].Number = cmp.Or(newTags[blueprint.Number], blueprint.Number)
-	}
-	tagged.CommitmentInfo.Number = newTags[tagged.CommitmentInfo.Number]
+	edit(&t)
 	var errs [2]error
-	members["Blueprints"], errs[0] = cbor.Marshal(tagged.Blueprints)
-	members["CommitmentInfo"], errs[1] = cbor.Marshal(tagged.CommitmentInfo)
+	members["Blueprints"], errs[0] = cbor.Marshal(t.Blueprints)
+	members["CommitmentInfo"], errs[1] = cbor.Marshal(t.CommitmentInfo)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
