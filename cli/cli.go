@@ -45,6 +45,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		crosscheckCommand(), devicesCommand(), benchCommand(), serveCommand(), workerCommand())
 	root.AddCommand(snarkjsCommands()...)
 	root.PersistentFlags().Bool(jsonFlag, false, "print the result as JSON")
+	addVersionFlag(root)
 	root.SetArgs(append([]string{}, args...)) // Nil would stand for the process's.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
