@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/support/stages"
 )
 
@@ -27,6 +28,7 @@ type console struct {
 	// quiet drops all but warnings and errors.
 	json, quiet bool
 	cleanups    []func() error // They run when the command ends.
+	offsets     map[path]format.Offset
 
 	mutex    sync.Mutex
 	object   map[string]any // Nil where the command prints its own JSON.
@@ -38,7 +40,7 @@ func newConsole(command *cobra.Command) *console {
 	c := &console{
 		ctx: command.Context(), stdin: command.InOrStdin(), stdout: command.OutOrStdout(), stderr: command.ErrOrStderr(),
 		results: command.OutOrStdout(),
-		object:  map[string]any{}, stagesMS: map[string]float64{},
+		object:  map[string]any{}, stagesMS: map[string]float64{}, offsets: map[path]format.Offset{},
 	}
 	c.json, _ = command.Flags().GetBool(jsonFlag)
 	c.progress.terminal = isTerminal(c.stderr)

@@ -30,7 +30,7 @@ func (c *console) open(p path, noun string) (*format.File, error) {
 		}
 		from, c.stdin = format.Stream("standard input", c.stdin), nil
 	}
-	f, err := format.Open(from, noun)
+	f, err := format.Open(from.At(c.offsets[p]), noun)
 	if err == nil {
 		c.cleanups = append(c.cleanups, f.Close)
 	}

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/consensys/gnark/backend/groth16"
@@ -16,13 +18,16 @@ import (
 	"github.com/gnitro/gnitro/internal/keys"
 )
 
-// inputs is a circuit and its keys: in gnark's two files, or bundled in a .zkey or a prepared file. Each
-// file is opened once, so what is checked is what is used.
+// inputs is a circuit and its keys: in gnark's separate files, in a combined file, or bundled in a .zkey or
+// a prepared file. Each file is opened once, so what is checked is what is used.
 type inputs struct {
 	circuitPath, keyPath, vkPath path
+	offset                       offsetFlag
 	skipChecks                   bool
 	// bundled is set from the start where gnark's key is not accepted.
 	bundled bool
+	// combined is set where the circuit, and the verifying key unless --vk is given, come from gnark's key file.
+	combined bool
 
 	circuitFile, keyFile *format.File // The first may be nil.
 	// keyErr, from opening gnark's key, waits until the circuit has been read, which may explain more.
@@ -33,15 +38,18 @@ type inputs struct {
 	bundle    *format.Bundle
 	circuit   constraint.ConstraintSystem
 	key       groth16.ProvingKey
-	vk        groth16.VerifyingKey // From --vk, or nil.
+	vk        groth16.VerifyingKey // From --vk or a combined file, or nil.
 }
 
-func (in *inputs) addSkipFlag(command *cobra.Command) {
+// addKeyFlags adds those that say how to read --key.
+func (in *inputs) addKeyFlags(command *cobra.Command) {
+	in.offset.add(command, "--key")
 	command.Flags().BoolVar(&in.skipChecks, "skip-key-check", false, "do not check the key's points: only for a key that you trust")
 }
 
 // open makes sure that --circuit is given just where the key needs it. With a circom key it is optional.
 func (in *inputs) open(c *console) (err error) {
+	in.offset.applyTo(c, in.keyPath)
 	if in.circuitPath != "" {
 		if in.circuitFile, err = c.open(in.circuitPath, "circuit"); err != nil {
 			return err
@@ -56,11 +64,27 @@ func (in *inputs) open(c *console) (err error) {
 		return in.keyErr
 	case in.keyFile.Kind == format.Prepared && gnarkCircuit:
 		return usagef("%s is a prepared file, which holds its circuit: leave out --circuit", in.keyPath)
-	case in.keyFile.Kind == format.GnarkKey && in.circuitFile == nil && !in.bundled:
-		return usagef("%s is no .zkey and no file from 'prove prepare', so --circuit is required", in.keyPath)
+	case in.circuitFile == nil && !in.bundled && in.keyFile.HasParts():
+		in.combined = true
+		return in.checkCombined()
+	case in.circuitFile == nil && !in.bundled && in.keyFile.Kind == format.Unknown:
+		_, err := in.keyFile.Bundle()
+		return fmt.Errorf("%w. Nor does a gnark key start in its first 64 KiB: if one comes later, pass --offset", err)
 	}
 	in.bundled = in.bundled || in.keyFile.IsBundle() || !gnarkCircuit && in.keyFile.Kind != format.GnarkKey
 	return nil
+}
+
+// checkCombined finds a part that is missing or cut short before any is decoded.
+func (in *inputs) checkCombined() error {
+	if err := in.keyFile.Check(gnarkfile.KeyPart); err != nil {
+		return err
+	}
+	err := in.keyFile.Check(gnarkfile.CircuitPart)
+	if errors.Is(err, format.ErrNoPart) {
+		return usagef("%s holds a proving key and no circuit, so --circuit is required", in.keyPath)
+	}
+	return err
 }
 
 func (in *inputs) readCircuit(context.Context) (err error) {
@@ -70,7 +94,7 @@ func (in *inputs) readCircuit(context.Context) (err error) {
 		}
 		return err
 	}
-	c, err := in.circuitFile.GnarkCircuit()
+	c, err := cmp.Or(in.circuitFile, in.keyFile).GnarkCircuit()
 	if err != nil {
 		return err
 	}
@@ -78,31 +102,44 @@ func (in *inputs) readCircuit(context.Context) (err error) {
 	return in.circuitFile.Close()
 }
 
-// readVerifyingKey takes --vk, if it is given.
-func (in *inputs) readVerifyingKey(c *console) error {
-	if in.vkPath == "" {
+// readVerifyingKey takes --vk, or else the one in a combined file, if there is any.
+func (in *inputs) readVerifyingKey(c *console) (err error) {
+	var vk gnarkfile.VerifyingKey
+	switch {
+	case in.vkPath != "":
+		if vk, err = read(c, in.vkPath, "verifying key", (*format.File).VerifyingKey); err != nil {
+			return err
+		}
+	case in.combined:
+		if vk, err = in.keyFile.VerifyingKey(); errors.Is(err, format.ErrNoPart) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("%w. To go on with a verifying key from another file, pass --vk", err)
+		}
+	default:
 		return nil
 	}
-	vk, err := read(c, in.vkPath, "verifying key", (*format.File).VerifyingKey)
-	if err != nil {
-		return err
-	}
 	in.vk = vk.VerifyingKey
-	return checkFit(in.vkPath, &vk, &in.summary)
+	return checkFit(in.vkName(), &vk, &in.summary)
 }
 
-func checkFit(vkPath path, vk *gnarkfile.VerifyingKey, s *circuit.Summary) error {
+// vkName is what messages call in.vk.
+func (in *inputs) vkName() string {
+	return cmp.Or(string(in.vkPath), "the verifying key in "+string(in.keyPath))
+}
+
+func checkFit(vkName string, vk *gnarkfile.VerifyingKey, s *circuit.Summary) error {
 	switch {
 	case vk.Curve.ID != s.Curve.ID:
-		return fmt.Errorf("%s is on %s, and the circuit on %s", vkPath, vk.Curve.ID, s.Curve.ID)
+		return fmt.Errorf("%s is on %s, and the circuit on %s", vkName, vk.Curve.ID, s.Curve.ID)
 	case vk.Public != s.Public-1 || vk.Commitments != len(s.Commitments):
 		return fmt.Errorf("%s has %d public inputs and %d commitments, and the circuit %d and %d",
-			vkPath, vk.Public, vk.Commitments, s.Public-1, len(s.Commitments))
+			vkName, vk.Public, vk.Commitments, s.Public-1, len(s.Commitments))
 	}
 	return nil
 }
 
-// ownVerifyingKey returns the one in the key's file, or nil.
+// ownVerifyingKey returns the one in a .zkey or a prepared file, or nil.
 func (in *inputs) ownVerifyingKey() groth16.VerifyingKey {
 	if in.bundle == nil || in.bundle.VerifyingKey == nil {
 		return nil

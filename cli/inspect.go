@@ -9,9 +9,11 @@ import (
 )
 
 func inspectCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "inspect FILE", Short: "Say what a circuit, key, witness, proof or prepared file is", Args: cobra.ExactArgs(1),
+	var offset offsetFlag
+	command := &cobra.Command{
+		Use: "inspect FILE", Short: "Say what a circuit, key, witness, proof, prepared file or combined file is", Args: cobra.ExactArgs(1),
 		RunE: action(func(c *console, args []string) error {
+			offset.applyTo(c, path(args[0]))
 			_, stop := c.showProgress(c.ctx, "inspect")
 			facts, err := read(c, path(args[0]), "file", inspect.File)
 			stop()
@@ -27,4 +29,6 @@ func inspectCommand() *cobra.Command {
 			return err
 		}),
 	}
+	offset.add(command, "FILE")
+	return command
 }

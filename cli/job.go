@@ -25,10 +25,10 @@ type job struct {
 }
 
 func (j *job) addFlags(command *cobra.Command) {
-	command.Flags().Var(&j.circuitPath, "circuit", "gnark's constraint system, which its key needs, or circom's .r1cs for better errors")
-	requirePath(command, &j.keyPath, "key", "proving key: gnark's in any encoding, a .zkey, or a prepared file")
+	command.Flags().Var(&j.circuitPath, "circuit", "gnark's constraint system, unless --key holds it, or circom's .r1cs for better errors")
+	requirePath(command, &j.keyPath, "key", "proving key: gnark's, alone or combined with its circuit, a .zkey, or a prepared file")
 	requirePath(command, &j.witnessPath, "witness", "full witness: gnark's binary, a .wtns, or JSON")
-	j.addSkipFlag(command)
+	j.addKeyFlags(command)
 	j.solver = addChoice(command.Flags(), "solver", "auto compiles the circuit where it can", "auto", "gnark")
 	j.showValues = addShowValuesFlag(command)
 	j.hash = addHashFlag(command.Flags(), fieldhash.Names...)

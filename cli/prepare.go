@@ -20,16 +20,17 @@ func prepareCommand() *cobra.Command {
 		Use:   "prepare",
 		Short: "Check a circuit and its key once, and write a file from which proofs start fast",
 		Long: `Check a circuit and its key once, and write a file from which proofs start fast,
-on either back end: pass it as --key, with no --circuit. With --vk it also checks
-that the two keys and the circuit come from one setup. The file then holds that
-key too, and every proof from it is verified before it is written.`,
+on either back end: pass it as --key, with no --circuit. With a verifying key,
+from --vk or a combined file, it also checks that the two keys and the circuit
+come from one setup. The file then holds that key too, and every proof from it is
+verified before it is written.`,
 		Args: cobra.NoArgs,
 	}
-	command.Flags().Var(&in.circuitPath, "circuit", "gnark's constraint system, which its key needs, or circom's .r1cs to include")
-	requirePath(command, &in.keyPath, "key", "proving key: gnark's in any encoding, or a .zkey")
+	command.Flags().Var(&in.circuitPath, "circuit", "gnark's constraint system, unless --key holds it, or circom's .r1cs to include")
+	requirePath(command, &in.keyPath, "key", "proving key: gnark's, alone or combined with its circuit, or a .zkey")
 	requirePath(command, &outPath, "out", "where to write the file, usually NAME.gnitro")
 	command.Flags().Var(&in.vkPath, "vk", "verifying key to include")
-	in.addSkipFlag(command)
+	in.addKeyFlags(command)
 	backends := addBackendFlags(command.Flags())
 	force := addForceFlag(command)
 

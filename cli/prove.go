@@ -34,6 +34,9 @@ comes from them. The back end, the device and the time of each stage go to
 stderr, except in the second form, which is rapidsnark's and as silent. Nothing
 is written on failure. A file named - is standard input or standard output.
 
+A file that holds gnark's keys and circuit one after another, perhaps behind a
+header, goes in --key with no --circuit. Its verifying key checks the proof.
+
 Forms of the proof:
   compressed, raw    gnark's binary; the first is the default for a gnark key
   snarkjs            proof.json and public.json; the default for a circom key
@@ -118,7 +121,7 @@ func (j *proving) chooseForm(c *console) (form, error) {
 	return f, f.check(&j.summary)
 }
 
-// deliver verifies a proof with --vk, and then writes it. The prover has done so with a key's own.
+// deliver verifies a proof with j.vk, and then writes it. The prover has done so with a bundle's own key.
 func (j *proving) deliver(c *console, f form, proof groth16.Proof) error {
 	public, err := j.witness.Public()
 	if err != nil {
@@ -128,7 +131,7 @@ func (j *proving) deliver(c *console, f form, proof groth16.Proof) error {
 		if err := c.run(step{"verify", func(context.Context) error {
 			return groth16.Verify(proof, j.vk, public, j.hash.forVerifier())
 		}}); err != nil {
-			return fmt.Errorf("%s refuses the proof, so the circuit and the two keys do not belong together: %w", j.vkPath, err)
+			return fmt.Errorf("%s refuses the proof, so the circuit and the two keys do not belong together: %w", j.vkName(), err)
 		}
 	}
 	verified := j.vk != nil || j.ownVerifyingKey() != nil

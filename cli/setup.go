@@ -29,6 +29,7 @@ then prove anything. Keys for production come from a ceremony.`,
 	requirePath(command, &j.vkPath, "vk", "where to write the verifying key")
 	encoding := addChoice(command.Flags(), "format", "of the proving key: compressed is half the size",
 		slices.Sorted(maps.Keys(gnarkfile.KeyFormats))...)
+	j.offset.add(command, "--circuit")
 	force := command.Flags().Bool("force", false, "replace existing keys")
 	backends := addBackendFlags(command.Flags())
 
@@ -45,6 +46,7 @@ then prove anything. Keys for production come from a ceremony.`,
 		if err != nil {
 			return err
 		}
+		j.offset.applyTo(c, j.circuitPath)
 		if j.circuitFile, err = c.open(j.circuitPath, "circuit"); err != nil {
 			return err
 		}

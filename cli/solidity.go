@@ -12,7 +12,9 @@ import (
 func solidityCommand() *cobra.Command {
 	var vkPath, outPath path
 	command := &cobra.Command{Use: "solidity", Short: "Export gnark's Solidity verifier, which takes --format calldata or json", Args: cobra.NoArgs}
-	requirePath(command, &vkPath, "vk", "verifying key, or a prepared file with one")
+	requirePath(command, &vkPath, "vk", "verifying key, or a prepared or combined file with one")
+	var offset offsetFlag
+	offset.add(command, "--vk")
 	requirePath(command, &outPath, "out", "where to write the contract")
 	hash, force := addHashFlag(command.Flags(), "keccak256", "sha256"), addForceFlag(command)
 
@@ -20,6 +22,7 @@ func solidityCommand() *cobra.Command {
 		if err := c.checkOutputs([]path{outPath}, []path{vkPath}, keepKeys(*force, format.Unknown)); err != nil {
 			return err
 		}
+		offset.applyTo(c, vkPath)
 		vk, err := read(c, vkPath, "verifying key", (*format.File).VerifyingKey)
 		if err != nil {
 			return err

@@ -19,12 +19,16 @@ import (
 type verifying struct {
 	vkPath, proofPath, publicPath, circuitPath path
 	hash                                       hashFlag
+	offset                                     offsetFlag
+
+	vkFile *format.File
 }
 
 func verifyCommand() *cobra.Command {
 	var v verifying
 	command := &cobra.Command{Use: "verify", Short: "Check a proof with gnark's verifier", Args: cobra.NoArgs}
-	requirePath(command, &v.vkPath, "vk", "verifying key: gnark's or snarkjs's, or a .zkey or a prepared file with one")
+	requirePath(command, &v.vkPath, "vk", "verifying key: gnark's or snarkjs's, or a .zkey, a prepared or a combined file with one")
+	v.offset.add(command, "--vk")
 	requirePath(command, &v.proofPath, "proof", "proof, in any form that 'prove' writes")
 	command.Flags().Var(&v.publicPath, "public", "public inputs: gnark's binary witness, or JSON (required unless the proof holds them)")
 	command.Flags().Var(&v.circuitPath, "circuit", "gnark's constraint system, which has the names that a JSON object goes by")
@@ -49,7 +53,9 @@ func (v *verifying) run(c *console, verdict string) error {
 		return usagef("%s does not hold its public inputs, so --public is required", v.proofPath)
 	}
 	if v.publicPath != "" {
-		public, err = read(c, v.publicPath, "public inputs", func(f *format.File) (witness.Witness, error) { return f.Public(&vk, named) })
+		public, err = read(c, v.publicPath, "public inputs", func(f *format.File) (witness.Witness, error) {
+			return v.readPublic(f, &vk, named)
+		})
 		if errors.Is(err, format.ErrNeedsNames) {
 			return fmt.Errorf("%w: add --circuit, or give the values as a JSON array", err)
 		} else if err != nil {
@@ -66,11 +72,11 @@ func (v *verifying) run(c *console, verdict string) error {
 
 // readKey also returns the circuit, where that is at hand and has names for its inputs.
 func (v *verifying) readKey(c *console) (vk gnarkfile.VerifyingKey, named *circuit.Summary, err error) {
-	f, err := c.open(v.vkPath, "verifying key")
-	if err != nil {
+	v.offset.applyTo(c, v.vkPath)
+	if v.vkFile, err = c.open(v.vkPath, "verifying key"); err != nil {
 		return vk, nil, err
 	}
-	if vk, err = f.VerifyingKey(); err != nil {
+	if vk, err = v.vkFile.VerifyingKey(); err != nil {
 		return vk, nil, err
 	}
 	switch {
@@ -79,12 +85,27 @@ func (v *verifying) readKey(c *console) (vk gnarkfile.VerifyingKey, named *circu
 		if err != nil {
 			return vk, nil, err
 		}
-		return vk, &system.Summary, checkFit(v.vkPath, &vk, &system.Summary)
-	case f.IsBundle():
-		bundle, err := f.Bundle()
+		return vk, &system.Summary, checkFit(string(v.vkPath), &vk, &system.Summary)
+	case v.vkFile.IsBundle():
+		bundle, err := v.vkFile.Bundle()
 		return vk, bundle.Circuit, err
 	}
 	return vk, nil, nil
+}
+
+// readPublic decodes the circuit of a combined file only where the inputs come by name.
+func (v *verifying) readPublic(f *format.File, vk *gnarkfile.VerifyingKey, named *circuit.Summary) (witness.Witness, error) {
+	if named != nil || !f.IsJSONObject() || !v.vkFile.HasParts() || v.vkFile.Check(gnarkfile.CircuitPart) != nil {
+		return f.Public(vk, named)
+	}
+	system, err := v.vkFile.GnarkCircuit()
+	if err != nil {
+		return nil, err
+	}
+	if err := checkFit("the verifying key in "+string(v.vkPath), vk, &system.Summary); err != nil {
+		return nil, err
+	}
+	return f.Public(vk, &system.Summary)
 }
 
 func (v *verifying) check(vk *gnarkfile.VerifyingKey, proof format.Proof, public witness.Witness) error {

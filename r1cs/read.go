@@ -9,7 +9,8 @@ import (
 )
 
 // Read reads a circuit that gnark v0.11 or later wrote, on the curve that the file names. Unlike
-// gnark's ReadFrom, it takes the files of v0.11 and v0.12, and a damaged file is only an error.
+// gnark's ReadFrom, it takes the files of v0.11 and v0.12, and a damaged file is only an error. The file
+// may also hold a header and the circuit's keys, one after another.
 func Read(path string) (constraint.ConstraintSystem, error) { return read(format.Path(path)) }
 
 // Decode is Read for a file's content, such as an embedded one. It keeps no reference to data.

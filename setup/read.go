@@ -12,13 +12,14 @@ import (
 )
 
 // ReadKey reads a proving key that gnark wrote compressed, raw or as a dump, on whichever curve. The
-// back end decompresses the points, and checks that each is on its curve and in the subgroup.
+// back end decompresses the points, and checks that each is on its curve and in the subgroup. The file
+// may also hold a header, the verifying key and the circuit, one after another.
 func ReadKey(ctx context.Context, path string, opts ...Option) (groth16.ProvingKey, error) {
 	pk, _, err := readKey(ctx, format.Path(path), opts)
 	return pk, err
 }
 
-// DecodeKey is ReadKey for a key at the start of data. It also returns what follows the key.
+// DecodeKey is ReadKey for a file's content. It also returns what follows the key.
 func DecodeKey(ctx context.Context, data []byte, opts ...Option) (pk groth16.ProvingKey, rest []byte, err error) {
 	return readKey(ctx, format.Bytes(data), opts)
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +67,29 @@ func FuzzKey(f *testing.F) {
 		if pk, rest, err := setup.DecodeKey(t.Context(), data, setup.WithBackend(cpu.New())); err == nil {
 			require.LessOrEqual(t, len(encode(t, pk)), len(data)-len(rest))
 		}
+	})
+}
+
+func FuzzCombined(f *testing.F) {
+	all := samples(f)
+	header := []byte{0, 0, 0, 32, 0, 0, 0, 8, 0, 0, 0, 40, 0, 0, 0, 8}
+	f.Add(slices.Concat(header, all["compressed"].file, all["vk"].file, all["circuit"].file))
+	f.Add(slices.Concat(all["circuit"].file, header, all["raw vk"].file, all["dump"].file, all["vk"].file))
+	f.Add(slices.Concat(make([]byte, 300), all["vk"].file, all["raw"].file))
+	fuzz(f, nil, "plain.*", func(t *testing.T, data []byte) {
+		layout, end := gnarkfile.SplitParts(data), 0
+		for _, part := range layout.Parts {
+			require.True(t, end <= part.Start && part.Start <= end+gnarkfile.MaxHeader && part.Start < part.End)
+			end = part.End
+		}
+		require.Equal(t, len(data), end+layout.Rest)
+
+		file, err := format.Open(format.Bytes(data), "file")
+		require.NoError(t, err)
+		_, _ = file.GnarkKey()
+		_, _ = file.VerifyingKey()
+		_, _ = file.GnarkCircuit()
+		require.NoError(t, file.Close())
 	})
 }
 

@@ -14,9 +14,13 @@ import (
 	"github.com/gnitro/gnitro/internal/format/prepared"
 )
 
+var partRoles = map[gnarkfile.PartKind]role{
+	gnarkfile.CircuitPart:      {name: "gnark circuit", expected: gnarkfile.ErrNoCircuit.Error()},
+	gnarkfile.KeyPart:          {name: "gnark proving key", expected: gnarkfile.ErrNoKey.Error()},
+	gnarkfile.VerifyingKeyPart: {name: "gnark verifying key", expected: noKey},
+}
+
 var (
-	gnarkCircuitRole  = role{name: "gnark circuit", kinds: []Kind{GnarkCircuit}, expected: gnarkfile.ErrNoCircuit.Error()}
-	gnarkKeyRole      = role{name: "gnark proving key", kinds: []Kind{GnarkKey}, expected: gnarkfile.ErrNoKey.Error()}
 	circomCircuitRole = role{name: ".r1cs file", kinds: []Kind{CircomCircuit}, expected: `it does not start with "r1cs"`}
 	zkeyRole          = role{name: ".zkey file", kinds: []Kind{Zkey}, expected: "it starts neither as a .zkey nor as a file from 'prove prepare'"}
 	preparedRole      = role{name: "prepared file", kinds: []Kind{Prepared}}
@@ -24,14 +28,18 @@ var (
 
 // GnarkCircuit reads what gnark v0.11 or later has written, on the curve that the file names.
 func (f *File) GnarkCircuit() (gnarkfile.Circuit, error) {
-	return decode(f, gnarkCircuitRole, gnarkfile.DecodeCircuit)
+	return decodePart(f, gnarkfile.CircuitPart, func(data []byte, _ *gnarkfile.Part) (gnarkfile.Circuit, error) {
+		return gnarkfile.DecodeCircuit(data)
+	})
 }
 
-// GnarkKey finds the parts of gnark's proving key, which is valid until Close.
-func (f *File) GnarkKey() (*gnarkfile.Key, error) { return decode(f, gnarkKeyRole, gnarkfile.SplitKey) }
+// GnarkKey finds the lists of gnark's proving key, which is valid until Close.
+func (f *File) GnarkKey() (*gnarkfile.Key, error) {
+	return decodePart(f, gnarkfile.KeyPart, func(data []byte, _ *gnarkfile.Part) (*gnarkfile.Key, error) { return gnarkfile.SplitKey(data) })
+}
 
 // BlameGnarkKey names the file in an error from decoding its points.
-func (f *File) BlameGnarkKey(err error) error { return f.blame(gnarkKeyRole, err) }
+func (f *File) BlameGnarkKey(err error) error { return f.blame(partRoles[gnarkfile.KeyPart], err) }
 
 // CircomCircuit returns a .r1cs file, which is valid until Close.
 func (f *File) CircomCircuit() (*circomfile.Circuit, error) {

@@ -21,12 +21,16 @@ type trait uint8
 const (
 	// isText files are decoded to UTF-8.
 	isText trait = 1 << iota
-	// mapped files are used in place for as long as a prover lives.
+	// mapped files are used in place until they are closed.
 	mapped
 	// irreplaceable files are keys, circuits and ceremonies: public, and dear or impossible to make again.
 	irreplaceable
 	// inferred kinds have no signature, so an error also says what was expected of the file.
 	inferred
+	// hasParts files start with gnark's proving key, verifying key or circuit, and may hold the others too.
+	hasParts
+
+	gnarkPart = hasParts | mapped | irreplaceable | inferred
 )
 
 // The kinds of file.
@@ -36,9 +40,10 @@ var (
 
 	Prepared = Kind{"a prepared file", mapped | irreplaceable}
 
-	GnarkCircuit      = Kind{"a gnark circuit", irreplaceable | inferred}
-	GnarkKey          = Kind{"a gnark proving key", irreplaceable | inferred}
-	GnarkVerifyingKey = Kind{"a gnark verifying key", irreplaceable | inferred}
+	GnarkCircuit      = Kind{"a gnark circuit", gnarkPart}
+	GnarkKey          = Kind{"a gnark proving key", gnarkPart}
+	GnarkVerifyingKey = Kind{"a gnark verifying key", gnarkPart}
+	gnarkDistant      = Kind{"a gnark key or circuit behind other bytes", gnarkPart}
 	GnarkProof        = Kind{"a gnark proof", inferred}
 	GnarkWitness      = Kind{"a gnark witness", inferred}
 	gnarkCeremony     = Kind{"a file of a gnark ceremony or reference string", irreplaceable}
@@ -81,20 +86,6 @@ var signatures = []struct {
 	{"PK\x03\x04", Kind{description: "a zip archive: unpack it"}},
 }
 
-// gnarkKinds are known by their layout. The first that matches counts, so the cheap tests come first.
-var gnarkKinds = []struct {
-	matches func(head []byte) bool
-	kind    Kind
-}{
-	{gnarkfile.IsCircuit, GnarkCircuit},
-	{gnarkfile.IsWitness, GnarkWitness},
-	{gnarkfile.IsPLONKKey, plonkKey},
-	{gnarkfile.IsKey, GnarkKey},
-	{gnarkfile.IsVerifyingKey, GnarkVerifyingKey},
-	{gnarkfile.IsProof, GnarkProof},
-	{gnarkfile.IsCeremony, gnarkCeremony},
-}
-
 // textKinds match text with no space in front. The first that matches counts.
 var textKinds = []struct {
 	pattern *regexp.Regexp
@@ -115,7 +106,8 @@ var textKinds = []struct {
 	{regexp.MustCompile(``), Kind{"some other text", isText | inferred}},
 }
 
-func identify(head []byte) Kind {
+// identify takes the size of the whole file, or 0 where that is not known.
+func identify(head []byte, size int64) Kind {
 	for _, s := range signatures {
 		if bytes.HasPrefix(head, []byte(s.start)) {
 			return s.kind
@@ -131,10 +123,27 @@ func identify(head []byte) Kind {
 			}
 		}
 	}
-	for _, g := range gnarkKinds {
-		if g.matches(head) {
-			return g.kind
-		}
+	return identifyGnark(head, size)
+}
+
+// identifyGnark goes by layouts. A header of small numbers, such as 32, 8 and 40, can pass for a witness's
+// three counts, so those prevail over the parts behind them only where the file's size agrees.
+func identifyGnark(head []byte, size int64) Kind {
+	switch {
+	case gnarkfile.IsWholeWitness(head, size):
+		return GnarkWitness
+	case gnarkfile.IsPLONKKey(head):
+		return plonkKey
+	}
+	switch kind := identifyParts(head); {
+	case kind != Unknown:
+		return kind
+	case gnarkfile.IsWitness(head):
+		return GnarkWitness
+	case gnarkfile.IsProof(head):
+		return GnarkProof
+	case gnarkfile.IsCeremony(head):
+		return gnarkCeremony
 	}
 	return Unknown
 }

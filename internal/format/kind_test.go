@@ -3,7 +3,6 @@ package format_test
 import (
 	"bytes"
 	"io"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -97,7 +96,10 @@ func TestCeremoniesAndPLONKKeysAreNamed(t *testing.T) {
 	require.NoError(t, err)
 	for _, key := range [][]byte{encode(t, pk), encode(t, vk)} {
 		requireKind("PLONK", key)
-		_, _, err = setup.DecodeKey(t.Context(), key[16:]) // gnark v0.14 writes no version.
+		if bytes.HasPrefix(key, make([]byte, 8)) {
+			key = key[16:] // gnark v0.14 writes no version.
+		}
+		_, _, err = setup.DecodeKey(t.Context(), key)
 		require.EqualError(t, err, "it is a gnark key for PLONK, not for Groth16")
 	}
 }
@@ -140,14 +142,12 @@ func TestALargeFileOfTheWrongKindIsNotRead(t *testing.T) {
 		"proof":          func(f *format.File) error { return failure(f.Proof(vk)) },
 		"public":         func(f *format.File) error { return failure(f.Public(vk, nil)) },
 	}
-	noise := make([]byte, 1<<17)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	all, path := samples(t), filepath.Join(t.TempDir(), "large")
 	for name, c := range map[string]struct {
 		head []byte
 		own  string // The role for which its size is no fault.
 	}{
-		"zeros": {}, "noise": {head: noise}, "ptau": {head: []byte("ptau")}, "wtns": {head: []byte("wtns")},
+		"zeros": {}, "noise": {head: noise(1 << 17)}, "ptau": {head: []byte("ptau")}, "wtns": {head: []byte("wtns")},
 		"JSON":    {head: []byte(`{"X": "` + strings.Repeat("7", 1<<17))},
 		"array":   {head: []byte("[" + strings.Repeat("7,", 1<<17))},
 		"hex":     {head: bytes.Repeat([]byte("ab"), 1<<17)},

@@ -22,6 +22,22 @@ type Source struct {
 	isPath bool
 	stream io.Reader
 	data   []byte
+	offset Offset
+}
+
+// Offset says where the parts of a combined file start.
+type Offset struct {
+	Bytes int64
+	// Given tells an offset of 0 from none.
+	Given bool
+	// Flag is how the user gives one, for messages. It is empty where there is no way.
+	Flag string
+}
+
+// At skips the start of a path or a stream. With an offset given, Open takes only gnark's keys and circuits.
+func (s Source) At(offset Offset) Source {
+	s.offset = offset
+	return s
 }
 
 // Path is a regular file, a pipe or a device.
@@ -42,6 +58,7 @@ type File struct {
 	Name string
 	Kind Kind
 
+	offset  Offset    // The bytes before it count neither in data nor in size.
 	data    []byte    // The head, and after load the whole.
 	rest    io.Reader // Nil once data is whole.
 	size    int64     // Of a regular file, and otherwise 0.
@@ -49,15 +66,26 @@ type File struct {
 	mapping mmap.MMap
 	copies  [][]byte // What Close wipes.
 	bundle  *Bundle  // Nil until it is parsed.
+	parts   *Parts   // Nil until they are found.
 }
 
 // Open reads a file's head. noun, such as "witness", names a file that cannot be read at all.
 func Open(from Source, noun string) (*File, error) {
-	f := &File{Name: from.name, data: from.data, rest: from.stream}
+	f := &File{Name: from.name, data: from.data, rest: from.stream, offset: from.offset}
 	if err := f.readHead(from.isPath); err != nil {
 		return nil, errors.Join(fmt.Errorf("read the %s: %w", noun, err), f.Close())
 	}
-	f.Kind = identify(f.data[:min(len(f.data), headBytes)])
+	head := f.data[:min(len(f.data), headBytes)]
+	switch {
+	case f.offset.Given:
+		if f.Kind = identifyParts(head); f.Kind == Unknown {
+			return nil, errors.Join(fmt.Errorf("%s has no gnark key or circuit at byte %d", f.Name, f.offset.Bytes), f.Close())
+		}
+	case f.rest == nil:
+		f.Kind = identify(head, int64(len(f.data)))
+	default:
+		f.Kind = identify(head, f.size)
+	}
 	return f, nil
 }
 
@@ -90,10 +118,25 @@ func (f *File) readHead(isPath bool) (err error) {
 	if f.rest == nil {
 		return nil
 	}
+	if err := f.skipToOffset(); err != nil {
+		return err
+	}
 	head := f.keep(make([]byte, headBytes))
 	n, err := io.ReadFull(f.rest, head)
 	if f.data = head[:n]; errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		f.rest, err = nil, nil
+	}
+	return err
+}
+
+// skipToOffset leaves nothing to read where the file ends sooner.
+func (f *File) skipToOffset() (err error) {
+	if f.size > 0 {
+		skipped := min(f.offset.Bytes, f.size)
+		f.size -= skipped
+		_, err = f.handle.Seek(skipped, io.SeekCurrent)
+	} else if _, err = io.CopyN(io.Discard, f.rest, f.offset.Bytes); errors.Is(err, io.EOF) {
+		return nil
 	}
 	return err
 }
@@ -111,11 +154,11 @@ func (f *File) load(limit int64) (_ []byte, err error) {
 		if f.Kind == Prepared { // Private pages, so that damaged solver code could at worst spoil a copy.
 			protection = mmap.COPY
 		}
-		if f.mapping, err = mmap.Map(f.handle, protection, 0); err != nil {
-			return nil, fmt.Errorf("map it: %w", err)
+		if f.mapping, err = mmap.Map(f.handle, protection, 0); err == nil {
+			f.data, f.rest = f.mapping[min(f.offset.Bytes, int64(len(f.mapping))):], nil
+			return f.data, nil
 		}
-		f.data, f.rest = f.mapping, nil
-		return f.data, nil
+		// Some file systems cannot map, so the file is read instead.
 	}
 	// With its size known, a file is read in place, with no copy left behind.
 	whole := bytes.NewBuffer(append(make([]byte, 0, f.size+bytes.MinRead), f.data...))
@@ -148,7 +191,7 @@ func (f *File) keep(buffer []byte) []byte {
 }
 
 // Size is the number of bytes of a file that has been decoded.
-func (f *File) Size() int { return len(f.data) }
+func (f *File) Size() int64 { return f.offset.Bytes + int64(len(f.data)) }
 
 // Close unmaps the file, and wipes what was read of one that may hold secrets. Nothing that refers to
 // its bytes may be used afterwards. A nil File is closed already.

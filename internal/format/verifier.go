@@ -32,7 +32,7 @@ func explainUnknown[T any](f *File, expected string, parse func([]byte) (T, erro
 	}
 }
 
-// VerifyingKey reads gnark's or snarkjs's, or takes the one out of a .zkey or a prepared file.
+// VerifyingKey reads gnark's or snarkjs's, or takes the one out of a .zkey, a prepared file or a combined file.
 func (f *File) VerifyingKey() (gnarkfile.VerifyingKey, error) {
 	switch {
 	case f.IsBundle():
@@ -47,8 +47,12 @@ func (f *File) VerifyingKey() (gnarkfile.VerifyingKey, error) {
 	case f.Kind.has(isText):
 		return f.SnarkjsKey()
 	}
-	as := role{name: "gnark verifying key", kinds: []Kind{GnarkVerifyingKey}, expected: noKey}
-	return decode(f, as, explainUnknown(f, noKey, gnarkfile.DecodeVerifyingKey))
+	return decodePart(f, gnarkfile.VerifyingKeyPart, func(data []byte, part *gnarkfile.Part) (gnarkfile.VerifyingKey, error) {
+		if part == nil {
+			return explainUnknown(f, noKey, gnarkfile.DecodeVerifyingKey)(data)
+		}
+		return gnarkfile.DecodeVerifyingKeyOn(data, part.Curve)
+	})
 }
 
 // SnarkjsKey reads a verification_key.json.

@@ -3,6 +3,7 @@ package format
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/consensys/gnark/backend/witness"
 
@@ -26,6 +27,9 @@ const jsonEncodings = "in UTF-8, or in UTF-16 with a byte-order mark"
 
 // The members that mark snarkjs's files may also be the names of a circuit's inputs.
 var jsonObjects = []Kind{JSONObject, SnarkjsKey, SnarkjsProof, EthereumJSON}
+
+// IsJSONObject holds where a file would give its values by name.
+func (f *File) IsJSONObject() bool { return slices.Contains(jsonObjects, f.Kind) }
 
 // Toolchain is where a circuit comes from, which decides the forms of its witnesses and its proofs.
 type Toolchain struct {

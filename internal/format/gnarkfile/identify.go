@@ -31,6 +31,15 @@ func IsWitness(head []byte) bool {
 	return err == nil && (h.Public+h.Secret > 0 || h.Bytes == 0)
 }
 
+// IsWholeWitness also requires that the file's size is the one that the header implies on some curve.
+func IsWholeWitness(head []byte, size int64) bool {
+	h, err := SplitWitness(head)
+	values := size - int64(len(head)-h.Bytes)
+	return err == nil && slices.ContainsFunc(curve.All, func(on curve.Info) bool {
+		return values == int64(h.Public+h.Secret)*int64(on.Scalar.Bytes())
+	})
+}
+
 // IsKey also holds for a PLONK key of gnark v0.14 or earlier.
 func IsKey(head []byte) bool {
 	_, ok := domainCurve(bytes.TrimPrefix(head, dumpMarker))
@@ -77,8 +86,8 @@ func areInverses(x, y *big.Int, on curve.Info) bool {
 	return product.Mod(product, on.Scalar.Modulus).Cmp(big.NewInt(1)) == 0
 }
 
-// IsVerifyingKey goes by α and β in G1, β and γ in G2, and δ in both.
-func IsVerifyingKey(head []byte) bool { return startsAs(head, "112212") }
+// verifyingKeyLayout is α and β in G1, β and γ in G2, and δ in both.
+const verifyingKeyLayout = "112212"
 
 // IsProof goes by A, B and C, and the high bytes of the number of commitments.
 func IsProof(head []byte) bool { return startsAs(head, "12100") }
@@ -97,20 +106,21 @@ func IsCeremony(head []byte) bool {
 // startsAs reports whether head has a layout on some curve. In a layout, 1 and 2 stand for a point of
 // G1 and of G2, 0 for a zero byte, and a dot for any byte.
 func startsAs(head []byte, layout string) bool {
-	if len(bytes.Trim(head, "\x00")) == 0 { // Zeros would pass for points at infinity.
-		return false
-	}
-	return slices.ContainsFunc(curve.All, func(on curve.Info) bool {
-		c := &cursor{rest: head, curve: on}
-		return !slices.ContainsFunc([]byte(layout), func(item byte) bool {
-			if item == '1' || item == '2' {
-				p := c.points(1, int(item-'1'), "")
-				return c.err != nil || !on.IsPoint[item-'1'](p.bytes, p.encoding)
-			}
-			taken := c.take(1, 1, "")
-			return c.err != nil || item == '0' && taken[0] != 0
-		})
+	return slices.ContainsFunc(curve.All, func(on curve.Info) bool { return startsOn(head, layout, on) })
+}
+
+// startsOn is startsAs for one curve.
+func startsOn(head []byte, layout string, on curve.Info) bool {
+	c := &cursor{rest: head, curve: on}
+	differs := slices.ContainsFunc([]byte(layout), func(item byte) bool {
+		if item == '1' || item == '2' {
+			p := c.points(1, int(item-'1'), "")
+			return c.err != nil || !on.IsPoint[item-'1'](p.bytes, p.encoding)
+		}
+		taken := c.take(1, 1, "")
+		return c.err != nil || item == '0' && taken[0] != 0
 	})
+	return !differs && !isZero(head[:len(head)-len(c.rest)]) // Zeros would pass for points at infinity.
 }
 
 // recoverDamage turns a decoder's panic into its error.

@@ -58,16 +58,41 @@ func DecodeVerifyingKey(data []byte) (VerifyingKey, error) {
 	return VerifyingKey{}, fmt.Errorf("it is no key of a supported curve: %w", errors.Join(failures...))
 }
 
-// DecodeVerifyingKeyOn also knows the layout of v0.9 and v0.10, where the list of hashed inputs is
-// followed by one commitment key, with no count, even where none is used.
+// DecodeVerifyingKeyOn ignores what follows the key.
 func DecodeVerifyingKeyOn(data []byte, on curve.Info) (vk VerifyingKey, err error) {
 	defer recoverDamage(&err)
+	file, err := splitVerifyingKey(data, on)
+	if err != nil {
+		return vk, err
+	}
+	if vk = file.VerifyingKey; vk.Old {
+		data = slices.Concat(file.upToK, make([]byte, 8))
+	}
+	vk.VerifyingKey = groth16.NewVerifyingKey(on.ID)
+	if _, err = vk.ReadFrom(bytes.NewReader(data)); err == nil && vk.Old && vk.Commitments > 0 {
+		return vk, errOldCommitments
+	}
+	return vk, err
+}
+
+// verifyingKeyFile is a key whose lengths fit its file, and whose points have yet to be decoded.
+type verifyingKeyFile struct {
+	VerifyingKey
+	// upToK is the key's bytes to the end of the list K.
+	upToK []byte
+	// rest is what follows the key.
+	rest []byte
+}
+
+// splitVerifyingKey also knows the layout of v0.9 and v0.10, where the list of hashed inputs is
+// followed by one commitment key, with no count, even where none is used.
+func splitVerifyingKey(data []byte, on curve.Info) (vk verifyingKeyFile, err error) {
 	c := cursor{rest: data, curve: on}
 	for _, group := range []int{g1, g1, g2, g2, g1, g2} {
 		vk.Encoding = c.points(1, group, "α, β, γ and δ").encoding
 	}
 	wires := uint64(c.pointList(g1, "K").count)
-	upToK := data[:len(data)-len(c.rest)]
+	vk.upToK = data[:len(data)-len(c.rest)]
 
 	const hashed = "the commitments' public inputs"
 	if c.err == nil && len(c.rest) == 0 && wires > 0 {
@@ -83,11 +108,14 @@ func DecodeVerifyingKeyOn(data []byte, on curve.Info) (vk VerifyingKey, err erro
 			}
 		})
 	})
-	vk.Old = len(c.rest) == 2*on.PointBytes(g2, vk.Encoding)
-	if keys := c.big32("the commitment keys"); keys == commitments {
-		vk.Old = false
+	uncounted, oldBytes := c.rest, 2*on.PointBytes(g2, vk.Encoding)
+	switch keys := c.big32("the commitment keys"); {
+	case keys == commitments:
 		c.points(2*keys, g2, "the commitment keys")
-	} else if c.err == nil && !vk.Old {
+	case c.err != nil:
+	case len(uncounted) == oldBytes || len(uncounted) > oldBytes && startsOn(uncounted, "22", on):
+		vk.Old, c.rest = true, uncounted[oldBytes:]
+	default:
 		c.err = fmt.Errorf("it has %d commitment keys for %d commitments", keys, commitments)
 	}
 	if c.err == nil && wires <= commitments {
@@ -96,13 +124,6 @@ func DecodeVerifyingKeyOn(data []byte, on curve.Info) (vk VerifyingKey, err erro
 	if c.err != nil {
 		return vk, c.err
 	}
-	if vk.Old {
-		data = slices.Concat(upToK, make([]byte, 8))
-	}
-	vk.VerifyingKey, vk.Curve = groth16.NewVerifyingKey(on.ID), on
-	vk.Public, vk.Commitments = int(wires-commitments-1), int(commitments)
-	if _, err = vk.ReadFrom(bytes.NewReader(data)); err == nil && vk.Old && commitments > 0 {
-		return vk, errOldCommitments
-	}
-	return vk, err
+	vk.Curve, vk.Public, vk.Commitments, vk.rest = on, int(wires-commitments-1), int(commitments), c.rest
+	return vk, nil
 }

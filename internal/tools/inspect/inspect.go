@@ -26,6 +26,19 @@ type Fact struct {
 
 // File reports on any file that the command reads, and never shows a witness's values.
 func File(f *format.File) ([]Fact, error) {
+	if f.HasParts() {
+		parts, err := f.Parts()
+		if err != nil {
+			return nil, f.Blame(err)
+		}
+		if parts.IsCombined() {
+			facts, err := combinedFile(parts)
+			if err != nil {
+				return nil, f.Blame(err)
+			}
+			return append(facts, Fact{"bytes", f.Size()}), nil
+		}
+	}
 	describe := describers[f.Kind]
 	switch {
 	case f.Kind == format.Unknown:
