@@ -26,9 +26,11 @@
   KERNEL(F##_ntt_up, NttPass<F, false>)        \
   KERNEL(F##_ntt_down, NttPass<F, true>)
 
-#define SOLVE_KERNELS(F)                       \
-  KERNEL(F##_solve_products, SolveProducts<F>) \
-  KERNEL(F##_solve_quotients, SolveQuotients<F>)
+#define SOLVE_KERNELS(F)                         \
+  KERNEL(F##_solve_products, SolveProducts<F>)   \
+  KERNEL(F##_solve_quotients, SolveQuotients<F>) \
+  KERNEL(F##_solve_summands, SolveSummands<F>)   \
+  KERNEL(F##_add_up_summands, AddUpSummands<F>)
 
 #define PARTITION_KERNELS(Scalar)                    \
   KERNEL(Scalar##_digits, SignedDigits<Scalar>)      \

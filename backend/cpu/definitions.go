@@ -36,14 +36,41 @@ func (d *definitions[F]) Solve(ctx context.Context, w ops.Vector[F]) error {
 		return err
 	}
 	for _, b := range d.batches {
-		parallel.Ranges(len(b.Definitions), definitionGrain, func(begin, end int) {
-			d.solve(elements(w), b.Side, b.Definitions[begin:end])
-		})
+		if b.Side == sparse.RunningSums {
+			d.solveRunningSums(elements(w), b.Definitions)
+		} else {
+			parallel.Ranges(len(b.Definitions), definitionGrain, func(begin, end int) {
+				d.solve(elements(w), b.Side, b.Definitions[begin:end])
+			})
+		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// solveRunningSums finds on all cores what each row adds, with the sums at zero, and then adds those up in order.
+func (d *definitions[F]) solveRunningSums(w []F, list []sparse.Definition) {
+	var zero F
+	for _, definition := range list {
+		w[definition.Column] = zero
+	}
+	sums := make([]F, len(list))
+	defer clear(sums)
+	parallel.Ranges(len(list), definitionGrain, func(begin, end int) {
+		scratch := make([]F, 1)
+		defer clear(scratch)
+		for i := begin; i < end; i++ {
+			d.sides[sparse.InA].evaluate(&sums[i], &scratch[0], list[i].RowNumber(), w)
+		}
+	})
+	for i, definition := range list {
+		if definition.Row&sparse.Continues != 0 {
+			d.field.Add(&sums[i], &sums[i], &sums[i-1])
+		}
+		w[definition.Column] = sums[i]
+	}
 }
 
 // solve evaluates the rows with their unknowns at zero. A product is then a·b - c, and a quotient c/b - a.

@@ -51,23 +51,43 @@ func (d *definitions[F]) Solve(_ context.Context, w ops.Vector[F]) error {
 	return d.field.run(func(q *queue) {
 		stored := d.stored
 		for _, b := range d.batches {
-			d.solve(q, address(w), b.Side, stored, len(b.Definitions))
+			switch count := len(b.Definitions); b.Side {
+			case sparse.InA, sparse.InB:
+				d.solveQuotients(q, address(w), b.Side, stored, count)
+			case sparse.InC:
+				d.solveProducts(q, address(w), stored, count)
+			case sparse.RunningSums:
+				d.solveRunningSums(q, address(w), stored, count)
+			}
 			stored = stored.Add(len(b.Definitions) * sparse.DefinitionBytes)
 		}
 	})
 }
 
-func (d *definitions[F]) solve(q *queue, wires driver.Pointer, unknown sparse.Side, stored driver.Pointer, count int) {
+func (d *definitions[F]) solveProducts(q *queue, wires, stored driver.Pointer, count int) {
+	launch(q, d.field.kernel("_solve_products"), count, struct {
+		wires       driver.Pointer
+		sides       [3]side
+		definitions driver.Pointer
+		count       uint32
+	}{wires, d.sides, stored, uint32(count)})
+}
+
+func (d *definitions[F]) solveRunningSums(q *queue, wires, stored driver.Pointer, count int) {
+	launch(q, d.field.kernel("_solve_summands"), count, struct {
+		wires       driver.Pointer
+		a           side
+		definitions driver.Pointer
+		count       uint32
+	}{wires, d.sides[sparse.InA], stored, uint32(count)})
+	launchBlocks(q, d.field.kernel("_add_up_summands"), 1, struct {
+		wires, definitions driver.Pointer
+		count              uint32
+	}{wires, stored, uint32(count)})
+}
+
+func (d *definitions[F]) solveQuotients(q *queue, wires driver.Pointer, unknown sparse.Side, stored driver.Pointer, count int) {
 	sides := d.sides
-	if unknown == sparse.InC {
-		launch(q, d.field.kernel("_solve_products"), count, struct {
-			wires       driver.Pointer
-			sides       [3]side
-			definitions driver.Pointer
-			count       uint32
-		}{wires, sides, stored, uint32(count)})
-		return
-	}
 	if unknown == sparse.InB {
 		slices.Reverse(sides[:2])
 	}

@@ -30,7 +30,7 @@ const (
 	// firstStageShare is the part of that minimum which the tail's first stage must have. Smaller stages
 	// before it, such as the hash that derives further challenges, stay on the host.
 	firstStageShare = 64
-	// maxTailHeight is the most stages. Each takes up to three launches.
+	// maxTailHeight is the most stages. Each takes up to five launches.
 	maxTailHeight = 32
 	// onHost is the height of a node that cannot be in the tail.
 	onHost = maxTailHeight + 1
@@ -61,7 +61,8 @@ func (p *plan[F]) splitTail(minWires int) (firstCluster uint32) {
 		return 0
 	}
 	nodes := p.nodes[first:]
-	heights, sizes := p.heights(nodes, challenge)
+	chains := p.findChains(nodes)
+	heights, sizes := p.heights(nodes, challenge, chains)
 	top, wires := maxTailHeight, 0
 	for top > 0 && sizes[top] <= minWires/firstStageShare {
 		top--
@@ -79,15 +80,16 @@ func (p *plan[F]) splitTail(minWires int) (firstCluster uint32) {
 	}
 	for _, stage := range slices.Backward(groupBy(len(nodes), onHost+1, func(i int) uint32 { return uint32(heights[i]) })[1 : top+1]) {
 		epoch++
-		p.addStage(nodes, stage, epoch)
+		p.addStage(nodes, p.addRunningSums(nodes, stage, epoch, chains), epoch)
 	}
 	p.freeEmptyClusters()
 	p.program.tail.known = p.knownSpans(firstCluster)
 	return firstCluster
 }
 
-// heights gives each node one more than the highest node that reads it, and counts the wires at each height.
-func (p *plan[F]) heights(nodes []node, challenge uint32) (heights []uint8, sizes [onHost + 1]int) {
+// heights gives each node one more than the highest node that reads it, and counts the wires at each height. The
+// links of a chain of sums may share a height, and the chain is cut where they do not.
+func (p *plan[F]) heights(nodes []node, challenge uint32, chains chains) (heights []uint8, sizes [onHost + 1]int) {
 	heights, readAt := make([]uint8, len(nodes)), make([]uint8, p.system.Wires)
 	for wire := range p.program.logged {
 		readAt[wire] = onHost
@@ -106,9 +108,18 @@ func (p *plan[F]) heights(nodes []node, challenge uint32) (heights []uint8, size
 			heights[i] = min(slices.Max(outputs)+1, onHost)
 			sizes[heights[i]] += len(outputs)
 		}
+		previous, continues := uint32(0), false
+		if n.kind == product {
+			if next, isLinked := chains.next[n.output]; isLinked && (heights[i] == onHost || heights[i] != heights[next]) {
+				chains.cut(n.output, nodes[next].output)
+			}
+			previous, continues = chains.previous[n.output]
+		}
 		for input := range n.inputs(p.core) {
 			for _, t := range input {
-				if !t.IsConstant() {
+				if continues && t.VID == previous && heights[i] != onHost {
+					readAt[t.VID] = max(readAt[t.VID], heights[i]-1)
+				} else if !t.IsConstant() {
 					readAt[t.VID] = max(readAt[t.VID], heights[i])
 				}
 			}

@@ -1,9 +1,11 @@
 package solver
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/consensys/gnark-crypto/ecc/bn254/fr"
 	"github.com/consensys/gnark/frontend"
 	"github.com/consensys/gnark/std/rangecheck"
 	"github.com/stretchr/testify/require"
@@ -94,4 +96,39 @@ func TestWhatTheHostNeedsIsNotInTheTail(t *testing.T) {
 	require.Equal(t, s.Wires-maxTailHeight, tail[0])
 	require.True(t, agree(t, s, assign(t, 3, 4), userHints))
 	require.True(t, agree(t, s, assign(t, 3, 0), userHints), "0/0 is 0")
+}
+
+// The sums fork, are scaled, and are read by other rows and by a hint, each of which cuts a chain.
+func TestChainedSumsAreInTheTail(t *testing.T) {
+	for seed := range 40 {
+		const terms = 600
+		rng, isPlain := rand.New(rand.NewPCG(uint64(seed), 1)), seed == 0
+		g := gadget(func(api frontend.API, in variables) error {
+			challenge := must(api.(frontend.Committer).Commit(in[0]))
+			sums := variables{0, 0, 0}
+			for i := range terms {
+				sum := &sums[rng.IntN(len(sums))]
+				*sum = api.Add(*sum, api.DivUnchecked(in[1], api.Sub(challenge, i)))
+				switch choice := rng.IntN(terms / 2); {
+				case isPlain:
+				case choice < 3:
+					*sum = sums[choice]
+				case choice < 6:
+					*sum = api.Add(api.Mul(*sum, choice), sums[choice-3])
+				case choice < 9:
+					sums[choice-6] = api.Mul(*sum, in[0])
+				case choice == 9:
+					must(api.NewHint(scramble, 1, *sum))
+				}
+			}
+			return nil
+		})
+		s := compiled(t, g.compileOn(t, fr.Modulus(), 2, frontend.WithCompressThreshold(4)), anyTail)
+		if isPlain {
+			require.Len(t, tailWires(s), s.Wires-1-s.Commitments[0].CommitmentIndex)
+			require.LessOrEqual(t, len(s.tail.Batches), 4)
+		}
+		require.True(t, agree(t, s, assign(t, 3, 4), userHints))
+		require.True(t, agree(t, must(FromCache(s.System, s.Cache(), Config{})), assign(t, -3, 5), userHints))
+	}
 }

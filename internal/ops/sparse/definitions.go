@@ -6,7 +6,13 @@ import "fmt"
 // for which A·w ∘ B·w = C·w in that row. Where that takes dividing by 0, the element is 0.
 type Definition struct{ Row, Column uint32 }
 
-// Side is one of the three matrices.
+// Continues is set in the Row of a running sum that adds to the definition before it.
+const Continues = 1 << 31
+
+// RowNumber is Row without that bit.
+func (d Definition) RowNumber() int { return int(d.Row &^ Continues) }
+
+// Side says where in its row a definition has its element.
 type Side uint32
 
 // A definition in A or B takes a division, and one in C a product.
@@ -14,9 +20,12 @@ const (
 	InA Side = iota
 	InB
 	InC
+	// RunningSums are in C too, alone, and their B is 1. One with Continues has the element of the definition
+	// before it in A, once and with the coefficient 1.
+	RunningSums
 )
 
-// Batch is definitions that do not depend on each other. Each has its element once in its row, on this
+// Batch is definitions that do not otherwise depend on each other. Each has its element once in its row, on this
 // side and with the coefficient 1.
 type Batch struct {
 	Side        Side
@@ -29,10 +38,13 @@ const DefinitionBytes = 8
 // CheckBatches fails unless all definitions lie within matrices of that size.
 func CheckBatches(batches []Batch, rows, columns int) error {
 	for _, b := range batches {
-		if b.Side > InC {
-			return fmt.Errorf("expected one of three matrices, found number %d", b.Side)
+		if b.Side > RunningSums {
+			return fmt.Errorf("expected one of four kinds of batch, found number %d", b.Side)
 		}
-		for _, d := range b.Definitions {
+		for i, d := range b.Definitions {
+			if b.Side == RunningSums && i > 0 {
+				d.Row &^= Continues
+			}
 			if int(d.Row) >= rows || int(d.Column) >= columns {
 				return fmt.Errorf("expected a definition within %d rows and %d columns, found row %d and column %d", rows, columns, d.Row, d.Column)
 			}

@@ -15,22 +15,52 @@ type definedRows[F comparable] struct {
 	wires    []F
 }
 
+// terms returns up to four over the first wires, and their value.
+func (r *definedRows[F]) terms(readable int) (terms []sparse.Term, value F) {
+	terms = fill(r.rng.IntN(5), func(int) sparse.Term {
+		t := sparse.Term{Coefficient: uint32(r.rng.IntN(len(r.table))), Column: uint32(r.rng.IntN(readable))}
+		value = r.suite.add(value, r.mul(r.table[t.Coefficient], r.wires[t.Column]))
+		return t
+	})
+	return terms, value
+}
+
+// with puts a wire among the terms, with the coefficient 1.
+func (r *definedRows[F]) with(terms []sparse.Term, wire int) []sparse.Term {
+	return slices.Insert(terms, r.rng.IntN(len(terms)+1), sparse.Term{Coefficient: sparse.One, Column: uint32(wire)})
+}
+
+// define adds a row, and the wire that it defines.
+func (r *definedRows[F]) define(row [3][]sparse.Term, value F) sparse.Definition {
+	d := sparse.Definition{Row: uint32(r.matrices[0].Rows()), Column: uint32(len(r.wires))}
+	r.wires = append(r.wires, value)
+	for side, m := range r.matrices {
+		m.Terms = append(m.Terms, row[side]...)
+		m.Starts, m.Columns = append(m.Starts, uint32(len(m.Terms))), len(r.wires)
+	}
+	return d
+}
+
+// addSum returns a running sum over the first wires, of which wire 0 is 1.
+func (r *definedRows[F]) addSum(continues bool, readable int) sparse.Definition {
+	terms, value := r.terms(readable)
+	var flag uint32
+	if last := len(r.wires) - 1; continues {
+		terms, value, flag = r.with(terms, last), r.suite.add(value, r.wires[last]), sparse.Continues
+	}
+	d := r.define([3][]sparse.Term{terms, r.with(nil, 0), r.with(nil, len(r.wires))}, value)
+	d.Row |= flag
+	return d
+}
+
 // add returns a row over the first wires. Some of its sides are empty, and so some denominators are 0.
 func (r *definedRows[F]) add(unknown sparse.Side, readable int) sparse.Definition {
-	d := sparse.Definition{Row: uint32(r.matrices[0].Rows()), Column: uint32(len(r.wires))}
+	var row [3][]sparse.Term
 	var values [3]F
-	for side, m := range r.matrices {
-		terms := fill(r.rng.IntN(5), func(int) sparse.Term {
-			t := sparse.Term{Coefficient: uint32(r.rng.IntN(len(r.table))), Column: uint32(r.rng.IntN(readable))}
-			values[side] = r.suite.add(values[side], r.mul(r.table[t.Coefficient], r.wires[t.Column]))
-			return t
-		})
-		if sparse.Side(side) == unknown {
-			terms = slices.Insert(terms, r.rng.IntN(len(terms)+1), sparse.Term{Coefficient: sparse.One, Column: d.Column})
-		}
-		m.Terms = append(m.Terms, terms...)
-		m.Starts, m.Columns = append(m.Starts, uint32(len(m.Terms))), len(r.wires)+1
+	for side := range row {
+		row[side], values[side] = r.terms(readable)
 	}
+	row[unknown] = r.with(row[unknown], len(r.wires))
 	var z, zero F
 	if unknown == sparse.InC {
 		z = r.mul(values[0], values[1])
@@ -39,14 +69,14 @@ func (r *definedRows[F]) add(unknown sparse.Side, readable int) sparse.Definitio
 		z = r.mul(values[2], *r.host.Inverse(&z, &denominator))
 		r.host.Sub(&z, &z, &values[unknown])
 	}
-	r.wires = append(r.wires, z)
-	return d
+	return r.define(row, z)
 }
 
 func (s *suite[F]) definitions() {
 	const inputs = 20
 	r := definedRows[F]{suite: s, table: s.random(6), wires: s.random(inputs)}
 	r.table[0], r.table[sparse.One], r.table[sparse.MinusOne] = s.integer(0), s.integer(1), s.integer(-1)
+	r.wires[0] = s.integer(1)
 	for i := range r.matrices {
 		r.matrices[i] = &sparse.Matrix[F]{Starts: []uint32{0}, Coefficients: r.table}
 	}
@@ -55,6 +85,11 @@ func (s *suite[F]) definitions() {
 		for _, side := range []sparse.Side{sparse.InB, sparse.InC, sparse.InA} {
 			readable := len(r.wires)
 			batches = append(batches, sparse.Batch{Side: side, Definitions: fill(count, func(int) sparse.Definition { return r.add(side, readable) })})
+		}
+		for _, usualLength := range []int{3, 400} {
+			readable := len(r.wires)
+			sums := fill(count, func(i int) sparse.Definition { return r.addSum(i > 0 && r.rng.IntN(usualLength) > 0, readable) })
+			batches = append(batches, sparse.Batch{Side: sparse.RunningSums, Definitions: sums})
 		}
 	}
 	var loaded [3]ops.Matrix[F]
@@ -70,8 +105,10 @@ func (s *suite[F]) definitions() {
 	s.expect(r.wires, v, "defined wires")
 
 	s.ErrorContains(definitions.Solve(s.t.Context(), v.Slice(0, inputs)), "expected a vector of at least")
-	for _, outside := range []sparse.Definition{{Row: uint32(r.matrices[0].Rows())}, {Column: uint32(len(r.wires))}} {
-		_, err = s.field.NewDefinitions(loaded, []sparse.Batch{{Definitions: []sparse.Definition{outside}}})
-		s.ErrorContains(err, "expected a definition within")
+	for _, outside := range []sparse.Definition{{Row: uint32(r.matrices[0].Rows())}, {Column: uint32(len(r.wires))}, {Row: sparse.Continues}} {
+		for _, side := range []sparse.Side{sparse.InA, sparse.RunningSums} {
+			_, err = s.field.NewDefinitions(loaded, []sparse.Batch{{Side: side, Definitions: []sparse.Definition{outside}}})
+			s.ErrorContains(err, "expected a definition within")
+		}
 	}
 }
