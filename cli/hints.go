@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/consensys/gnark"
-
 	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/solver"
+	"github.com/gnitro/gnitro/internal/solver/oldhints"
 )
 
 const ownHints = "build a command that registers it with solver.RegisterHint and calls cli.Main, as examples/hints does"
@@ -37,8 +36,8 @@ func (in *inputs) checkHints() error {
 
 // otherGnark says what to do about gnark's own hints, where the circuit is from another version.
 func (in *inputs) otherGnark() string {
-	var minor uint64
-	if _, err := fmt.Sscanf(in.summary.Gnark, "0.%d", &minor); err != nil || minor == gnark.Version.Minor {
+	minor, isLinked := in.summary.GnarkMinor()
+	if isLinked {
 		return ""
 	}
 	advice := fmt.Sprintf("gnark v%s compiled the circuit, and this program has %s, whose hints may differ. ",
@@ -54,9 +53,17 @@ func (in *inputs) otherGnark() string {
 	return advice + "Build against that one: make build GNARK=v" + in.summary.Gnark
 }
 
+// mayHaveChanged reports whether a hint could mean something else to the circuit than to this program.
+func (in *inputs) mayHaveChanged(hint string) bool {
+	if in.summary.TakesOldHints() {
+		return oldhints.MayHaveChanged(hint)
+	}
+	return isGnarks(hint)
+}
+
 // explain adds the way out to a failed solve, where a changed hint may be to blame.
 func (in *inputs) explain(err error) error {
-	hints := slices.DeleteFunc(slices.Sorted(maps.Values(in.summary.Hints)), func(hint string) bool { return !isGnarks(hint) })
+	hints := slices.DeleteFunc(slices.Sorted(maps.Values(in.summary.Hints)), func(hint string) bool { return !in.mayHaveChanged(hint) })
 	advice := in.otherGnark()
 	var failure *solver.HintError
 	_, unsatisfied := gnarktypes.AsUnsatisfied(in.summary.Curve, err)

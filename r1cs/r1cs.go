@@ -72,12 +72,17 @@ func (s *Solver[F]) Solve(ctx context.Context, w witness.Witness, opts ...gnarks
 		return nil, err
 	}
 	wires := make([]F, s.compiled.Wires)
-	err := s.compiled.Solve(ctx, wires, w, solver.Callbacks[F]{}, opts...)
-	if err == nil {
-		err = s.compiled.Check(wires)
+	for {
+		attempt := s.compiled.NewAttempt()
+		err := s.compiled.Solve(ctx, wires, w, solver.Callbacks[F]{}, opts...)
+		if err == nil {
+			err = s.compiled.Check(wires)
+		}
+		if err == nil {
+			return wires, nil
+		}
+		if !attempt.ShouldRetry(ctx, err, wires) {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return wires, nil
 }

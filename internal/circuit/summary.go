@@ -3,9 +3,7 @@ package circuit
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/constraint"
@@ -85,32 +83,4 @@ func (s *Summary) CheckDamage() error {
 		return malformed(fmt.Errorf("it claims %d constraints and %d wires", s.Rows, s.Wires))
 	}
 	return malformed(s.checkCommitments())
-}
-
-// HintID returns the id under which the system calls the hint of the given name.
-func (s *Summary) HintID(name string) (solver.HintID, bool) {
-	for id, known := range s.Hints {
-		if known == name {
-			return id, true
-		}
-	}
-	return 0, false
-}
-
-// IsPlaceholder reports whether the linked gnark supplies a hint by itself as it solves, as it does
-// GKR's up to v0.14.
-func IsPlaceholder(hint string) bool {
-	_, oldGKR := reflect.TypeFor[constraint.System]().FieldByName("GkrInfo")
-	return oldGKR && strings.HasPrefix(hint, "github.com/consensys/gnark/std/gkrapi.") && strings.Contains(hint, "HintPlaceholder")
-}
-
-// MissingHints lists, in order, the hints that the system calls and this program has not registered.
-func (s *Summary) MissingHints() (names []string) {
-	for id, name := range s.Hints {
-		if solver.GetRegisteredHint(id) == nil && !IsPlaceholder(name) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }

@@ -57,6 +57,8 @@ func (circomAdapter[F]) Toolchain() *format.Toolchain { return format.Circom }
 
 func (circomAdapter[F]) WhyGnarkSolver() error { return nil }
 
+func (circomAdapter[F]) NewAttempt() solver.Attempt[F] { return solver.Attempt[F]{} }
+
 func (a circomAdapter[F]) FromWitness(w witness.Witness) groth16.Witness[F] {
 	return func(_ context.Context, wires []F, _ solver.Callbacks[F], _ ...gnarksolver.Option) error {
 		values, err := circuit.Inputs(a.circuit, a.field, w)

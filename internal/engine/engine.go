@@ -51,8 +51,9 @@ type adapter[F comparable] interface {
 	Toolchain() *format.Toolchain
 	WhyGnarkSolver() error
 	FromWitness(witness.Witness) groth16.Witness[F]
-	// FromBytes also sets public. What the bytes are to blame for wraps witness.ErrInvalidWitness.
+	// FromBytes also sets public. Where it cannot read the bytes, its error wraps witness.ErrInvalidWitness.
 	FromBytes(data []byte, public *witness.Witness) groth16.Witness[F]
+	NewAttempt() solver.Attempt[F]
 	// CheckRows returns gnark's error for the first constraint that the wires break.
 	CheckRows(wires []F) error
 	// Explain says whether the wires or the prover are to blame for a failed proof. checkKey may
@@ -64,6 +65,8 @@ type engine[F, G1, G2 comparable] struct {
 	*residency.Key[F, G1, G2]
 	protocol groth16.Protocol[F, G1, G2]
 	adapter  adapter[F]
+	// reveal lets errors show secret values.
+	reveal bool
 }
 
 func (e *engine[F, G1, G2]) WhyGnarkSolver() error { return e.adapter.WhyGnarkSolver() }
@@ -83,16 +86,41 @@ func (e *engine[F, G1, G2]) Prove(ctx context.Context, w witness.Witness, opts O
 func (e *engine[F, G1, G2]) ProveBytes(ctx context.Context, data []byte, opts Options) (gnarkgroth16.Proof, witness.Witness, error) {
 	var public witness.Witness
 	proof, err := e.prove(ctx, e.adapter.FromBytes(data, &public), opts, nil)
-	if _, unsatisfied := gnarktypes.AsUnsatisfied(e.protocol.Info, err); unsatisfied {
-		err = fmt.Errorf("%w: %w", witness.ErrInvalidWitness, err)
-	}
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, e.blameWitness(err)
 	}
 	return proof, public, nil
 }
 
+// blameWitness takes a broken constraint or a hint's failure for a refusal of the witness. Other errors pass unchanged.
+func (e *engine[F, G1, G2]) blameWitness(err error) error {
+	var failure *solver.HintError
+	isHint := errors.As(err, &failure)
+	if isHint && !e.reveal {
+		return fmt.Errorf("%w: %s fails on it, with a message that is hidden", witness.ErrInvalidWitness, failure.Hint())
+	}
+	if _, unsatisfied := gnarktypes.AsUnsatisfied(e.protocol.Info, err); unsatisfied || isHint {
+		return fmt.Errorf("%w: %w", witness.ErrInvalidWitness, err)
+	}
+	return err
+}
+
+// prove starts again where a native hint was to blame.
 func (e *engine[F, G1, G2]) prove(ctx context.Context, w groth16.Witness[F], opts Options, t *groth16.Transcript) (gnarkgroth16.Proof, error) {
+	for {
+		proof, err := e.proveOnce(ctx, e.adapter.NewAttempt(), w, opts, t)
+		if !errors.Is(err, errRetry) {
+			return proof, err
+		}
+		t.Reset()
+	}
+}
+
+var errRetry = errors.New("a native hint differs from gnark's")
+
+func (e *engine[F, G1, G2]) proveOnce(
+	ctx context.Context, attempt solver.Attempt[F], w groth16.Witness[F], opts Options, t *groth16.Transcript,
+) (gnarkgroth16.Proof, error) {
 	workspace, err := e.NewWorkspace(ctx)
 	if err != nil {
 		return nil, err
@@ -103,6 +131,9 @@ func (e *engine[F, G1, G2]) prove(ctx context.Context, w groth16.Witness[F], opt
 		return gnarktypes.NewProof(e.protocol.Curve, proof), nil
 	}
 	err = e.adapter.Explain(err, workspace.Wires(), func() error { return workspace.CheckKeyIfDue(ctx) })
+	if attempt.ShouldRetry(ctx, err, workspace.Wires()) {
+		return nil, errRetry
+	}
 	if errors.Is(err, groth16.ErrInvalidProof) {
 		// If a device's copy of the key is to blame, the next proof will have a fresh one.
 		err = errors.Join(err, e.Unload())
@@ -112,15 +143,20 @@ func (e *engine[F, G1, G2]) prove(ctx context.Context, w groth16.Witness[F], opt
 
 func (e *engine[F, G1, G2]) Solve(ctx context.Context, w witness.Witness, opts Options) ([]F, error) {
 	wires := make([]F, e.protocol.Circuit.Wires)
-	_, err := e.protocol.Solve(ctx, e.Key, wires, solver.Callbacks[F]{}, e.adapter.FromWitness(w), opts, nil)
-	if err == nil {
-		err = e.adapter.CheckRows(wires)
+	for {
+		attempt := e.adapter.NewAttempt()
+		_, err := e.protocol.Solve(ctx, e.Key, wires, solver.Callbacks[F]{}, e.adapter.FromWitness(w), opts, nil)
+		if err == nil {
+			err = e.adapter.CheckRows(wires)
+		}
+		if err == nil {
+			return wires, nil
+		}
+		if !attempt.ShouldRetry(ctx, err, wires) {
+			clear(wires)
+			return nil, err
+		}
 	}
-	if err != nil {
-		clear(wires)
-		return nil, err
-	}
-	return wires, nil
 }
 
 func (e *engine[F, G1, G2]) ProveWires(ctx context.Context, given []F, opts Options) (gnarkgroth16.Proof, error) {
@@ -131,7 +167,7 @@ func (e *engine[F, G1, G2]) ProveWires(ctx context.Context, given []F, opts Opti
 	if given[0] != e.protocol.Fr.One {
 		return nil, fmt.Errorf("%w: wire 0 is not the constant 1", witness.ErrInvalidWitness)
 	}
-	return e.prove(ctx, func(_ context.Context, wires []F, callbacks solver.Callbacks[F], _ ...gnarksolver.Option) error {
+	return e.proveOnce(ctx, solver.Attempt[F]{}, func(_ context.Context, wires []F, callbacks solver.Callbacks[F], _ ...gnarksolver.Option) error {
 		parallel.Copy(wires, given)
 		for i, commitment := range c.Commitments {
 			challenge, err := solver.CommitTo(c, i, wires, callbacks.Commit)

@@ -25,14 +25,13 @@ import (
 )
 
 // gnarkAdapter is for gnark's circuits, whose witness holds only the inputs. A solver finds the other wires.
-type gnarkAdapter[F comparable] struct {
-	solver *solver.Solver[F]
-	reveal bool
-}
+type gnarkAdapter[F comparable] struct{ solver *solver.Solver[F] }
 
 func (gnarkAdapter[F]) Toolchain() *format.Toolchain { return format.Gnark }
 
 func (a gnarkAdapter[F]) WhyGnarkSolver() error { return a.solver.WhyGnark }
+
+func (a gnarkAdapter[F]) NewAttempt() solver.Attempt[F] { return a.solver.NewAttempt() }
 
 func (a gnarkAdapter[F]) CheckRows(wires []F) error { return a.solver.Check(wires) }
 
@@ -53,20 +52,8 @@ func (a gnarkAdapter[F]) FromBytes(data []byte, public *witness.Witness) groth16
 		if *public, err = w.Public(); err != nil {
 			return err
 		}
-		return a.blameHint(a.solver.Solve(ctx, wires, w, callbacks, opts...))
+		return a.solver.Solve(ctx, wires, w, callbacks, opts...)
 	}
-}
-
-// blameHint takes a hint's failure for its refusal of the witness. Other errors pass unchanged.
-func (a gnarkAdapter[F]) blameHint(err error) error {
-	var failure *solver.HintError
-	switch {
-	case !errors.As(err, &failure):
-		return err
-	case a.reveal:
-		return fmt.Errorf("%w: %w", witness.ErrInvalidWitness, err)
-	}
-	return fmt.Errorf("%w: %s fails on it, with a message that is hidden", witness.ErrInvalidWitness, failure.Hint())
 }
 
 func (a gnarkAdapter[F]) Explain(failure error, wires []F, _ func() error) error {
@@ -86,7 +73,7 @@ func (t typed[F, G1, G2]) loadGnark(
 ) (Engine, error) {
 	source := residency.Source[F, G1, G2]{Curve: t.Curve, Key: key, Matrices: matrices, Quotient: groth16.GnarkQuotient[F]}
 	return load(ctx, c, &system.Summary, source, func() (_ adapter[F], err error) {
-		a := gnarkAdapter[F]{reveal: c.Solver.Reveal}
+		var a gnarkAdapter[F]
 		if cache != nil && cache.Stale() == nil {
 			a.solver, err = solver.FromCache(system, *cache, c.Solver)
 		} else {

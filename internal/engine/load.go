@@ -72,7 +72,7 @@ func forCurve[F, G1, G2 comparable](c *curve.Curve[F, G1, G2]) perCurve { return
 func load[F, G1, G2 comparable](
 	ctx context.Context, c Config, s *circuit.Summary, source residency.Source[F, G1, G2], newAdapter func() (adapter[F], error),
 ) (_ Engine, err error) {
-	e := &engine[F, G1, G2]{}
+	e := &engine[F, G1, G2]{reveal: c.Solver.Reveal}
 	e.protocol.Curve, e.protocol.Circuit, e.protocol.Key = source.Curve, s, source.Key
 	if c.SelfCheck {
 		if e.protocol.VerifyingKey, err = provingkey.Pair(source.Curve, c.VerifyingKey, source.Key, s); err != nil {

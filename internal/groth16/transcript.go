@@ -66,6 +66,13 @@ func (r *randomness) maskHint(modulus *big.Int, _, outputs []*big.Int) error {
 	return nil
 }
 
+// Reset forgets a proof that has ended, and keeps the randomness. A nil transcript ignores it.
+func (t *Transcript) Reset() {
+	if t != nil {
+		clear(t.digests)
+	}
+}
+
 // Solved reports whether the proof got as far as its wires. The proof must have ended.
 func (t *Transcript) Solved() bool {
 	_, solved := t.digests[stageWires]

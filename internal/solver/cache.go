@@ -15,7 +15,7 @@ import (
 )
 
 // CacheVersion names the meaning of a Cache's words.
-const CacheVersion = 3
+const CacheVersion = 4
 
 // Stamp says what compiled a Cache.
 type Stamp struct {
@@ -61,6 +61,7 @@ func (s *Solver[F]) Cache() Cache[F] {
 	for _, h := range p.hints {
 		put(uint32(h.id))
 	}
+	list(recast[uint32](p.shapes))
 	for _, wire := range slices.Sorted(maps.Keys(p.logged)) {
 		put(wire, p.logged[wire])
 	}
@@ -125,7 +126,11 @@ func (c Cache[F]) program(system *circuit.System[F]) *program[F] {
 		panic("the tail is out of range")
 	}
 	for _, id := range take(counts[0]) {
-		p.hints = append(p.hints, newHintUse[F](gnarksolver.HintID(id), system.Hints[gnarksolver.HintID(id)]))
+		p.hints = append(p.hints, newHintUse[F](&system.Summary, gnarksolver.HintID(id)))
+	}
+	p.shapes = recast[callShape](take(get()))
+	if slices.ContainsFunc(p.shapes, func(s callShape) bool { return s.hint >= counts[0] }) {
+		panic("a hint is out of range")
 	}
 	for range counts[1] {
 		wire := get()

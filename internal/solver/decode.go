@@ -3,6 +3,7 @@ package solver
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/consensys/gnark/constraint"
@@ -91,19 +92,43 @@ func whyUnsupported(core *constraint.System) error {
 	return nil
 }
 
+// shapeKey is a callShape with gnark's id of the hint.
+type shapeKey struct {
+	id              gnarksolver.HintID
+	inputs, outputs uint32
+}
+
+// shapeOf takes a hint's call data.
+func shapeOf(data []uint32) shapeKey {
+	return shapeKey{gnarksolver.HintID(data[1]), data[2], data[len(data)-1] - data[len(data)-2]}
+}
+
+// hintCalls yields the shape of each call of a hint.
+func hintCalls(core *constraint.System) iter.Seq[shapeKey] {
+	return func(yield func(shapeKey) bool) {
+		for i, instruction := range core.Instructions {
+			_, isHint := core.Blueprints[instruction.BlueprintID].(*constraint.BlueprintGenericHint)
+			if isHint && !yield(shapeOf(circuit.CallData(core, uint32(i)))) {
+				return
+			}
+		}
+	}
+}
+
+// countCalls lists the program's hints and their shapes.
 func (p *plan[F]) countCalls() {
-	for _, instruction := range p.core.Instructions {
-		if _, isHint := p.core.Blueprints[instruction.BlueprintID].(*constraint.BlueprintGenericHint); !isHint {
-			continue
-		}
-		id := gnarksolver.HintID(p.core.CallData[instruction.StartCallData+1])
-		index, known := p.hintIndex[id]
+	program, hintIndex := p.program, map[gnarksolver.HintID]uint32{}
+	for key := range hintCalls(p.core) {
+		shape, known := p.shapeIndex[key]
 		if !known {
-			index = uint32(len(p.program.hints))
-			p.hintIndex[id] = index
-			p.program.hints = append(p.program.hints, newHintUse[F](id, p.core.MHintsDependencies[id]))
+			if _, known := hintIndex[key.id]; !known {
+				hintIndex[key.id] = uint32(len(program.hints))
+				program.hints = append(program.hints, newHintUse[F](&p.system.Summary, key.id))
+			}
+			shape = uint32(len(program.shapes))
+			p.shapeIndex[key], program.shapes = shape, append(program.shapes, callShape{hintIndex[key.id], key.inputs, key.outputs})
 		}
-		p.program.hints[index].calls++
+		program.hints[program.shapes[shape].hint].calls++
 	}
 }
 
@@ -153,29 +178,38 @@ func (p *plan[F]) readAll(n *node) (length int) {
 
 func (p *plan[F]) decodeHint(i uint32) {
 	data := circuit.CallData(p.core, i)
-	use := &p.program.hints[p.hintIndex[gnarksolver.HintID(data[1])]]
-	n := node{kind: hint, instruction: i, offset: circuit.HintInputs, count: data[2], output: data[len(data)-2]}
-	outputs := int(data[len(data)-1] - n.output)
+	shape := p.program.shapes[p.shapeIndex[shapeOf(data)]]
+	use, outputs := &p.program.hints[shape.hint], int(shape.outputs)
+	n := node{kind: hint, instruction: i, offset: circuit.HintInputs, count: shape.inputs, output: data[len(data)-2]}
 	p.begin()
-	cost, size := termCost*p.readAll(&n), int(n.count)+outputs
+	cost := termCost * p.readAll(&n)
 	switch {
 	case use.id == circuit.CommitmentHint || use.name == countHint || n.count > wideInputs:
 		n.kind, cost = wideHint, taskCost+cost
 		p.wideIndex[i] = uint32(len(p.program.wide))
 		p.program.wide = append(p.program.wide, p.program.newWideCall(data))
-	case use.name == invZeroHint:
-		cost += quotientCost
 	case use.ours != nil && use.degree == digit:
-		cost = cost/wordSpeedup + digitCost*size
-	case use.ours != nil:
-		cost += emulated.Cost(use.name, int(n.count), outputs)
-	case use.calls <= maxSlowCalls:
-		cost += taskCost
+		cost = cost/wordSpeedup + use.cost(int(n.count), outputs)
 	default:
-		cost += opaqueCost + integerCost*size
+		cost += use.cost(int(n.count), outputs)
 	}
-	p.setDegrees(n.output, uint32(outputs), use.degree)
+	p.setDegrees(n.output, shape.outputs, use.degree)
 	p.add(n, cost, outputs, use.name == invZeroHint)
+}
+
+// cost is that of one call, once its inputs are known.
+func (use *hintUse[F]) cost(inputs, outputs int) int {
+	switch {
+	case use.name == invZeroHint:
+		return quotientCost
+	case use.degree == digit:
+		return digitCost * (inputs + outputs)
+	case use.ours != nil:
+		return emulated.Cost(use.name, inputs, outputs)
+	case use.calls <= maxSlowCalls:
+		return taskCost
+	}
+	return opaqueCost + integerCost*(inputs+outputs)
 }
 
 // knownEntries describes all the entries of a table that lookups have read so far.

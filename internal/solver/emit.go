@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/consensys/gnark/constraint"
-	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/support/parallel"
@@ -157,8 +156,7 @@ func (e *emitter[F]) row(n *node) {
 }
 
 func (e *emitter[F]) hint(n *node) {
-	data := circuit.CallData(e.core, n.instruction)
-	number, outputs := e.hintIndex[gnarksolver.HintID(data[1])], data[len(data)-1]-n.output
+	key := shapeOf(circuit.CallData(e.core, n.instruction))
 	op := uint32(opHint)
 	e.operands = e.operands[:0]
 	if n.kind == hint {
@@ -168,7 +166,7 @@ func (e *emitter[F]) hint(n *node) {
 	} else {
 		op, e.operands = opWide, append(e.operands, e.wideIndex[n.instruction])
 	}
-	e.write(op, number, n.instruction, n.output, outputs, uint32(len(e.operands)))
+	e.write(op, e.shapeIndex[key], n.instruction, n.output, key.outputs, uint32(len(e.operands)))
 	e.write(e.operands...)
 }
 

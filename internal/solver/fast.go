@@ -45,13 +45,24 @@ func fastFormsOf[F comparable](hint gnarksolver.Hint) fastForms[F] {
 	return fastForms[F]{registeredForm[uint64](hint), registeredForm[F](hint)}
 }
 
-// callFast tries the form on words, and then that on elements. It is not done if both decline.
-func (m *machine[F]) callFast(h *boundHint[F], in []uint32, out wireRange) (done bool, err error) {
+// hasFastForm reports whether a hint, which may be nil, has one on words or on any field's elements.
+func hasFastForm(hint gnarksolver.Hint) (has bool) {
+	for key := range registeredForms.Range {
+		has = has || key.(formKey).hint == reflect.ValueOf(hint).Pointer()
+	}
+	return has
+}
+
+// callFast tries the form on words, and then that on elements. It is not done if both decline, or if the call is wide.
+func (m *machine[F]) callFast(h *boundHint[F], c hintCall) (done bool, err error) {
+	if c.wide != nil {
+		return false, nil
+	}
 	if h.fast.onWords != nil {
-		done, err = m.callOnWords(h.fast.onWords, in, out)
+		done, err = m.callOnWords(h.fast.onWords, c.in, c.out)
 	}
 	if h.fast.onElements != nil && !done && err == nil {
-		done, err = m.callOnElements(h.fast.onElements, in, out)
+		done, err = m.callOnElements(h.fast.onElements, c.in, c.out)
 	}
 	if err != nil {
 		return true, &HintError{h.name, err}

@@ -22,21 +22,21 @@ import (
 func (s *Solver[F]) guardHints(ctx context.Context, functions map[gnarksolver.HintID]gnarksolver.Hint, mayBeNative []gnarksolver.HintID) error {
 	var missing []string
 	for id, name := range s.Hints {
-		hint := functions[id]
+		hint, _ := s.HintFunction(id, functions[id])
 		switch {
 		case circuit.IsPlaceholder(name):
 		case hint == nil:
 			missing = append(missing, name)
 		case gnarksolver.GetHintName(hint) != name || !slices.Contains(mayBeNative, id):
-			functions[id] = guardHint(ctx, name, hint)
+			functions[id] = guardHint(ctx, name, leadingSizes(&s.Summary, id), hint)
 		}
 	}
 	return missingHints(missing)
 }
 
 // guardHint spends a goroutine on each call only where the function is not gnark's.
-func guardHint(ctx context.Context, name string, hint gnarksolver.Hint) gnarksolver.Hint {
-	guarded, sizes := hint, leadingSizes[name]
+func guardHint(ctx context.Context, name string, sizes int, hint gnarksolver.Hint) gnarksolver.Hint {
+	guarded := hint
 	if !strings.HasPrefix(gnarksolver.GetHintName(hint), gnarkPath+"/") {
 		guarded = func(modulus *big.Int, inputs, outputs []*big.Int) error {
 			return guard.Isolate(func() error { return hint(modulus, inputs, outputs) })

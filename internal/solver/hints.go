@@ -57,39 +57,44 @@ type hintUse[F comparable] struct {
 	ours   native[F]
 	degree degree // Of its outputs.
 	calls  int
-	sizes  int // Its entry in leadingSizes.
+	sizes  int // The number of its first inputs that checkSizes takes.
 }
 
-func newHintUse[F comparable](id gnarksolver.HintID, name string) hintUse[F] {
-	use := hintUse[F]{id: id, name: name, sizes: leadingSizes[name]}
-	if use.ours, use.degree = nativeHint[F](name); id == circuit.CommitmentHint {
+func newHintUse[F comparable](s *circuit.Summary, id gnarksolver.HintID) hintUse[F] {
+	use := hintUse[F]{id: id, name: s.Hints[id], sizes: leadingSizes(s, id)}
+	if use.ours, use.degree = nativeHint[F](use.name); id == circuit.CommitmentHint {
 		use.degree = wide
 	}
 	return use
 }
 
+// callShape is the calls of one hint that have the same numbers of inputs and outputs. hint is a place in program.hints.
+type callShape struct{ hint, inputs, outputs uint32 }
+
 type boundHint[F comparable] struct {
 	*hintUse[F]
 	function gnarksolver.Hint
-	// isGnarks is set where function is gnark's own, in a version that the native hints were tested against.
-	isGnarks bool
-	// native is nil unless isGnarks is set.
-	native native[F]
-	fast   fastForms[F]
+	// isStandard is set where function is the one of the hint's name, and no override. Only then may ours stand in for it.
+	isStandard bool
+	fast       fastForms[F]
 }
 
+// bindHints fails if a function is missing, and binds the others all the same.
 func (r *run[F]) bindHints(functions map[gnarksolver.HintID]gnarksolver.Hint) error {
 	var missing []string
 	for i := range r.hints {
-		use := &r.hints[i]
-		function := functions[use.id]
-		if function == nil {
-			missing = append(missing, use.name)
-			continue
+		h := boundHint[F]{hintUse: &r.hints[i]}
+		if h.function, h.isStandard = r.HintFunction(h.id, functions[h.id]); h.function == nil {
+			missing = append(missing, h.name)
+		} else {
+			h.fast = fastFormsOf[F](h.function)
 		}
-		r.bound[i] = boundHint[F]{hintUse: use, function: function, fast: fastFormsOf[F](function)}
-		if testedGnark() && gnarksolver.GetHintName(function) == use.name {
-			r.bound[i].isGnarks, r.bound[i].native = true, use.ours
+		r.bound[i] = h
+	}
+	for i, shape := range r.shapes {
+		r.direct[i] = nil
+		if h := &r.bound[shape.hint]; h.isStandard && r.verdict(uint32(i)) == trusted && r.report == nil && !r.isAudit {
+			r.direct[i] = h.ours
 		}
 	}
 	return missingHints(missing)
@@ -107,6 +112,8 @@ type hintScratch[F comparable] struct {
 	latest string // The name of the last hint that was called, of those that are not ours.
 	// inputs are those of a hint that takes them as elements.
 	inputs []F
+	// compared are the outputs of a native hint, while gnark's function runs.
+	compared []F
 	// places lists the inputs that have no word.
 	places []int
 	// unsigned are the inputs and outputs of a hint that takes machine words.
@@ -119,6 +126,7 @@ type hintScratch[F comparable] struct {
 
 func (s *hintScratch[F]) wipe() {
 	wipe(s.inputs)
+	wipe(s.compared)
 	wipe(s.places)
 	wipe(s.unsigned)
 	s.integers.wipe()
@@ -166,21 +174,69 @@ func allLimbs[F comparable](s []F) []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*curve.SizeOf[F]()/8)
 }
 
-// call runs a hint that has no native form, or whose native form has declined.
-func (m *machine[F]) call(h *boundHint[F], instruction uint32, in []uint32, out wireRange) {
-	if m.isAfterFailure(instruction) {
-		m.clearWires(out)
-		return
+// hintCall is the operands of opHint or of opWide.
+type hintCall struct {
+	shape, instruction uint32
+	out                wireRange
+	in                 []uint32  // References, where it is not wide.
+	wide               *wideCall // Nil where it is not.
+}
+
+// call runs a hint that is not in run.direct, or whose native form has declined.
+func (m *machine[F]) call(c hintCall) {
+	h := &m.bound[m.shapes[c.shape].hint]
+	switch {
+	case m.isAudit:
+		m.audit(h, c)
+	case m.report != nil && h.id != circuit.CommitmentHint:
+		m.answerTimed(h, c)
+	default:
+		m.answer(h, c)
 	}
-	m.hints.latest = h.name
-	done, err := m.callFast(h, in, out)
-	if !done {
-		err = m.callOpaque(h, len(in), func(i int) []uint64 { return m.limbs(in[i]) }, out)
+}
+
+// answer writes a call's outputs, and reports whether a native or a fast form gave them.
+func (m *machine[F]) answer(h *boundHint[F], c hintCall) (isNative bool) {
+	verdict := refuted
+	if h.isStandard {
+		verdict = m.verdict(c.shape)
+	}
+	if verdict == trusted && m.callNative(h, c) {
+		return true
+	}
+	if m.isAfterFailure(c.instruction) {
+		m.clearWires(c.out)
+		return false
+	}
+	var err error
+	switch m.hints.latest = h.name; {
+	case h.id == circuit.CommitmentHint:
+		err = m.commit(c.out.first)
+	case verdict == untried && m.callNative(h, c):
+		isNative, err = m.compare(h, c)
+	default:
+		if isNative, err = m.callFast(h, c); !isNative {
+			err = m.callOpaque(h, c)
+		}
 	}
 	if err != nil {
-		m.clearWires(out)
-		m.fail(instruction, err)
+		m.clearWires(c.out)
+		m.fail(c.instruction, err)
 	}
+	return isNative
+}
+
+func (m *machine[F]) callNative(h *boundHint[F], c hintCall) (taken bool) {
+	if c.wide != nil {
+		return h.name == countHint && m.count(wideInput[F]{m.run, *c.wide}, c.out)
+	}
+	return h.ours != nil && h.ours(m, c.in, c.out)
+}
+
+func (m *machine[F]) commit(wire uint32) (err error) {
+	index, _ := m.CommitmentOf(int(wire))
+	m.wires[wire], err = CommitTo(&m.Summary, index, m.wires, m.callbacks.Commit)
+	return err
 }
 
 func (m *machine[F]) clearWires(out wireRange) {

@@ -23,7 +23,7 @@ func TestSumsAtTheEdgesOfTheirReduction(t *testing.T) {
 func testSums[F comparable](t *testing.T, f *curve.Field[F]) {
 	rng := rand.New(rand.NewPCG(8, 8))
 	values := append([]*big.Int{new(big.Int).Sub(f.Modulus, integer(1))}, conformance.EdgeValues(f.Modulus, rng)...)
-	m := newMachine(newRun(newProgram(&circuit.System[F]{Field: f})))
+	m := newMachine(newRun(newProgram(&circuit.System[F]{Field: f}), nil))
 	wires := make([]F, len(values)+1)
 	for i, value := range values {
 		require.True(t, setLimbs(&wires[i], value))

@@ -18,11 +18,12 @@ type machine[F comparable] struct {
 	term, integer, side F
 	divisions           divisions[F]
 	hints               hintScratch[F]
+	tallies             []tally  // By hint.
 	_                   [64]byte // Keeps the next machine off this one's cache line.
 }
 
 func newMachine[F comparable](r *run[F]) *machine[F] {
-	m := &machine[F]{run: r}
+	m := &machine[F]{run: r, tallies: make([]tally, len(r.hints))}
 	m.arrays[inCoefficients>>indexBits] = r.Coefficients
 	m.words[inCoefficients>>indexBits], m.words[inWires>>indexBits] = r.coefficientWords, r.wireWords
 	return m
@@ -98,13 +99,13 @@ func (m *machine[F]) execute(code []uint32) {
 			m.flush()
 			code = code[1:]
 		case opHint:
-			h, end, out := &m.bound[code[1]], 6+code[5], wireRange{code[3], code[4]}
-			if h.native == nil || !h.native(m, code[6:end], out) {
-				m.call(h, code[2], code[6:end], out)
+			direct, end, out := m.direct[code[1]], 6+code[5], wireRange{code[3], code[4]}
+			if direct == nil || !direct(m, code[6:end], out) {
+				m.call(hintCall{shape: code[1], instruction: code[2], out: out, in: code[6:end]})
 			}
 			code = code[end:]
 		case opWide:
-			m.callWide(&m.bound[code[1]], code[2], m.wide[code[6]], wireRange{code[3], code[4]})
+			m.call(hintCall{shape: code[1], instruction: code[2], out: wireRange{code[3], code[4]}, wide: &m.wide[code[6]]})
 			code = code[7:]
 		case opLookup:
 			m.lookUp(code[1], code[2], code[3:7])

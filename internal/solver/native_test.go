@@ -3,10 +3,10 @@ package solver
 import (
 	"math/big"
 	"math/rand/v2"
-	"runtime/debug"
 	"slices"
 	"testing"
 
+	"github.com/consensys/gnark"
 	"github.com/consensys/gnark-crypto/ecc"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 	"github.com/consensys/gnark/frontend"
@@ -41,9 +41,10 @@ func differOn[F comparable](t *testing.T, f *curve.Field[F], name string, output
 
 	// The stand-in is bound as if it were gnark's own, so it is called only where the native gives up.
 	taken = true
-	r := newRun(s.program)
+	r := newRun(s.program, s.trust)
+	r.toCompare[0].Store(0)
 	r.bound[0] = boundHint[F]{
-		hintUse: &r.hints[0], isGnarks: true, native: r.hints[0].ours,
+		hintUse: &r.hints[0], isStandard: true,
 		function: func(*big.Int, []*big.Int, []*big.Int) error { taken = false; return nil },
 	}
 	wires := slices.Repeat([]F{f.One}, s.Wires)
@@ -69,7 +70,6 @@ func differOn[F comparable](t *testing.T, f *curve.Field[F], name string, output
 func integer(k int) *big.Int { return big.NewInt(int64(k)) }
 
 func TestNativeHintsAgreeWithGnarks(t *testing.T) {
-	require.True(t, testedGnark(), "if this test passes without this line, add the version to testedVersions")
 	testNativeHints(t, curve.BN254.Fr)
 	testNativeHints(t, curve.BW6761.Fr)
 }
@@ -142,6 +142,9 @@ func TestNativeCountAgreesWithGnarks(t *testing.T) {
 }
 
 func TestNativeRatioAgreesWithGnarks(t *testing.T) {
+	if gnark.Version.Minor < 16 {
+		t.Skip("this gnark has no such hints")
+	}
 	rng := rand.New(rand.NewPCG(6, 6))
 	ratioHints := []string{
 		std + "algebra/emulated/sw_emulated.rationalReconstructExt",
@@ -184,15 +187,4 @@ func TestOverridesBeatNativeHints(t *testing.T) {
 		require.True(t, agree(t, s, w, override(func(q *big.Int, in, out []*big.Int) error { return hint(q, in, out) })))
 		require.False(t, agree(t, s, w, override(scramble)))
 	}
-}
-
-func TestOnlyTestedVersionsGetNativeHints(t *testing.T) {
-	linked := func(version string, replacement *debug.Module) bool {
-		return slices.Contains(testedVersions, gnarkIn(&debug.BuildInfo{Deps: []*debug.Module{{Path: gnarkPath, Version: version, Replace: replacement}}}))
-	}
-	require.True(t, linked("v0.16.1", nil))
-	require.True(t, linked("v0.17.0", &debug.Module{Path: gnarkPath, Version: "v0.16.1"}))
-	require.False(t, linked("v0.16.2", nil))
-	require.False(t, linked("v0.16.1", &debug.Module{Path: "example.com/fork", Version: "v0.16.1"}))
-	require.False(t, linked("v0.16.1", &debug.Module{Path: "../gnark"}))
 }

@@ -8,6 +8,7 @@ import (
 
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
+	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/support/guard"
 )
 
@@ -31,8 +32,13 @@ func bigWords[F comparable](x *F) []big.Word {
 	return unsafe.Slice((*big.Word)(unsafe.Pointer(x)), int(unsafe.Sizeof(*x))/wordBytes)
 }
 
-// callOpaque goes through gnark's hint interface. input returns the limbs of each of the count inputs.
-func (m *machine[F]) callOpaque(h *boundHint[F], count int, input func(i int) []uint64, out wireRange) error {
+// callOpaque goes through gnark's hint interface.
+func (m *machine[F]) callOpaque(h *boundHint[F], c hintCall) error {
+	count, out, input := len(c.in), c.out, func(i int) []uint64 { return m.limbs(c.in[i]) }
+	if c.wide != nil {
+		values := m.gatherWide(*c.wide)
+		count, input = len(values), func(i int) []uint64 { return curve.Limbs(&values[i]) }
+	}
 	s, total := &m.hints, count+int(out.count)
 	s.values, s.pointers = resize(s.values, total), resize(s.pointers, total)
 	for i := range s.values {

@@ -34,10 +34,10 @@ func (g gadget) compile(t *testing.T, inputs int) constraint.ConstraintSystem {
 	return g.compileOn(t, fr.Modulus(), inputs)
 }
 
-func (g gadget) compileOn(t *testing.T, modulus *big.Int, inputs int) constraint.ConstraintSystem {
+func (g gadget) compileOn(t *testing.T, modulus *big.Int, inputs int, opts ...frontend.CompileOption) constraint.ConstraintSystem {
 	t.Helper()
 	blank := &gadgetCircuit{make([]frontend.Variable, inputs), &g}
-	ccs, err := frontend.Compile(modulus, r1cs.NewBuilder, blank, frontend.IgnoreUnconstrainedInputs())
+	ccs, err := frontend.Compile(modulus, r1cs.NewBuilder, blank, append(opts, frontend.IgnoreUnconstrainedInputs())...)
 	require.NoError(t, err)
 	return ccs
 }
@@ -132,7 +132,9 @@ func agree[F comparable](t *testing.T, s *Solver[F], w witness.Witness, opts ...
 	t.Helper()
 	require.NoError(t, s.WhyGnark)
 	want, wantErr := oracle(s, w, opts...)
+	refutations := s.trust.refutations()
 	got, err := solve(t, s, w, opts...)
+	require.Equal(t, refutations, s.trust.refutations(), "a native hint differs from gnark's")
 	if s.tail != nil {
 		for _, solveTail := range []func(*Tail[F], []F){tailOnHost[F](t), tailOnBackEnd(t, s)} {
 			again, errAgain := solveWithTail(t, s, w, solveTail, opts...)

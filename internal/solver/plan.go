@@ -2,7 +2,6 @@ package solver
 
 import (
 	"github.com/consensys/gnark/constraint"
-	gnarksolver "github.com/consensys/gnark/constraint/solver"
 
 	"github.com/gnitro/gnitro/internal/circuit"
 )
@@ -17,13 +16,13 @@ type plan[F comparable] struct {
 	core    *constraint.System
 	program *program[F]
 
-	nodes     []node
-	clusters  []cluster // Cluster 0 is the inputs'.
-	wires     []origin
-	degrees   degrees
-	hasWords  []bool // By page.
-	hintIndex map[gnarksolver.HintID]uint32
-	wideIndex map[uint32]uint32 // By instruction.
+	nodes      []node
+	clusters   []cluster // Cluster 0 is the inputs'.
+	wires      []origin
+	degrees    degrees
+	hasWords   []bool // By page.
+	shapeIndex map[shapeKey]uint32
+	wideIndex  map[uint32]uint32 // By instruction.
 
 	// latest is the last epoch that the node being added reads from, with the last phase read in it.
 	latest origin
@@ -56,13 +55,13 @@ type cluster struct {
 func newPlan[F comparable](system *circuit.System[F], core *constraint.System) *plan[F] {
 	p := &plan[F]{
 		system: system, core: core,
-		program:   newProgram(system),
-		nodes:     make([]node, 0, min(len(core.Instructions), system.Wires)),
-		clusters:  []cluster{{epoch: given}},
-		wires:     make([]origin, system.Wires),
-		hasWords:  make([]bool, system.Wires/pageWires+1),
-		hintIndex: map[gnarksolver.HintID]uint32{},
-		wideIndex: map[uint32]uint32{},
+		program:    newProgram(system),
+		nodes:      make([]node, 0, min(len(core.Instructions), system.Wires)),
+		clusters:   []cluster{{epoch: given}},
+		wires:      make([]origin, system.Wires),
+		hasWords:   make([]bool, system.Wires/pageWires+1),
+		shapeIndex: map[shapeKey]uint32{},
+		wideIndex:  map[uint32]uint32{},
 	}
 	p.program.tables = make([]table, len(core.Blueprints))
 	p.degrees = degrees{make([]degree, system.Wires), p.program.coefficientWords}

@@ -13,6 +13,7 @@ type program[F comparable] struct {
 	// byWire lists the tasks in the order of their first wires.
 	byWire []uint32
 	hints  []hintUse[F]
+	shapes []callShape
 	tables []table // By blueprint.
 	wide   []wideCall
 	// constants has those that compiling derived from the system's coefficients. Tasks share them.
@@ -90,7 +91,7 @@ const (
 	opMulSub          // z, a, b, c: z = a·b - c
 	opDivide          // z, a, b, c: z = a/b - c at the next opFlush, or 0 where b is 0
 	opFlush           // Ends a phase, with one inversion for all its divisions.
-	opHint            // hint number, instruction, first output, output count, input count, inputs
+	opHint            // number of its shape, instruction, first output, output count, input count, inputs
 	opWide            // As opHint, but its one input is its number among the wide calls.
 	opLookup          // z, query, instruction, table number, number of entries, row
 	opWordSum         // As opLinear, on words where they fit.

@@ -15,7 +15,16 @@ import (
 // run is the state of one solve. It is kept for the next, so that solving allocates next to nothing.
 type run[F comparable] struct {
 	*program[F]
-	bound    []boundHint[F]
+	*trust
+	bound []boundHint[F]
+	// direct has, for each shape, the native hint that the solve calls with no more ado, or nil.
+	direct []native[F]
+	// report is nil unless the calls of hints are timed.
+	report func([]HintCalls)
+	// isAudit is set where the wires are known, and the run only compares native hints with gnark's, up to an instruction.
+	isAudit     bool
+	lastAudited uint32
+
 	machines []*machine[F]
 	// wireWords is all noWord between solves.
 	wireWords []word
@@ -41,8 +50,9 @@ type failure struct {
 	position uint32
 }
 
-func newRun[F comparable](p *program[F]) *run[F] {
-	r := &run[F]{program: p, bound: make([]boundHint[F], len(p.hints)), waiting: make([]uint32, len(p.tasks))}
+func newRun[F comparable](p *program[F], t *trust) *run[F] {
+	r := &run[F]{program: p, trust: t, waiting: make([]uint32, len(p.tasks))}
+	r.bound, r.direct = make([]boundHint[F], len(p.hints)), make([]native[F], len(p.shapes))
 	r.wireWords, r.progress.done = make([]word, p.Wires), make([]bool, len(p.tasks))
 	r.wake.L, r.ready.tasks = &r.mutex, p.tasks
 	return r

@@ -8,6 +8,7 @@
 //   - emit.go writes each task's code, sharing expressions and inversions.
 //
 // schedule.go then runs tasks as their inputs become ready, each on a machine (machine.go).
+// trust.go decides which native hints may stand in for gnark's.
 // cache.go stores the program for a prepared file.
 package solver
 
@@ -69,6 +70,7 @@ type Solver[F comparable] struct {
 
 	reveal  bool
 	program *program[F]
+	trust   *trust
 	tail    *Tail[F] // Nil where there is none.
 	// idle has the runs of earlier solves. A sync.Pool would hide one from the other cores and drop it at a
 	// collection, and a new run costs a large circuit 3 ms and then a page fault for every page of its words.
@@ -93,7 +95,7 @@ func New[F comparable](system *circuit.System[F], config Config) (*Solver[F], er
 }
 
 func newSolver[F comparable](p *program[F], config Config) *Solver[F] {
-	s := &Solver[F]{System: p.System, reveal: config.Reveal, program: p, idle: make(chan *run[F], runtime.GOMAXPROCS(0))}
+	s := &Solver[F]{System: p.System, reveal: config.Reveal, program: p, trust: newTrust(p), idle: make(chan *run[F], runtime.GOMAXPROCS(0))}
 	if p.firstTailTask < len(p.tasks) {
 		s.tail = &Tail[F]{Batches: p.tail.batches, Known: p.tail.known, Solve: s.solveTail}
 	}
@@ -105,7 +107,7 @@ func (s *Solver[F]) takeRun() *run[F] {
 	case r := <-s.idle:
 		return r
 	default:
-		return newRun(s.program)
+		return newRun(s.program, s.trust)
 	}
 }
 
@@ -118,7 +120,7 @@ func (s *Solver[F]) keepRun(r *run[F]) {
 }
 
 // Solve writes the value of every wire. Rows that define no wire may be left unchecked: the caller
-// must check all rows, with Check or on a back end.
+// must check all rows, with Check or on a back end, and ask an Attempt before it blames the witness.
 func (s *Solver[F]) Solve(
 	ctx context.Context, wires []F, w witness.Witness, callbacks Callbacks[F], opts ...gnarksolver.Option,
 ) error {
@@ -135,6 +137,8 @@ func (s *Solver[F]) Solve(
 	}
 	r := s.takeRun()
 	defer s.keepRun(r)
+	r.report, _ = ctx.Value(reportKey{}).(func([]HintCalls))
+	defer r.reportHints()
 	if err := r.bindHints(config.HintFunctions); err != nil {
 		return err
 	}

@@ -150,7 +150,7 @@ func TestASolveWipesItsScratch(t *testing.T) {
 		api.AssertIsDifferent(api.Mul(sum, sum), api.ToBinary(in[0], 2*pageWires)[0])
 		return nil
 	}).compile(t, 1), Config{})
-	r := newRun(s.program)
+	r := newRun(s.program, s.trust)
 	s.keepRun(r)
 	require.True(t, agree(t, s, assign(t, 3), userHints, gnarksolver.WithNbTasks(1)))
 	m := r.machines[0]
@@ -166,7 +166,7 @@ func TestACollectionLeavesTheMemoryOfTheLastSolve(t *testing.T) {
 		api.ToBinary(in[0], 8)
 		return nil
 	}).compile(t, 1), Config{})
-	r := newRun(s.program)
+	r := newRun(s.program, s.trust)
 	s.keepRun(r)
 	runtime.GC()
 	runtime.GC()

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 
@@ -14,12 +13,6 @@ import (
 	"github.com/consensys/gnark/constraint"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 )
-
-// testedVersions are the versions of gnark that native_test.go has passed with. A hint can change
-// its layout and keep its name, so with any other, every hint goes through gnark's own function.
-var testedVersions = []string{"v0.16.1"}
-
-func testedGnark() bool { return slices.Contains(testedVersions, LinkedGnark()) }
 
 // LinkedGnark is the version of gnark's module in this program, such as "v0.16.1". A fork or a local
 // copy has its path before that.

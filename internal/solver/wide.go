@@ -6,7 +6,6 @@ import (
 	"github.com/consensys/gnark/constraint"
 
 	"github.com/gnitro/gnitro/internal/circuit"
-	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
@@ -91,29 +90,13 @@ func (in wideInput[F]) readWords(values []word, first int) bool {
 	return true
 }
 
-func (m *machine[F]) callWide(h *boundHint[F], instruction uint32, call wideCall, out wireRange) {
-	if m.isAfterFailure(instruction) {
-		m.clearWires(out)
-	} else if err := m.runWide(h, wideInput[F]{m.run, call}, out); err != nil {
-		m.clearWires(out)
-		m.fail(instruction, err)
-	}
-}
-
-func (m *machine[F]) runWide(h *boundHint[F], in wideInput[F], out wireRange) (err error) {
-	if h.id == circuit.CommitmentHint {
-		index, _ := m.CommitmentOf(int(out.first))
-		m.wires[out.first], err = CommitTo(&m.Summary, index, m.wires, m.callbacks.Commit)
-		return err
-	}
-	if h.isGnarks && h.name == countHint && m.count(in, out) {
-		return nil
-	}
-	s := &m.hints
-	s.latest, s.inputs = h.name, resize(s.inputs, in.len())
+// gatherWide is gatherIntegers for a wide call, on all cores.
+func (m *machine[F]) gatherWide(call wideCall) []F {
+	s, in := &m.hints, wideInput[F]{m.run, call}
+	s.inputs = resize(s.inputs, in.len())
 	parallel.Among(m.workers, in.len(), readGrain, func(_, begin, end int) {
 		in.read(s.inputs[begin:end], begin)
 		m.Field.Integers(s.inputs[begin:end], s.inputs[begin:end])
 	})
-	return m.callOpaque(h, in.len(), func(i int) []uint64 { return curve.Limbs(&s.inputs[i]) }, out)
+	return s.inputs
 }

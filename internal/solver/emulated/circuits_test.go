@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/consensys/gnark"
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/constraint/solver"
 	"github.com/consensys/gnark/frontend"
@@ -32,7 +33,7 @@ func record(t testing.TB, w workloads.Workload) (calls []call) {
 		return nil
 	}
 	options := []solver.Option{solver.WithNbTasks(1), solver.OverrideHint(solver.GetHintID(cs.Bsb22CommitmentComputePlaceholder), challenge)}
-	for name := range hints {
+	for _, name := range names {
 		hint := gnarksHint(name)
 		options = append(options, solver.OverrideHint(solver.GetHintID(hint), func(q *big.Int, inputs, outputs []*big.Int) error {
 			calls = append(calls, call{name, cloned(inputs), len(outputs)})
@@ -77,8 +78,14 @@ func fieldOperations[T gnarks.FieldParams](_ frontend.API, f *gnarks.Field[T], a
 	product := f.Mul(overflowing, f.Add(c, d))
 	f.AssertIsEqual(f.Div(product, overflowing), f.Add(d, c))
 	f.AssertIsEqual(f.Mul(f.Inverse(a), f.MulNoReduce(a, b)), b)
-	f.Eval([]elements{{a, a}, {overflowing, c}, {d}}, []int{3, -82, 1})
-	f.AssertEvalIsZero([]elements{{overflowing, c}, {d, overflowing}, {product}}, []int{-1, -1, 1})
+	sign := 1
+	if gnark.Version.Minor >= 15 {
+		sign = -1
+	}
+	f.Eval([]elements{{a, a}, {overflowing, c}, {d}}, []int{3, sign * 82, 1})
+	if since16, ok := any(f).(interface{ AssertEvalIsZero([]elements, []int) }); ok {
+		since16.AssertEvalIsZero([]elements{{overflowing, c}, {d, overflowing}, {product}}, []int{-1, -1, 1})
+	}
 	f.IsZero(f.Neg(c))
 	return nil
 }

@@ -1,5 +1,5 @@
-// Package emulated computes the hints of gnark v0.16.1's emulated arithmetic on machine words. The outputs
-// are exactly gnark's. It knows nothing of field types: inputs and outputs are plain integers.
+// Package emulated computes the hints of gnark's emulated arithmetic on machine words. The outputs are
+// exactly those of v0.14 to v0.16. It knows nothing of field types: inputs and outputs are plain integers.
 //
 // In this package a word has 64 bits, and a limb is one of the native values that gnark splits an emulated
 // element into. A limb has a nominal width in bits, which it may overflow. Running times depend on the values.

@@ -8,11 +8,35 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/consensys/gnark"
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gnitro/gnitro/internal/solver/oldhints"
 )
 
-var names = slices.Sorted(maps.Keys(hints))
+// names are those of our hints that the linked gnark has.
+var names = slices.DeleteFunc(slices.Sorted(maps.Keys(hints)), func(name string) bool { return gnarksHint(name) == nil })
+
+func TestTheNewestGnarkHasEveryHint(t *testing.T) {
+	require.Equal(t, gnark.Version.Minor >= 16, len(names) == len(hints))
+}
+
+func TestOlderLayoutsOfEvaluations(t *testing.T) {
+	const name, rounds = arithmetic + "polyMvHint", 200
+	g := generator{rand.New(rand.NewPCG(7, 7))}
+	for _, minor := range []uint64{14, 15} {
+		o, taken := newOracle(ecc.BN254), 0
+		o.gnarks[name] = oldhints.All[name]
+		for range rounds {
+			inputs, outputs := g.evaluation(minor)
+			if o.agrees(t, call{name, inputs, outputs}) {
+				taken++
+			}
+		}
+		require.Greater(t, taken, rounds/2)
+	}
+}
 
 func TestRandomCallsAgreeWithGnarks(t *testing.T) {
 	for i, name := range names {
@@ -43,6 +67,9 @@ func TestRandomCallsAgreeWithGnarks(t *testing.T) {
 
 // Sums and carries near 2^254 and near the native modulus must be right, or else declined.
 func TestLimbsAtTheirBound(t *testing.T) {
+	if gnark.Version.Minor < 16 {
+		t.Skip("the calls have the layout of v0.16")
+	}
 	g := generator{rand.New(rand.NewPCG(4, 4))}
 	for _, on := range nativeFields {
 		o, taken := newOracle(on), 0

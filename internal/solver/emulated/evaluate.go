@@ -3,41 +3,79 @@ package emulated
 // maxDegree bounds the work for one term. With limbs of the usual 64 bits, maxLimbBits allows a degree of three.
 const maxDegree = 16
 
-// evaluate is polyMvHint: a sum of terms, each a signed coefficient times powers of the variables.
+// evaluationLayout says how a version of gnark calls polyMvHint.
+type evaluationLayout struct {
+	// hasSigns is set from v0.15 on. Before that, no term is negative, and no output gives the quotient's sign.
+	hasSigns bool
+	// hasRemainderSize is set from v0.16 on. Before that, the remainder has as many limbs as the modulus.
+	hasRemainderSize bool
+}
+
+// evaluate is polyMvHint in whichever layout accounts for all the call's inputs and outputs.
+func evaluate(s *Scratch) bool {
+	in, out := s.in, s.out
+	for _, layout := range [...]evaluationLayout{{true, true}, {true, false}, {false, false}} {
+		s.in, s.out = in, out
+		if ok, fits := s.evaluateIn(layout); fits {
+			return ok
+		}
+	}
+	return false
+}
+
+// evaluateIn computes a sum of terms, each a signed coefficient times powers of the variables. It writes nothing unless
+// the call fits the layout.
 //
 // It takes the width; the numbers of the modulus's limbs, of terms and of variables; the witnessSizes; each
 // term's sign; each term's exponents; each term's coefficient; the modulus; and each variable after its number
 // of limbs. It gives the witness of sum = ±quotient·modulus + remainder, and then 1 for a minus.
-func evaluate(s *Scratch) bool {
+func (s *Scratch) evaluateIn(layout evaluationLayout) (ok, fits bool) {
 	width := s.in.limbWidth()
 	modulusLimbs, terms, count := s.in.size(), s.in.size(), s.in.size()
-	sizes := witnessSizes{s.in.size(), s.in.size(), s.in.size()}
-	signs := reader{rest: s.in.take(terms), width: s.in.width}
+	sizes := witnessSizes{quotient: s.in.size(), remainder: modulusLimbs}
+	if layout.hasRemainderSize {
+		sizes.remainder = s.in.size()
+	}
+	sizes.carries = s.in.size()
+	outputs, signs := sizes.quotient+sizes.remainder+sizes.carries, reader{width: s.in.width}
+	if layout.hasSigns {
+		outputs, signs.rest = outputs+1, s.in.take(terms)
+	}
+	if !s.out.has(outputs) {
+		return false, false
+	}
 	exponents := s.in.take(terms * count)
 	coefficients, modulus := s.takePolynomial(terms), s.takePolynomial(modulusLimbs)
-	if s.in.failed || count > s.in.left() || !s.out.has(sizes.quotient+sizes.remainder+sizes.carries+1) {
-		return false
+	if s.in.failed || count > s.in.left() {
+		return false, false
 	}
 	variables := s.polynomials.take(count)
 	for i := range variables {
 		variables[i] = s.takePolynomial(s.in.size())
 	}
+	if !s.in.finished() {
+		return false, false
+	}
 
 	e := s.newIdentity(modulus, width, sizes)
 	row := count * s.in.width
 	for i := range terms {
-		side, sign := e.left, signs.size()
-		if sign != 0 {
+		side, powers := e.left, exponents[i*row:][:row]
+		if layout.hasSigns && signs.size() != 0 {
 			side = e.right
 		}
+		// Before v0.16, gnark leaves a constant term out of the carries.
+		isDropped := !layout.hasRemainderSize && len(trimmed(powers)) == 0
 		coefficient := polynomial{coefficients.limbs[i : i+1], coefficients.limbs[i].bitLen()}
-		if signs.failed || !s.addTerm(side, coefficient, variables, exponents[i*row:][:row]) {
-			return false
+		if signs.failed || isDropped || !s.addTerm(side, coefficient, variables, powers) {
+			return false, true
 		}
 	}
 	isNegative, ok := s.putWitness(&e, sizes)
-	s.out.bit(isNegative)
-	return ok
+	if layout.hasSigns {
+		s.out.bit(isNegative)
+	}
+	return ok, true
 }
 
 // addTerm adds a coefficient times powers of the variables to a sum. The exponents are words of the inputs.

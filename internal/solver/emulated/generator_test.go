@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/consensys/gnark"
 	"github.com/consensys/gnark-crypto/ecc"
 )
 
@@ -119,7 +120,7 @@ func (g generator) arguments(name string) (inputs []*big.Int, outputs int) {
 		carries := max(len(a)+len(b), quotient+limbs) - 2
 		return slices.Concat(sizes(width, limbs, len(a), quotient), modulus, a, b), quotient + limbs + carries
 	case "polyMvHint":
-		return g.evaluation()
+		return g.evaluation(gnark.Version.Minor)
 	case "subPaddingHint":
 		return slices.Concat(sizes(limbs, width, g.IntN(130), limbs), modulus), limbs
 	case "smallMulHint":
@@ -153,16 +154,24 @@ func (g generator) elements(modulus *big.Int, width, count, nativeOutputs, outpu
 	return inputs, nativeOutputs + outputs*len(limbs)
 }
 
-func (g generator) evaluation() ([]*big.Int, int) {
+// evaluation has the layout of that minor version of gnark.
+func (g generator) evaluation(minor uint64) ([]*big.Int, int) {
 	const mostLimbs, mostDegree = 5, 3
 	width, terms, count := g.width(64), g.IntN(6), 1+g.IntN(4)
 	modulus := g.modulus(1+g.IntN(mostLimbs), width)
 	quotient, remainder := mostDegree*mostLimbs+g.IntN(2+50/width), len(modulus)*min(g.IntN(5), 1)
 	carries := quotient + len(modulus) - 2
-	inputs := slices.Concat(sizes(width, len(modulus), terms, count, quotient, remainder, carries), g.values(terms, 1))
+	counts, signs, outputs, leastDegree := sizes(remainder, carries), g.values(terms, 1), quotient+remainder+carries+1, 0
+	if minor < 16 {
+		counts, outputs, leastDegree = counts[1:], outputs-remainder+len(modulus), 1
+	}
+	if minor < 15 {
+		signs, outputs = nil, outputs-1
+	}
+	inputs := slices.Concat(sizes(width, len(modulus), terms, count, quotient), counts, signs)
 	for range terms {
 		exponents := make([]int, count)
-		for range g.IntN(mostDegree + 1) {
+		for range max(g.IntN(mostDegree+1), leastDegree) {
 			exponents[g.IntN(count)]++
 		}
 		inputs = append(inputs, sizes(exponents...)...)
@@ -172,7 +181,7 @@ func (g generator) evaluation() ([]*big.Int, int) {
 		variable := g.element(g.IntN(mostLimbs+1), width)
 		inputs = slices.Concat(inputs, sizes(len(variable)), variable)
 	}
-	return inputs, quotient + remainder + carries + 1
+	return inputs, outputs
 }
 
 // damaged changes one input, or the number of inputs or of outputs.

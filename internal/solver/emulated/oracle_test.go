@@ -10,6 +10,7 @@ import (
 	"github.com/consensys/gnark/constraint/solver"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gnitro/gnitro/internal/solver/oldhints"
 	_ "github.com/gnitro/gnitro/stdhints"
 )
 
@@ -26,9 +27,14 @@ func (c call) String() string {
 	return fmt.Sprintf("%d outputs of %s of %v", c.outputs, c.name, c.inputs)
 }
 
+// gnarksHint is nil for one that the linked version lacks.
 func gnarksHint(name string) solver.Hint {
-	all := solver.GetRegisteredHints()
-	return all[slices.IndexFunc(all, func(h solver.Hint) bool { return solver.GetHintName(h) == name })]
+	for _, hint := range solver.GetRegisteredHints() {
+		if solver.GetHintName(hint) == name {
+			return hint
+		}
+	}
+	return nil
 }
 
 func zeros(count int) []*big.Int {
@@ -81,6 +87,9 @@ func (o *oracle) want(c call) (outputs Integers, err error) {
 	}()
 	results := zeros(c.outputs)
 	err = o.gnarks[c.name](new(big.Int).Set(o.native), cloned(c.inputs), results)
+	if old := oldhints.All[c.name]; err != nil && old != nil { // The call may have another version's layout.
+		err = old(o.native, c.inputs, results)
+	}
 	return o.integers(results), err
 }
 
