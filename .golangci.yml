@@ -145,6 +145,7 @@ linters:
             - {pkg: github.com/gnitro/gnitro/service, desc: it is above the library}
             - {pkg: github.com/gnitro/gnitro/internal/tools, desc: it is above the library}
             - {pkg: github.com/gnitro/gnitro/internal/testing, desc: it is above the library}
+            - {pkg: github.com/gnitro/gnitro/internal/support/fieldhash, desc: it links gadgets that the library does without}
         programs:
           list-mode: lax
           files: ["${base-path}/service/**", "${base-path}/internal/tools/**", "!$test"]

@@ -40,6 +40,9 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 		if err := j.readSmall(c); err != nil {
 			return err
 		}
+		if err := j.hash.choose(j.summary.Curve.ID); err != nil {
+			return err
+		}
 		own := j.ownVerifyingKey()
 		vk := cmp.Or(j.vk, own)
 		if vk == nil {

@@ -21,8 +21,8 @@ type form struct {
 	proof func(groth16.Proof, witness.Witness) (io.WriterTo, error)
 	// publicAsJSON writes the public inputs as snarkjs does, and not as gnark's binary witness.
 	publicAsJSON bool
-	// forGnarkContract hashes commitments with keccak256, as the contract from 'prove solidity' does.
-	forGnarkContract bool
+	// forContract hashes commitments with keccak256 by default, as the contract from 'prove solidity' does.
+	forContract bool
 }
 
 const (
@@ -41,9 +41,9 @@ var forms = map[string]form{
 		text, err := circomfile.EncodeProof(p)
 		return bytes.NewReader(text), err
 	}},
-	calldataForm:        {check: checkEthereum, forGnarkContract: true, proof: calldata(ethereum.Gnark())},
-	snarkjsCalldataForm: {check: checkSnarkjsContract, publicAsJSON: true, proof: calldata(ethereum.Snarkjs)},
-	"json": {check: checkEthereum, forGnarkContract: true, proof: func(p groth16.Proof, public witness.Witness) (io.WriterTo, error) {
+	calldataForm:        {check: checkEthereum, forContract: true, proof: calldata(ethereum.Gnark())},
+	snarkjsCalldataForm: {check: checkSnarkjsContract, publicAsJSON: true, forContract: true, proof: calldata(ethereum.Snarkjs)},
+	"json": {check: checkEthereum, forContract: true, proof: func(p groth16.Proof, public witness.Witness) (io.WriterTo, error) {
 		call, err := ethereum.NewCall(p, public)
 		if err != nil {
 			return nil, err

@@ -2,43 +2,74 @@ package cli
 
 import (
 	"hash"
+	"strings"
 
+	"github.com/consensys/gnark-crypto/ecc"
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/spf13/pflag"
 
 	"github.com/gnitro/gnitro/internal/support/fieldhash"
 )
 
-// hashFlag is --hash-to-field.
+// hashFlag is --hash-to-field. Its zero value, for a command with no such flag, is gnark's default.
 type hashFlag struct {
-	name *string
-	flag *pflag.Flag
+	value *string
+	flag  *pflag.Flag
+	// hasher is set by choose, and is nil for gnark's default.
+	hasher hash.Hash
 }
 
-func addHashFlag(flags *pflag.FlagSet, allowed ...string) hashFlag {
-	const name = "hash-to-field"
-	return hashFlag{addChoice(flags, name, "for commitments: prover and verifier must agree", allowed...), flags.Lookup(name)}
+const hashFlagName = "hash-to-field"
+
+func addHashFlag(flags *pflag.FlagSet) hashFlag {
+	usage := "`hash` for commitments, on which prover and verifier must agree: " + strings.Join(fieldhash.Names, ", ") +
+		". The last four are for std/recursion/groth16, and name the outer circuit's curve"
+	return hashFlag{value: addChoice(flags, hashFlagName, usage, fieldhash.Names...), flag: flags.Lookup(hashFlagName)}
 }
 
-// defaultToKeccak is for the forms for Ethereum, whose contracts have no other default.
-func (f hashFlag) defaultToKeccak() {
-	if f.name != nil && !f.flag.Changed {
-		*f.name = "keccak256"
+// addContractHashFlag accepts every name, so that one that no contract has gets its reason from forEthereum.
+func addContractHashFlag(flags *pflag.FlagSet) hashFlag {
+	f := addHashFlag(flags)
+	f.flag.Usage, f.flag.DefValue = "`hash` for commitments, on which prover and contract must agree: keccak256 or sha256", fieldhash.Keccak256
+	return f
+}
+
+func (f *hashFlag) name() string {
+	if f.value == nil {
+		return fieldhash.Default
 	}
+	return *f.value
 }
 
-// hasher is nil for gnark's default.
-func (f hashFlag) hasher() hash.Hash {
-	if f.name == nil { // The command has no such flag.
-		return nil
+// forEthereum makes keccak256 the default, as it is of the contracts, and refuses a hash for recursion.
+func (f *hashFlag) forEthereum() error {
+	if f.value != nil && !f.flag.Changed {
+		*f.value = fieldhash.Keccak256
 	}
-	return fieldhash.New(*f.name)
+	if fieldhash.IsRecursion(f.name()) {
+		return usagef("the hash to field %s is for a verifier inside a circuit, and no Solidity verifier has it: choose keccak256 or sha256", f.name())
+	}
+	return nil
 }
 
-func (f hashFlag) forProver() gnarkbackend.ProverOption {
-	return gnarkbackend.WithProverHashToFieldFunction(f.hasher())
+// refuseDefault is for a contract that will hash a commitment.
+func (f *hashFlag) refuseDefault() error {
+	if f.name() == fieldhash.Default {
+		return usagef("no Solidity verifier has gnark's default hash to field: choose keccak256 or sha256")
+	}
+	return nil
 }
 
-func (f hashFlag) forVerifier() gnarkbackend.VerifierOption {
-	return gnarkbackend.WithVerifierHashToFieldFunction(f.hasher())
+// choose makes the hasher, which depends on the proof's curve.
+func (f *hashFlag) choose(on ecc.ID) (err error) {
+	f.hasher, err = fieldhash.New(f.name(), on)
+	return err
+}
+
+func (f *hashFlag) forProver() gnarkbackend.ProverOption {
+	return gnarkbackend.WithProverHashToFieldFunction(f.hasher)
+}
+
+func (f *hashFlag) forVerifier() gnarkbackend.VerifierOption {
+	return gnarkbackend.WithVerifierHashToFieldFunction(f.hasher)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/format"
-	"github.com/gnitro/gnitro/internal/support/fieldhash"
 	"github.com/gnitro/gnitro/prover"
 )
 
@@ -31,7 +30,7 @@ func (j *job) addFlags(command *cobra.Command) {
 	j.addKeyFlags(command)
 	j.solver = addChoice(command.Flags(), "solver", "auto compiles the circuit where it can", "auto", "gnark")
 	j.showValues = addShowValuesFlag(command)
-	j.hash = addHashFlag(command.Flags(), fieldhash.Names...)
+	j.hash = addHashFlag(command.Flags())
 }
 
 func addShowValuesFlag(command *cobra.Command) *bool {

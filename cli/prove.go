@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/support/fieldhash"
 	"github.com/gnitro/gnitro/internal/support/output"
 )
 
@@ -101,7 +102,7 @@ func (j *proving) run(c *console) error {
 	return j.deliver(c, form, proof)
 }
 
-// chooseForm also gives a proof for gnark's contract the hash that 'prove solidity' gives the contract.
+// chooseForm also chooses the hash to field, which depends on the form.
 func (j *proving) chooseForm(c *console) (form, error) {
 	name := cmp.Or(*j.format, compressedForm)
 	if j.toolchain.SnarkjsProofs {
@@ -110,15 +111,30 @@ func (j *proving) chooseForm(c *console) (form, error) {
 		}
 	}
 	f := forms[name]
-	if f.forGnarkContract {
-		if j.hash.defaultToKeccak(); j.hash.hasher() == nil && len(j.summary.Commitments) > 0 {
-			return f, usagef("no Solidity verifier has gnark's default hash to field: choose keccak256 or sha256")
-		}
+	if err := j.chooseHash(c, f); err != nil {
+		return f, err
 	}
 	if f.check == nil {
 		return f, nil
 	}
 	return f, f.check(&j.summary)
+}
+
+// chooseHash gives a proof for a contract the hash that 'prove solidity' gives the contract.
+func (j *proving) chooseHash(c *console, f form) error {
+	commitments := len(j.summary.Commitments)
+	if f.forContract {
+		if err := j.hash.forEthereum(); err != nil {
+			return err
+		}
+		if err := j.hash.refuseDefault(); err != nil && commitments > 0 {
+			return err
+		}
+	}
+	if fieldhash.IsRecursion(j.hash.name()) && commitments > 1 {
+		c.warn("gnark's std/recursion/groth16 takes one commitment, and the circuit has %d", commitments)
+	}
+	return j.hash.choose(j.summary.Curve.ID)
 }
 
 // deliver verifies a proof with j.vk, and then writes it. The prover has done so with a bundle's own key.

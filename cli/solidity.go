@@ -16,9 +16,15 @@ func solidityCommand() *cobra.Command {
 	var offset offsetFlag
 	offset.add(command, "--vk")
 	requirePath(command, &outPath, "out", "where to write the contract")
-	hash, force := addHashFlag(command.Flags(), "keccak256", "sha256"), addForceFlag(command)
+	hash, force := addContractHashFlag(command.Flags()), addForceFlag(command)
 
 	command.RunE = action(func(c *console, _ []string) error {
+		if err := hash.forEthereum(); err != nil {
+			return err
+		}
+		if err := hash.refuseDefault(); err != nil {
+			return err
+		}
 		if err := c.checkOutputs([]path{outPath}, []path{vkPath}, keepKeys(*force, format.Unknown)); err != nil {
 			return err
 		}
@@ -30,7 +36,10 @@ func solidityCommand() *cobra.Command {
 		if err := ethereum.Check(vk.Curve.ID, vk.Public, vk.Commitments); err != nil {
 			return fmt.Errorf("%s: %w", vkPath, err)
 		}
-		source, err := ethereum.Verifier(vk.VerifyingKey, hash.hasher())
+		if err := hash.choose(vk.Curve.ID); err != nil {
+			return err
+		}
+		source, err := ethereum.Verifier(vk.VerifyingKey, hash.hasher)
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,6 @@ import (
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
-	"github.com/gnitro/gnitro/internal/support/fieldhash"
 )
 
 // verifying is the files of a verification.
@@ -32,7 +31,7 @@ func verifyCommand() *cobra.Command {
 	requirePath(command, &v.proofPath, "proof", "proof, in any form that 'prove' writes")
 	command.Flags().Var(&v.publicPath, "public", "public inputs: gnark's binary witness, or JSON (required unless the proof holds them)")
 	command.Flags().Var(&v.circuitPath, "circuit", "gnark's constraint system, which has the names that a JSON object goes by")
-	v.hash = addHashFlag(command.Flags(), fieldhash.Names...)
+	v.hash = addHashFlag(command.Flags())
 	command.RunE = action(func(c *console, _ []string) error { return v.run(c, "the proof is valid") })
 	return command
 }
@@ -48,9 +47,14 @@ func (v *verifying) run(c *console, verdict string) error {
 	}
 	public := proof.Public
 	if public != nil {
-		v.hash.defaultToKeccak()
+		if err := v.hash.forEthereum(); err != nil {
+			return err
+		}
 	} else if v.publicPath == "" {
 		return usagef("%s does not hold its public inputs, so --public is required", v.proofPath)
+	}
+	if err := v.hash.choose(vk.Curve.ID); err != nil {
+		return err
 	}
 	if v.publicPath != "" {
 		public, err = read(c, v.publicPath, "public inputs", func(f *format.File) (witness.Witness, error) {
@@ -116,6 +120,9 @@ func (v *verifying) check(vk *gnarkfile.VerifyingKey, proof format.Proof, public
 		return fmt.Errorf("%s holds other public inputs than %s", v.proofPath, v.publicPath)
 	}
 	err := groth16.Verify(proof.Proof.Proof, vk.VerifyingKey, public, v.hash.forVerifier())
+	if err != nil && vk.Commitments > 0 {
+		err = fmt.Errorf("%w; its commitments were hashed with %s here: if the prover had another --hash-to-field, pass the same", err, v.hash.name())
+	}
 	switch {
 	case err == nil:
 		return nil

@@ -171,8 +171,13 @@ components:
     HashToField:
       name: hash_to_field
       in: query
-      description: For a circuit with commitments. The verifier must use the same.
-      schema: {type: string, enum: [gnark, keccak256, sha256], default: gnark}
+      description: >-
+        For a circuit with commitments. The verifier must use the same. recursion-CURVE is for a proof that gnark's
+        std/recursion/groth16 verifies inside an outer circuit on CURVE.
+      schema:
+        type: string
+        enum: [gnark, keccak256, sha256, recursion-bn254, recursion-bls12_381, recursion-bls12_377, recursion-bw6_761]
+        default: gnark
 
   headers:
     Location:

@@ -28,7 +28,8 @@ func TestAWrongQueryIsRefused(t *testing.T) {
 		"hash_to_field=keccak256;x=1":               `"hash_to_field" cannot be "keccak256;x=1"`,
 	} {
 		for _, path := range []string{provePath, jobsPath} {
-			require.Equal(t, "the query parameter "+fault+": this route takes only hash_to_field, as one of gnark, keccak256, sha256",
+			require.Equal(t, "the query parameter "+fault+": this route takes only hash_to_field, as one of gnark, keccak256, sha256, "+
+				"recursion-bn254, recursion-bls12_381, recursion-bls12_377, recursion-bw6_761",
 				s.post(http.StatusBadRequest, path+"?"+query, witnessOf(3)).Error.Message)
 		}
 	}

@@ -37,7 +37,7 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, precheck bool) (
 	}
 	job = jobs.New(jobs.Request{
 		Circuit: c.Name, Queue: c.Queue, MaxAttempts: s.Attempts, TTL: s.JobTTL,
-		HashToField: cmp.Or(r.URL.Query().Get(hashToField.name), fieldhash.Names[0]),
+		HashToField: chooseHash(r, c.Circuit),
 	})
 	if err := c.admit(r.Context(), job); err != nil {
 		return nil, err
@@ -62,6 +62,14 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, precheck bool) (
 	s.Metrics.GetOrCreateCounter(fmt.Sprintf(`gnitro_jobs_accepted_total{circuit=%q}`, c.Name)).Inc()
 	w.Header().Set("Location", "/v1/jobs/"+job.ID)
 	return job, nil
+}
+
+// chooseHash gives a circuit with no commitment the default, which changes nothing and which every worker has.
+func chooseHash(r *http.Request, c *catalog.Circuit) string {
+	if len(c.Commitments) == 0 {
+		return fieldhash.Default
+	}
+	return cmp.Or(r.URL.Query().Get(hashToField.name), fieldhash.Default)
 }
 
 func (s *Server) tooLarge(c *servedCircuit) error {

@@ -3,6 +3,8 @@ package jobs
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/gnitro/gnitro/internal/support/fieldhash"
 )
 
 // Status only ever goes from Queued to Running and back, or from either to Done or Failed.
@@ -60,6 +62,8 @@ type Result struct {
 	Snarkjs json.RawMessage `json:"snarkjs,omitempty"`
 	Solving time.Duration   `json:"solving_ns"`
 	Proving time.Duration   `json:"proving_ns"`
+	// HashedWith is the hash to field that the worker used. Releases with no hashes for recursion leave it out.
+	HashedWith string `json:"hashed_with,omitempty"`
 }
 
 // Failure is why a job has no proof.
@@ -87,6 +91,15 @@ func (j *Job) KeptUntil() time.Time {
 		return j.Ended.Add(j.TTL)
 	}
 	return j.Deadline().Add(j.TTL)
+}
+
+// failIfHashWasUnknown fails a job whose worker lacked its hash for recursion. Such a worker takes a name
+// that it does not know for gnark's default, and so writes a proof that the outer circuit would refuse.
+func (j *Job) failIfHashWasUnknown() {
+	if j.Result != nil && j.Result.HashedWith == "" && fieldhash.IsRecursion(j.HashToField) {
+		j.Status, j.Result = Failed, nil
+		j.Failure = &Failure{GaveUp, "the worker that took the job lacks the hash " + j.HashToField + ": upgrade the workers"}
+	}
 }
 
 func (j *Job) succeed(r *Result) { j.Status, j.Result, j.Ended = Done, r, time.Now().UTC() }

@@ -82,6 +82,7 @@ func (s *Store) read(ctx context.Context, id string) (*Job, error) {
 		j.fail(GaveUp, "the job's record is damaged: "+err.Error())
 		j.Ended = message.Time
 	}
+	j.failIfHashWasUnknown()
 	return j, nil
 }
 

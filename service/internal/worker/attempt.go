@@ -90,6 +90,10 @@ func (c *consumer) proveAndRecord(ctx context.Context, lease *jobs.Lease, job *j
 }
 
 func (c *consumer) prove(ctx context.Context, job *jobs.Job, secret *jobs.Secret) (*jobs.Result, error) {
+	hasher, err := fieldhash.New(job.HashToField, c.circuit.Curve.ID)
+	if err != nil {
+		return nil, err
+	}
 	data, err := c.store.Witness(ctx, job, secret)
 	if err != nil {
 		return nil, err
@@ -102,11 +106,11 @@ func (c *consumer) prove(ctx context.Context, job *jobs.Job, secret *jobs.Secret
 		}
 	})
 	start := time.Now()
-	proof, public, err := c.prover.ProveBytes(ctx, data, gnarkbackend.WithProverHashToFieldFunction(fieldhash.New(job.HashToField)))
+	proof, public, err := c.prover.ProveBytes(ctx, data, gnarkbackend.WithProverHashToFieldFunction(hasher))
 	if err != nil {
 		return nil, err
 	}
-	r := &jobs.Result{Proving: time.Since(start), Solving: time.Duration(solving.Load())}
+	r := &jobs.Result{Proving: time.Since(start), Solving: time.Duration(solving.Load()), HashedWith: job.HashToField}
 	var encoded bytes.Buffer
 	if _, err := proof.WriteTo(&encoded); err != nil {
 		return nil, err
