@@ -2,7 +2,6 @@ package cli
 
 import (
 	"hash"
-	"strings"
 
 	"github.com/consensys/gnark-crypto/ecc"
 	gnarkbackend "github.com/consensys/gnark/backend"
@@ -22,15 +21,14 @@ type hashFlag struct {
 const hashFlagName = "hash-to-field"
 
 func addHashFlag(flags *pflag.FlagSet) hashFlag {
-	usage := "`hash` for commitments, on which prover and verifier must agree: " + strings.Join(fieldhash.Names, ", ") +
-		". The last four are for std/recursion/groth16, and name the outer circuit's curve"
+	const usage = "`hash` for commitments, the same for prover and verifier: gnark, keccak256, sha256, or recursion-CURVE of the outer circuit"
 	return hashFlag{value: addChoice(flags, hashFlagName, usage, fieldhash.Names...), flag: flags.Lookup(hashFlagName)}
 }
 
 // addContractHashFlag accepts every name, so that one that no contract has gets its reason from forEthereum.
 func addContractHashFlag(flags *pflag.FlagSet) hashFlag {
 	f := addHashFlag(flags)
-	f.flag.Usage, f.flag.DefValue = "`hash` for commitments, on which prover and contract must agree: keccak256 or sha256", fieldhash.Keccak256
+	f.flag.Usage, f.flag.DefValue = "`hash` for commitments, the same for prover and contract: keccak256 or sha256", fieldhash.Keccak256
 	return f
 }
 

@@ -44,6 +44,12 @@ Forms of the proof:
   calldata, json     for the contract from 'prove solidity'; they hash with keccak256
   snarkjs-calldata   for the contract from 'snarkjs zkey export solidityverifier'
 
+Hashes to field, for a circuit with commitments:
+  gnark              gnark's default
+  keccak256, sha256  for the contract from 'prove solidity'
+  recursion-CURVE    for std/recursion/groth16 in an outer circuit on CURVE, which
+                     is bn254, bls12_381, bls12_377 or bw6_761
+
 Exit codes: 0 success, 1 failure or an invalid proof, 2 usage error.`,
 		DisableFlagsInUseLine: true,
 		Args:                  acceptRapidsnark,

@@ -131,7 +131,7 @@ func TestACutOrDamagedPartIsNamed(t *testing.T) {
 	}
 	for at, want := range map[int]string{
 		8 + 169 + 96:      "in its proving key, which starts at byte 8: it ends within G1.A",
-		vkStart + 70:      fmt.Sprintf("the %d bytes after its proving key, from byte %d, start no verifying key, so", len(vk), vkStart),
+		vkStart + 8:       fmt.Sprintf("the %d bytes after its proving key, from byte %d, start no verifying key, so", len(vk), vkStart),
 		vkStart + 288:     fmt.Sprintf("in its verifying key, which starts at byte %d: it ends within K", vkStart),
 		circuitStart + 8:  fmt.Sprintf("after its verifying key, from byte %d, start no circuit, so", circuitStart),
 		circuitStart + 32: fmt.Sprintf("in its circuit, which starts at byte %d: it ends within the levels", circuitStart),
@@ -141,6 +141,8 @@ func TestACutOrDamagedPartIsNamed(t *testing.T) {
 		_, err := r1cs.Decode(damaged)
 		require.ErrorContains(t, err, want)
 	}
+	_, err := open(t, format.Bytes(slices.Concat(key, vk[:100], circuit))).VerifyingKey()
+	require.ErrorContains(t, err, fmt.Sprint("in its verifying key, which starts at byte ", len(key)))
 }
 
 func TestAnOffsetCountsInFilesAndStreams(t *testing.T) {

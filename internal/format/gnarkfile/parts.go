@@ -1,6 +1,7 @@
 package gnarkfile
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -46,7 +47,7 @@ type Layout struct {
 func SplitParts(data []byte) (l Layout) {
 	for l.Rest = len(data); l.Rest > 0; {
 		from := len(data) - l.Rest
-		p, found := FindPart(data[from:])
+		p, found := l.findNext(data, from)
 		if !found {
 			break
 		}
@@ -66,6 +67,19 @@ func SplitParts(data []byte) (l Layout) {
 		l.Parts = append(l.Parts, p)
 	}
 	return l
+}
+
+// findNext is FindPart for data[from:]. It also knows a verifying key by the α of a proving key before
+// it, so that one which is cut or damaged is named, and is not skipped as a header.
+func (l *Layout) findNext(data []byte, from int) (Part, bool) {
+	if key := l.Find(KeyPart); key != nil {
+		if k, err := SplitKey(data[key.Start:]); err == nil {
+			if alpha := k.lists["G1.Alpha"].bytes; !isZero(alpha) && bytes.HasPrefix(data[from:], alpha) {
+				return Part{Kind: VerifyingKeyPart, Curve: k.Curve}, true
+			}
+		}
+	}
+	return FindPart(data[from:])
 }
 
 // bytesAfter takes data that starts with the part. A part that fails takes all of it.
