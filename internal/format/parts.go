@@ -72,20 +72,21 @@ func (p *Parts) Blame(part *gnarkfile.Part, err error) error {
 
 // Damage explains why a part may be missing. It is nil where all are there, or the file has nothing else.
 func (p *Parts) Damage() error {
-	if len(p.Parts) == 0 {
-		at := p.Position(p.Distant)
-		return fmt.Errorf("a %s starts at byte %d, and what comes before is over the limit of %d bytes for a header. "+
-			"If that is a header, %s. Otherwise its first part is damaged", p.Distant.Kind, at, gnarkfile.MaxHeader, p.advise(at))
-	}
-	last := &p.Parts[len(p.Parts)-1]
-	if last.Err != nil {
-		return p.Blame(last, last.Err)
-	}
 	var missing []string
 	for _, kind := range gnarkfile.PartKinds {
 		if p.Find(kind) == nil && (p.Distant == nil || p.Distant.Kind != kind) {
 			missing = append(missing, string(kind))
 		}
+	}
+	if len(p.Parts) == 0 {
+		at := p.Position(p.Distant)
+		return fmt.Errorf("a %s starts at byte %d, and what comes before is over the limit of %d bytes for a header. "+
+			"If that is a header, %s. Otherwise it is a damaged %s",
+			p.Distant.Kind, at, gnarkfile.MaxHeader, p.advise(at), strings.Join(missing, " or "))
+	}
+	last := &p.Parts[len(p.Parts)-1]
+	if last.Err != nil {
+		return p.Blame(last, last.Err)
 	}
 	if p.Rest == 0 || p.Repeated != nil || len(p.Parts) == len(gnarkfile.PartKinds) {
 		return nil

@@ -83,7 +83,9 @@ func TestPartsAreFoundInAnyOrderAndEncoding(t *testing.T) {
 				continue
 			}
 			for _, header := range [][]byte{
-				nil, {1}, []byte("keys v2\n"), make([]byte, 64), make([]byte, gnarkfile.MaxHeader), noise(gnarkfile.MaxHeader),
+				nil,
+				{1},
+				[]byte("keys v2\n"), make([]byte, 64), make([]byte, gnarkfile.MaxHeader), noise(gnarkfile.MaxHeader),
 				bigEndian(26, 1, 0, 0),
 				bigEndian(0, 0, 40, 2),  // A PLONK key starts with eight zeros too.
 				bigEndian(32, 8, 40, 8), // A witness starts with two counts and their sum.
@@ -130,6 +132,7 @@ func TestACutOrDamagedPartIsNamed(t *testing.T) {
 		require.Equal(t, length == vkStart || length == circuitStart, errors.Is(err, format.ErrNoPart), "cut to %d bytes", length)
 	}
 	for at, want := range map[int]string{
+		8 + 8:             "Otherwise it is a damaged proving key or verifying key",
 		8 + 169 + 96:      "in its proving key, which starts at byte 8: it ends within G1.A",
 		vkStart + 8:       fmt.Sprintf("the %d bytes after its proving key, from byte %d, start no verifying key, so", len(vk), vkStart),
 		vkStart + 288:     fmt.Sprintf("in its verifying key, which starts at byte %d: it ends within K", vkStart),
