@@ -7,7 +7,7 @@ APIDIFF ?= apidiff
 # The packages of the three modules in go.work.
 ALL = ./... ./bench/... ./test/latest/...
 
-.PHONY: build demo test test-race test-old-gnark cross api-check api-record fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
+.PHONY: build demo release test test-race test-old-gnark cross api-check api-record fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
 
 # GNARK=v0.14.0 builds against that version, for circuits whose hints have changed since.
 build:
@@ -23,6 +23,11 @@ demo: build
 	cd build/demo && ../prove setup --circuit circuit.r1cs --key circuit.pk --vk circuit.vk
 	cd build/demo && ../prove --circuit circuit.r1cs --key circuit.pk --witness witness.bin --out proof.bin --public public.bin
 	cd build/demo && ../prove verify --vk circuit.vk --proof proof.bin --public public.bin
+
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+release:
+	scripts/release $(PLATFORMS)
 
 # The detector watches our code and gnark's. Watching the field arithmetic too would double the time.
 RACE_TEST = CGO_ENABLED=1 $(GO) test -vet=off -tags cuda -race -gcflags='github.com/consensys/gnark-crypto/...=-dwarf=false -race=false'
@@ -53,7 +58,8 @@ test-old-gnark:
 # Nothing here is run, so nothing is optimised.
 cross:
 	for target in linux/arm64 darwin/arm64 windows/amd64; do \
-	  GOOS=$${target%/*} GOARCH=$${target#*/} CGO_ENABLED=0 $(GO) build -gcflags='all=-dwarf=false -N -l' $(LIBRARY) ./cmd/prove || exit 1; \
+	  GOOS=$${target%/*} GOARCH=$${target#*/} CGO_ENABLED=0 $(GO) build $$([ $$target != linux/arm64 ] || echo -tags cuda) \
+	    -gcflags='all=-dwarf=false -N -l' $(LIBRARY) ./cmd/prove || exit 1; \
 	done
 
 # api-record is for a release: its API becomes the one that api-check holds later commits to.
