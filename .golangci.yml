@@ -33,6 +33,10 @@ linters:
             - github.com/gnitro/gnitro/internal/curve
             - github.com/gnitro/gnitro/internal/support
           deny: *ours
+        increment:
+          list-mode: lax
+          files: ["${base-path}/internal/increment/**", "!$test"]
+          deny: *ours
         ops:
           list-mode: lax
           files: ["${base-path}/internal/ops/**", "!$test"]
