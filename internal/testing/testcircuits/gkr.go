@@ -39,7 +39,7 @@ func cubeBesideConstraints(api frontend.API, inner *gkrapi.API, x, y frontend.Va
 	for _, cube := range call[[]frontend.Variable](method(solution, "Export"), out) {
 		api.AssertIsEqual(y, api.Add(cube, x, 5))
 	}
-	call[error](method(solution, "Verify"), "MIMC")
+	call[any](method(solution, "Verify"), "MIMC")
 }
 
 func method[T any](receiver T, name string) reflect.Value {
