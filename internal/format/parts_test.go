@@ -134,7 +134,7 @@ func TestACutOrDamagedPartIsNamed(t *testing.T) {
 	for at, want := range map[int]string{
 		8 + 8:             "Otherwise it is a damaged proving key or verifying key",
 		8 + 169 + 96:      "in its proving key, which starts at byte 8: it ends within G1.A",
-		vkStart + 8:       fmt.Sprintf("the %d bytes after its proving key, from byte %d, start no verifying key, so", len(vk), vkStart),
+		vkStart:           fmt.Sprintf("the %d bytes after its proving key, from byte %d, start no verifying key, so", len(vk), vkStart),
 		vkStart + 288:     fmt.Sprintf("in its verifying key, which starts at byte %d: it ends within K", vkStart),
 		circuitStart + 8:  fmt.Sprintf("after its verifying key, from byte %d, start no circuit, so", circuitStart),
 		circuitStart + 32: fmt.Sprintf("in its circuit, which starts at byte %d: it ends within the levels", circuitStart),
