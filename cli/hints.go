@@ -11,6 +11,7 @@ import (
 	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/solver/oldhints"
+	"github.com/gnitro/gnitro/internal/tools/inspect"
 )
 
 const ownHints = "build a command that registers it with solver.RegisterHint and calls cli.Main, as examples/hints does"
@@ -76,4 +77,22 @@ func (in *inputs) explain(err error) error {
 		return fmt.Errorf("%w\nIf the witness is right, one of these hints has changed:\n  %s\n%s", err, strings.Join(hints, "\n  "), advice)
 	}
 	return err
+}
+
+// reportedHints is the number of the slowest hints that the report lists. Its JSON has all.
+const reportedHints = 5
+
+func (c *console) reportHints(calls []solver.HintCalls) {
+	if len(calls) == 0 {
+		return
+	}
+	times := inspect.NewHintTimes(calls, true)
+	all, native := times.Calls()
+	c.set("hint_calls", all)
+	c.set("native_hint_calls", native)
+	c.set("hint_time", times)
+	c.report("hint calls", fmt.Sprintf("%d of %d native", native, all))
+	for _, line := range times[:min(len(times), reportedHints)].Lines() {
+		c.report("hint time", line)
+	}
 }

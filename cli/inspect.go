@@ -19,6 +19,9 @@ func inspectCommand() *cobra.Command {
 			stop()
 			for _, fact := range facts {
 				c.set(fact.Name, fact.Value)
+				if times, ok := fact.Value.(inspect.HintTimes); ok {
+					fact.Value = times.Lines()
+				}
 				if list, ok := fact.Value.([]string); ok && len(list) == 0 {
 					fact.Value = "none"
 				} else if ok {

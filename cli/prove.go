@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/support/fieldhash"
 	"github.com/gnitro/gnitro/internal/support/output"
 )
@@ -99,12 +100,17 @@ func (j *proving) run(c *console) error {
 	}
 	defer p.Close()
 	var proof groth16.Proof
+	var hints []solver.HintCalls
 	if err := c.run(step{"prove", func(ctx context.Context) (err error) {
+		if !c.quiet {
+			ctx = solver.ReportHints(ctx, func(calls []solver.HintCalls) { hints = calls })
+		}
 		proof, err = p.Prove(ctx, j.witness, j.hash.forProver())
 		return err
 	}}); err != nil {
 		return fmt.Errorf("%s: %w", j.witnessPath, j.explain(err))
 	}
+	c.reportHints(hints)
 	return j.deliver(c, form, proof)
 }
 

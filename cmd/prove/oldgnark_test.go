@@ -11,28 +11,37 @@ import (
 	"github.com/gnitro/gnitro/internal/testing/testenv"
 )
 
-// gnark v0.14's polyMvHint has the name of today's, and another layout.
-func TestCircuitThatNeedsItsOwnGnark(t *testing.T) {
+func TestCircuitsOfAnOlderGnark(t *testing.T) {
 	if os.Getenv("GNITRO_TEST_OLD_GNARK") == "" {
 		t.Skip("downloads and compiles gnark v0.14: set GNITRO_TEST_OLD_GNARK=1")
 	}
 	folder := t.TempDir()
 	output, err := exec.Command(filepath.Join(testenv.Root(t), "scripts", "with-gnark"),
-		"v0.14.0", "build", "-o", folder, "./cmd/prove", "./cli/testdata/write").CombinedOutput()
+		"v0.14.0", "build", "-o", folder, "./cmd/prove", "./cli/testdata/write", "./internal/solver/testdata/gadgets").CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	goTool(t, "build", "-o", filepath.Join(folder, "current"), "./cmd/prove")
 	m := machine{t, folder, nil}
-	m.run(0, "write . ecdsa")
+	m.run(0, "write .")
+	m.run(0, "gadgets . ecdsa")
 	m.run(0, "current setup --circuit ecdsa.r1cs --key pk --vk vk --format dump")
 	m.run(0, "current prepare --circuit ecdsa.r1cs --key pk --vk vk --out file --skip-key-check")
 	const line = " --key file --witness ecdsa.witness --out proof"
-	_, stderr := m.run(1, "current"+line)
-	require.Contains(t, stderr, "emulated.polyMvHint")
-	require.Contains(t, stderr, "make build GNARK=v0.14.0")
+	const native = `emulated.polyMvHint: [1-9]\d+ of \d+ calls native`
+	_, stderr := m.run(0, "current"+line)
+	require.Regexp(t, "(?s)self-check.*"+native, stderr)
 
 	stdout, stderr := m.run(0, "prove"+line)
 	require.Equal(t, "wrote proof\n", stdout)
-	require.Regexp(t, "(?s)compiling the solver of file again.*self-check", stderr)
+	require.Regexp(t, "(?s)compiling the solver of file again.*self-check.*"+native, stderr)
+
+	// None of its hints has changed, so a bad witness is blamed alone.
+	witness, err := os.ReadFile(filepath.Join(folder, "ecdsa.witness"))
+	require.NoError(t, err)
+	witness[len(witness)-1] ^= 1
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "ecdsa.witness"), witness, 0o600))
+	_, stderr = m.run(1, "current"+line)
+	require.Contains(t, stderr, "is not satisfied")
+	require.NotContains(t, stderr, "make build")
 
 	// That version's contract takes other arguments.
 	m.run(0, "prove solidity --vk commitment.vk --out Verifier.sol")

@@ -1,27 +1,21 @@
 // Write makes the fixtures of one version of gnark. scripts/fixtures runs it against each.
 //
-//	write FOLDER [ecdsa]
+//	write FOLDER
 package main
 
 import (
 	"bytes"
 	"io"
 	"log"
-	"math/big"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 
 	"github.com/consensys/gnark-crypto/ecc"
-	nativeecdsa "github.com/consensys/gnark-crypto/ecc/secp256k1/ecdsa"
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/frontend"
 	"github.com/consensys/gnark/frontend/cs/r1cs"
 	"github.com/consensys/gnark/frontend/cs/scs"
-	"github.com/consensys/gnark/std/algebra/emulated/sw_emulated"
 	"github.com/consensys/gnark/std/lookup/logderivlookup"
-	"github.com/consensys/gnark/std/math/emulated"
-	"github.com/consensys/gnark/std/signature/ecdsa"
 )
 
 type plain struct {
@@ -53,22 +47,6 @@ func (c *lookups) Define(api frontend.API) error {
 	return nil
 }
 
-type (
-	base   = emulated.Secp256k1Fp
-	scalar = emulated.Secp256k1Fr
-)
-
-type signed struct {
-	Hash      emulated.Element[scalar] `gnark:",public"`
-	Key       ecdsa.PublicKey[base, scalar]
-	Signature ecdsa.Signature[scalar]
-}
-
-func (c *signed) Define(api frontend.API) error {
-	c.Key.Verify(api, sw_emulated.GetSecp256k1Params(), &c.Hash, &c.Signature)
-	return nil
-}
-
 func must[T any](value T, err error) T {
 	if err != nil {
 		log.Fatal(err)
@@ -93,19 +71,4 @@ func main() {
 		save(name+".pk", pk)
 		save(name+".vk", vk)
 	}
-	if len(os.Args) < 3 { // The rest takes megabytes, so a test asks for it each time.
-		return
-	}
-	key, hash := must(nativeecdsa.GenerateKey(rand.NewChaCha8([32]byte{}))), []byte("gnitro")
-	var signature nativeecdsa.Signature
-	must(signature.SetBytes(must(key.Sign(hash, nil))))
-	save("ecdsa.r1cs", must(frontend.Compile(field, r1cs.NewBuilder, &signed{})))
-	save("ecdsa.witness", must(frontend.NewWitness(&signed{
-		Hash: emulated.ValueOf[scalar](nativeecdsa.HashToInt(hash)),
-		Key:  ecdsa.PublicKey[base, scalar]{X: emulated.ValueOf[base](key.PublicKey.A.X), Y: emulated.ValueOf[base](key.PublicKey.A.Y)},
-		Signature: ecdsa.Signature[scalar]{
-			R: emulated.ValueOf[scalar](new(big.Int).SetBytes(signature.R[:])),
-			S: emulated.ValueOf[scalar](new(big.Int).SetBytes(signature.S[:])),
-		},
-	}, field)))
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/gnitro/gnitro/internal/ops/cardmemory"
 )
 
-// Fact is one line of a report. Its Value is a string, a number, a bool or a list of strings.
+// Fact is one line of a report. Its Value is a string, a number, a bool, a list of strings or HintTimes.
 type Fact struct {
 	Name  string
 	Value any
@@ -90,7 +90,7 @@ func circuitFile(data []byte) ([]Fact, error) {
 		return nil, err
 	}
 	shape, err := provingkey.ShapeFor(&c.Summary, c.System)
-	return slices.Concat([]Fact{{"kind", "circuit"}}, summary(&c.Summary), sizes(shape)), err
+	return slices.Concat([]Fact{{"kind", "circuit"}}, summary(&c.Summary), hintFacts(&c.Summary, c.System), sizes(shape)), err
 }
 
 func summary(s *circuit.Summary) []Fact {
@@ -213,6 +213,10 @@ func preparedFile(data []byte) ([]Fact, error) {
 		return slices.Concat(head, []Fact{{"system", "circom"}}, circomSummary(&file.Circuit), sizes(file.Shape()),
 			[]Fact{{"key_checked", file.Checked()}, {"r1cs", file.R1CS() != nil}}), nil
 	}
+	original, err := file.Original()
+	if err != nil {
+		return nil, err
+	}
 	solver := "compiled"
 	if stamp := file.Solver(); stamp.Stale() != nil {
 		solver = "to be compiled at each start: " + stamp.Stale().Error()
@@ -220,7 +224,7 @@ func preparedFile(data []byte) ([]Fact, error) {
 		solver = "gnark's, because " + stamp.Declined
 	}
 	return slices.Concat(
-		head, summary(&file.Circuit), sizes(file.Shape()),
+		head, summary(&file.Circuit), hintFacts(&file.Circuit, original), sizes(file.Shape()),
 		[]Fact{{"key_checked", file.Checked()}, {"verifying_key", vk != nil}, {"solver", solver}},
 	), nil
 }
