@@ -36,8 +36,8 @@ func (d *definitions[F]) Solve(ctx context.Context, w ops.Vector[F]) error {
 		return err
 	}
 	for _, b := range d.batches {
-		if b.Side == sparse.RunningSums {
-			d.solveRunningSums(elements(w), b.Definitions)
+		if summed, ok := b.Side.Summed(); ok {
+			d.solveRunningSums(elements(w), d.sides[summed], b.Definitions)
 		} else {
 			parallel.Ranges(len(b.Definitions), definitionGrain, func(begin, end int) {
 				d.solve(elements(w), b.Side, b.Definitions[begin:end])
@@ -51,7 +51,7 @@ func (d *definitions[F]) Solve(ctx context.Context, w ops.Vector[F]) error {
 }
 
 // solveRunningSums finds on all cores what each row adds, with the sums at zero, and then adds those up in order.
-func (d *definitions[F]) solveRunningSums(w []F, list []sparse.Definition) {
+func (d *definitions[F]) solveRunningSums(w []F, summed matrix[F], list []sparse.Definition) {
 	var zero F
 	for _, definition := range list {
 		w[definition.Column] = zero
@@ -62,7 +62,7 @@ func (d *definitions[F]) solveRunningSums(w []F, list []sparse.Definition) {
 		scratch := make([]F, 1)
 		defer clear(scratch)
 		for i := begin; i < end; i++ {
-			d.sides[sparse.InA].evaluate(&sums[i], &scratch[0], list[i].RowNumber(), w)
+			summed.evaluate(&sums[i], &scratch[0], list[i].RowNumber(), w)
 		}
 	})
 	for i, definition := range list {

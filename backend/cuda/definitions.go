@@ -56,8 +56,9 @@ func (d *definitions[F]) Solve(_ context.Context, w ops.Vector[F]) error {
 				d.solveQuotients(q, address(w), b.Side, stored, count)
 			case sparse.InC:
 				d.solveProducts(q, address(w), stored, count)
-			case sparse.RunningSums:
-				d.solveRunningSums(q, address(w), stored, count)
+			case sparse.SumsOfA, sparse.SumsOfB:
+				summed, _ := b.Side.Summed()
+				d.solveRunningSums(q, address(w), d.sides[summed], stored, count)
 			}
 			stored = stored.Add(len(b.Definitions) * sparse.DefinitionBytes)
 		}
@@ -73,13 +74,13 @@ func (d *definitions[F]) solveProducts(q *queue, wires, stored driver.Pointer, c
 	}{wires, d.sides, stored, uint32(count)})
 }
 
-func (d *definitions[F]) solveRunningSums(q *queue, wires, stored driver.Pointer, count int) {
+func (d *definitions[F]) solveRunningSums(q *queue, wires driver.Pointer, summed side, stored driver.Pointer, count int) {
 	launch(q, d.field.kernel("_solve_summands"), count, struct {
 		wires       driver.Pointer
-		a           side
+		summed      side
 		definitions driver.Pointer
 		count       uint32
-	}{wires, d.sides[sparse.InA], stored, uint32(count)})
+	}{wires, summed, stored, uint32(count)})
 	launchBlocks(q, d.field.kernel("_add_up_summands"), 1, struct {
 		wires, definitions driver.Pointer
 		count              uint32

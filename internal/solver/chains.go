@@ -22,32 +22,44 @@ func (c chains) cut(wire, nextWire uint32) {
 	delete(c.previous, nextWire)
 }
 
-// findChains links each sum that reads exactly one other, unless that has a successor already.
+// summedSide returns the side of a row (terms)·1 = z that has the terms. That is B in gnark v0.14, and A since.
+func (p *plan[F]) summedSide(n *node) (side sparse.Side, terms expression) {
+	if n.kind != product {
+		return 0, nil
+	}
+	switch row := sides(circuit.CallData(p.core, n.instruction)); {
+	case !isWire(row[2], n.output):
+	case isWire(row[1], 0):
+		return sparse.InA, row[0]
+	case isWire(row[0], 0):
+		return sparse.InB, row[1]
+	}
+	return 0, nil
+}
+
+// findChains links each sum that reads exactly one other of its side, unless that has a successor already.
 func (p *plan[F]) findChains(nodes []node) chains {
-	c, isSum := chains{map[uint32]uint32{}, map[uint32]uint32{}}, make([]bool, p.system.Wires)
-	readsSum := func(t constraint.Term) bool { return !t.IsConstant() && isSum[t.VID] }
-	for i, n := range nodes {
-		if n.kind != product {
+	c, isSum := chains{map[uint32]uint32{}, map[uint32]uint32{}}, make([][2]bool, p.system.Wires)
+	for i := range nodes {
+		side, terms := p.summedSide(&nodes[i])
+		if terms == nil {
 			continue
 		}
-		row := sides(circuit.CallData(p.core, n.instruction))
-		if !isWire(row[1], 0) || !isWire(row[2], n.output) {
-			continue
-		}
-		if at := slices.IndexFunc(row[0], readsSum); at >= 0 && !slices.ContainsFunc(row[0][at+1:], readsSum) {
-			previous := row[0][at]
+		readsSum := func(t constraint.Term) bool { return !t.IsConstant() && isSum[t.VID][side] }
+		if at := slices.IndexFunc(terms, readsSum); at >= 0 && !slices.ContainsFunc(terms[at+1:], readsSum) {
+			previous := terms[at]
 			if _, isTaken := c.next[previous.VID]; !isTaken && previous.CID == constraint.CoeffIdOne {
-				c.previous[n.output], c.next[previous.VID] = previous.VID, uint32(i)
+				c.previous[nodes[i].output], c.next[previous.VID] = previous.VID, uint32(i)
 			}
 		}
-		isSum[n.output] = true
+		isSum[nodes[i].output][side] = true
 	}
 	return c
 }
 
-// addRunningSums makes a batch of a stage's chains, and one cluster for the host. It returns the stage's other nodes.
+// addRunningSums makes batches of a stage's chains, and one cluster for the host. It returns the stage's other nodes.
 func (p *plan[F]) addRunningSums(nodes []node, stage []uint32, epoch uint32, c chains) (others []uint32) {
-	var sums []sparse.Definition
+	var sums [2][]sparse.Definition
 	id, cost := uint32(len(p.clusters)), 0
 	others = stage[:0]
 	for _, i := range stage {
@@ -60,14 +72,19 @@ func (p *plan[F]) addRunningSums(nodes []node, stage []uint32, epoch uint32, c c
 		for flag, more := uint32(0), !continues; more; flag = sparse.Continues {
 			n := &nodes[i]
 			n.cluster, n.phase, p.wires[n.output].cluster = id, 0, id
-			sums = append(sums, sparse.Definition{Row: p.core.Instructions[n.instruction].ConstraintOffset | flag, Column: n.output})
-			cost += termCost * len(sides(circuit.CallData(p.core, n.instruction))[0])
+			side, terms := p.summedSide(n)
+			sums[side] = append(sums[side], sparse.Definition{Row: p.core.Instructions[n.instruction].ConstraintOffset | flag, Column: n.output})
+			cost += termCost * len(terms)
 			i, more = c.next[n.output]
 		}
 	}
-	if len(sums) > 0 {
+	if cost > 0 {
 		p.clusters = append(p.clusters, cluster{parent: id, epoch: epoch, cost: uint32(min(cost, maxClusterCost))})
-		p.program.tail.batches = append(p.program.tail.batches, sparse.Batch{Side: sparse.RunningSums, Definitions: sums})
+	}
+	for side, list := range sums {
+		if len(list) > 0 {
+			p.program.tail.batches = append(p.program.tail.batches, sparse.Batch{Side: sparse.SumsOfA + sparse.Side(side), Definitions: list})
+		}
 	}
 	return others
 }

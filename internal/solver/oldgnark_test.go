@@ -45,11 +45,11 @@ func solveOld(t *testing.T, path string, used map[string]bool) {
 	}
 	w := must(witness.New(c.System.Field()))
 	require.NoError(t, w.UnmarshalBinary(must(os.ReadFile(path+".witness"))))
-	s := compiled(t, c.System, Config{})
+	s := compiled(t, c.System, Config{MinTail: 1000})
 	ours, err := solveWithTail(t, s, w, nil)
 	require.NoError(t, err)
 	require.Zero(t, s.trust.refutations())
-	if s.tail != nil {
+	if len(s.Commitments) > 0 {
 		require.Greater(t, len(tailWires(s)), (s.Wires-s.Commitments[0].CommitmentIndex)*9/10)
 		require.True(t, slices.Equal(ours, must(solveWithTail(t, s, w, tailOnBackEnd(t, s)))))
 	}

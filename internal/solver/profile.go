@@ -49,6 +49,9 @@ type tally struct {
 // reading the clock takes longer than most native hints. It is prime, to keep out of step with a circuit's loops.
 const sampledCalls = 61
 
+// pauseFactor is how much longer than the mean a timed call takes where the system has paused it. It then stands for no others.
+const pauseFactor = 100
+
 // clockCost is what timing nothing at all gives.
 var clockCost = sync.OnceValue(func() time.Duration {
 	least := time.Duration(math.MaxInt64)
@@ -73,9 +76,14 @@ func (m *machine[F]) answerTimed(h *boundHint[F], c hintCall) {
 	if m.answer(h, c) {
 		t.native++
 	}
-	if weight > 0 {
-		t.time += weight * max(time.Since(start)-clockCost(), 0)
+	if weight == 0 {
+		return
 	}
+	took := max(time.Since(start)-clockCost(), 0)
+	if took > pauseFactor*t.time/time.Duration(t.calls) {
+		weight = 1
+	}
+	t.time += weight * took
 }
 
 // reportHints adds up the machines' tallies, and clears them for the next solve.

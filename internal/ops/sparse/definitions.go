@@ -20,10 +20,15 @@ const (
 	InA Side = iota
 	InB
 	InC
-	// RunningSums are in C too, alone, and their B is 1. One with Continues has the element of the definition
-	// before it in A, once and with the coefficient 1.
-	RunningSums
+	// SumsOfA are running sums. They are in C too, alone, and their B is 1. One with Continues has the element of the
+	// definition before it in A, once and with the coefficient 1.
+	SumsOfA
+	// SumsOfB are the same with A and B exchanged.
+	SumsOfB
 )
+
+// Summed returns the side that running sums add up, and false for any other batch.
+func (s Side) Summed() (side Side, ok bool) { return s - SumsOfA, s >= SumsOfA }
 
 // Batch is definitions that do not otherwise depend on each other. Each has its element once in its row, on this
 // side and with the coefficient 1.
@@ -38,11 +43,11 @@ const DefinitionBytes = 8
 // CheckBatches fails unless all definitions lie within matrices of that size.
 func CheckBatches(batches []Batch, rows, columns int) error {
 	for _, b := range batches {
-		if b.Side > RunningSums {
-			return fmt.Errorf("expected one of four kinds of batch, found number %d", b.Side)
+		if b.Side > SumsOfB {
+			return fmt.Errorf("expected one of five kinds of batch, found number %d", b.Side)
 		}
 		for i, d := range b.Definitions {
-			if b.Side == RunningSums && i > 0 {
+			if b.Side >= SumsOfA && i > 0 {
 				d.Row &^= Continues
 			}
 			if int(d.Row) >= rows || int(d.Column) >= columns {

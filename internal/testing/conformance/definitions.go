@@ -42,13 +42,15 @@ func (r *definedRows[F]) define(row [3][]sparse.Term, value F) sparse.Definition
 }
 
 // addSum returns a running sum over the first wires, of which wire 0 is 1.
-func (r *definedRows[F]) addSum(continues bool, readable int) sparse.Definition {
+func (r *definedRows[F]) addSum(summed sparse.Side, continues bool, readable int) sparse.Definition {
 	terms, value := r.terms(readable)
 	var flag uint32
 	if last := len(r.wires) - 1; continues {
 		terms, value, flag = r.with(terms, last), r.suite.add(value, r.wires[last]), sparse.Continues
 	}
-	d := r.define([3][]sparse.Term{terms, r.with(nil, 0), r.with(nil, len(r.wires))}, value)
+	row := [3][]sparse.Term{r.with(nil, 0), r.with(nil, 0), r.with(nil, len(r.wires))}
+	row[summed] = terms
+	d := r.define(row, value)
 	d.Row |= flag
 	return d
 }
@@ -86,10 +88,10 @@ func (s *suite[F]) definitions() {
 			readable := len(r.wires)
 			batches = append(batches, sparse.Batch{Side: side, Definitions: fill(count, func(int) sparse.Definition { return r.add(side, readable) })})
 		}
-		for _, usualLength := range []int{3, 400} {
-			readable := len(r.wires)
-			sums := fill(count, func(i int) sparse.Definition { return r.addSum(i > 0 && r.rng.IntN(usualLength) > 0, readable) })
-			batches = append(batches, sparse.Batch{Side: sparse.RunningSums, Definitions: sums})
+		for summed, usualLength := range []int{3, 400} {
+			side, readable := sparse.Side(summed), len(r.wires)
+			sums := fill(count, func(i int) sparse.Definition { return r.addSum(side, i > 0 && r.rng.IntN(usualLength) > 0, readable) })
+			batches = append(batches, sparse.Batch{Side: sparse.SumsOfA + side, Definitions: sums})
 		}
 	}
 	var loaded [3]ops.Matrix[F]
@@ -106,7 +108,7 @@ func (s *suite[F]) definitions() {
 
 	s.ErrorContains(definitions.Solve(s.t.Context(), v.Slice(0, inputs)), "expected a vector of at least")
 	for _, outside := range []sparse.Definition{{Row: uint32(r.matrices[0].Rows())}, {Column: uint32(len(r.wires))}, {Row: sparse.Continues}} {
-		for _, side := range []sparse.Side{sparse.InA, sparse.RunningSums} {
+		for _, side := range []sparse.Side{sparse.InA, sparse.SumsOfB} {
 			_, err = s.field.NewDefinitions(loaded, []sparse.Batch{{Side: side, Definitions: []sparse.Definition{outside}}})
 			s.ErrorContains(err, "expected a definition within")
 		}
