@@ -16,8 +16,10 @@ import (
 
 	"github.com/consensys/gnark-crypto/ecc"
 	secp256k1 "github.com/consensys/gnark-crypto/ecc/secp256k1/ecdsa"
+	tedwards "github.com/consensys/gnark-crypto/ecc/twistededwards"
 	"github.com/consensys/gnark/frontend"
 	"github.com/consensys/gnark/std/algebra/emulated/sw_emulated"
+	"github.com/consensys/gnark/std/algebra/native/twistededwards"
 	"github.com/consensys/gnark/std/evmprecompiles"
 	"github.com/consensys/gnark/std/hash/sha3"
 	"github.com/consensys/gnark/std/lookup/logderivlookup"
@@ -106,6 +108,15 @@ func signForRecovery(rng io.Reader, hash []byte) *recovery {
 	}
 }
 
+type edwardsMultiple struct{ Scalar frontend.Variable }
+
+func (c *edwardsMultiple) Define(api frontend.API) error {
+	curve := must(twistededwards.NewEdCurve(api, tedwards.BN254))
+	base := twistededwards.Point{X: curve.Params().Base[0], Y: curve.Params().Base[1]}
+	curve.AssertIsOnCurve(curve.ScalarMul(base, c.Scalar))
+	return nil
+}
+
 func save(name string, object io.WriterTo) {
 	var content bytes.Buffer
 	must(object.WriteTo(&content))
@@ -125,6 +136,7 @@ func main() {
 		"arithmetic": {Curve: on, Circuit: new(arithmetic), Assignment: &arithmetic{
 			emulated.ValueOf[base](large), emulated.ValueOf[base](new(big.Int).Lsh(large, 3)), emulated.ValueOf[emulated.Goldilocks](1 << 50), 2,
 		}},
+		"edwards":  {Curve: on, Circuit: new(edwardsMultiple), Assignment: &edwardsMultiple{new(big.Int).Rsh(large, 3)}},
 		"p256":     {Curve: on, Circuit: new(p256), Assignment: signP256(rng, hash)},
 		"recovery": {Curve: on, Circuit: new(recovery), Assignment: signForRecovery(rng, hash)},
 	} {
