@@ -52,6 +52,7 @@ LIBRARY = ./prover ./setup ./r1cs ./hints ./poly ./circom ./backend/cpu
 OLD_GNARK_TESTS = -vet=off -short -skip 'Budget|Tables|Evicted|FitTogether|Pool' $(LIBRARY) ./stdhints ./internal/solver/...
 
 test-old-gnark:
+	scripts/with-gnark v0.14.0 vet -tags cuda ./...
 	scripts/with-gnark v0.14.0 test -tags cuda $(OLD_GNARK_TESTS)
 	scripts/with-gnark v0.15.0 test -tags cuda $(OLD_GNARK_TESTS)
 

@@ -88,7 +88,7 @@ func TestSolverIsReported(t *testing.T) {
 	require.Regexp(t, "solver +compiled\n", succeed(t, proveLine+" --backend cpu").stderr)
 	require.Regexp(t, "solver +gnark's, because it was asked for", succeed(t, proveLine+" --backend cpu --solver gnark").stderr)
 	workspace(t, testcircuits.GKR)
-	require.Regexp(t, "solver +gnark's, because .*gkr", succeed(t, proveLine+" --backend cpu --vk vk").stderr)
+	require.Regexp(t, "solver +gnark's, because .*(gkr|GKR)", succeed(t, proveLine+" --backend cpu --vk vk").stderr)
 }
 
 func TestCrosscheck(t *testing.T) {

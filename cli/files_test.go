@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/consensys/gnark"
 	"github.com/consensys/gnark/backend/groth16"
 	native "github.com/consensys/gnark/backend/groth16/bn254"
 	cs "github.com/consensys/gnark/constraint/bn254"
@@ -107,6 +108,10 @@ func TestOlderVersionsOfGnark(t *testing.T) {
 	for _, version := range []string{"v0.11.0", "v0.12.0", "v0.13.0", "v0.14.0", "v0.15.0"} {
 		t.Chdir(filepath.Join(fixtures, version))
 		for _, name := range []string{"plain", "commitment", "lookups"} {
+			if version == "v0.15.0" && name == "lookups" && gnark.Version.Minor < 15 {
+				fail(t, 1, "`make build` in a clone", line(name))
+				continue
+			}
 			succeed(t, line(name))
 			succeed(t, line(name)+" --solver gnark --skip-key-check")
 			require.Contains(t, succeed(t, "inspect "+name+".r1cs").stdout, version)
@@ -140,6 +145,9 @@ func TestMissingHintsAreNamedBeforeTheKeyIsRead(t *testing.T) {
 	for version, advice := range map[string]string{
 		"0.14.0": "make build GNARK=v0.14.0", "0.12.0": "make build GNARK=v0.13.0", "0.11.0": "solver.RegisterNamedHint",
 	} {
+		if version == gnark.Version.String() {
+			continue // A build against that version is no way out.
+		}
 		ccs.GnarkVersion = version
 		save(t, "circuit", ccs)
 		require.Contains(t, fail(t, 1, "gone.oldHint", proveLine).stderr, advice)

@@ -23,8 +23,17 @@ type merkleCircuit struct {
 	Paths []merklePath
 }
 
+// defaultPoseidon2 has the parameters of gnark-crypto's hash. gnark v0.14 knows those for BLS12-377 alone.
+func defaultPoseidon2(api frontend.API) (*poseidon2.Permutation, error) {
+	if api.Compiler().Field().Cmp(ecc.BLS12_377.ScalarField()) == 0 {
+		return poseidon2.NewPoseidon2(api)
+	}
+	const width, fullRounds, partialRounds = 2, 6, 50
+	return poseidon2.NewPoseidon2FromParameters(api, width, fullRounds, partialRounds)
+}
+
 func (c *merkleCircuit) Define(api frontend.API) error {
-	permutation, err := poseidon2.NewPoseidon2(api)
+	permutation, err := defaultPoseidon2(api)
 	if err != nil {
 		return err
 	}
