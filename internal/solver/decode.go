@@ -24,6 +24,7 @@ const (
 	integerCost  = 50     // Each input and output of such a hint.
 	lookupCost   = 20     // Each query.
 	digitCost    = 3      // Each input and output of a native hint that gives digits.
+	pairCost     = 3      // A hint that opPair runs, with its inputs.
 	// wordSpeedup is how many times faster a row or a term is on words.
 	wordSpeedup = 3
 	// maxCostedTerms is the most terms of a row that count in full, since long expressions mostly shrink
@@ -178,7 +179,8 @@ func (p *plan[F]) readAll(n *node) (length int) {
 
 func (p *plan[F]) decodeHint(i uint32) {
 	data := circuit.CallData(p.core, i)
-	shape := p.program.shapes[p.shapeIndex[shapeOf(data)]]
+	number := p.shapeIndex[shapeOf(data)]
+	shape := p.program.shapes[number]
 	use, outputs := &p.program.hints[shape.hint], int(shape.outputs)
 	n := node{kind: hint, instruction: i, offset: circuit.HintInputs, count: shape.inputs, output: data[len(data)-2]}
 	p.begin()
@@ -188,6 +190,8 @@ func (p *plan[F]) decodeHint(i uint32) {
 		n.kind, cost = wideHint, taskCost+cost
 		p.wideIndex[i] = uint32(len(p.program.wide))
 		p.program.wide = append(p.program.wide, p.program.newWideCall(data))
+	case p.program.pairHint(number) != noPairHint:
+		cost = pairCost + cost/(2*termCost)
 	case use.ours != nil && use.degree == digit:
 		cost = cost/wordSpeedup + use.cost(int(n.count), outputs)
 	default:

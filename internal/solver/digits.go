@@ -51,7 +51,7 @@ func (w *writer[F]) leadingDigits(pairs []uint32) (count, width int) {
 
 // joinDigits sets the temporary z.
 func (m *machine[F]) joinDigits(z uint32, digits wireRange, width uint32) {
-	elements, words := m.outputs(digits)
+	_, words := m.outputs(digits)
 	var total, union int64
 	for i := len(words) - 1; i >= 0; i-- {
 		value := words[i].value()
@@ -65,8 +65,8 @@ func (m *machine[F]) joinDigits(z uint32, digits wireRange, width uint32) {
 	}
 	f, result := m.Field, m.at(z)
 	m.convert.widen(&m.term, 1<<width)
-	*result = elements[len(elements)-1]
-	for i := len(elements) - 2; i >= 0; i-- {
-		f.Add(result, f.Mul(result, result, &m.term), &elements[i])
+	*result = *m.zero()
+	for i := digits.count; i > 0; i-- {
+		f.Add(result, f.Mul(result, result, &m.term), m.element(digits.first+i-1))
 	}
 }

@@ -24,7 +24,7 @@ func (p *plan[F]) emit(minTail int) *program[F] {
 		p.program.firstTailTask = int(taskOf[firstTailCluster])
 	}
 	members := groupBy(len(p.nodes), len(tasks), func(n int) uint32 { return taskOf[p.nodes[n].cluster] })
-	needs, writtenBy := make([][]uint32, len(tasks)), make([]int, len(tasks))
+	all, writtenBy := make([]written, len(tasks)), make([]int, len(tasks))
 	emitters := make([]*emitter[F], runtime.GOMAXPROCS(0))
 	parallel.Among(len(emitters), len(tasks), emitGrain, func(worker, begin, end int) {
 		if emitters[worker] == nil {
@@ -33,11 +33,11 @@ func (p *plan[F]) emit(minTail int) *program[F] {
 			}
 		}
 		for id := begin; id < end; id++ {
-			needs[id], writtenBy[id] = emitters[worker].task(uint32(id), members[id]), worker
+			all[id], writtenBy[id] = emitters[worker].task(uint32(id), members[id]), worker
 		}
 	})
 	p.poolConstants(emitters, writtenBy)
-	p.rank(needs)
+	p.rank(p.program.addElementTasks(all))
 	p.program.wordPages = p.wordPages()
 	return p.program.finish()
 }
@@ -65,8 +65,9 @@ type emitter[F comparable] struct {
 	operands   []uint32
 }
 
-// task writes a task's code, and returns the tasks that it needs.
-func (e *emitter[F]) task(id uint32, members []uint32) (needs []uint32) {
+// task writes a task's code.
+func (e *emitter[F]) task(id uint32, members []uint32) written {
+	var needs []uint32
 	need := func(cluster uint32) {
 		if other := e.taskOf[cluster]; cluster != 0 && other != id && e.lastNeeded[other] != id+1 {
 			e.lastNeeded[other] = id + 1
@@ -99,12 +100,14 @@ func (e *emitter[F]) task(id uint32, members []uint32) (needs []uint32) {
 		}
 		e.node(n)
 	}
-	e.write(opFlush)
-	t.code, t.temporaries = slices.Clone(e.code), uint32(len(e.temporaries))
-	return needs
+	elements := e.finishTask(t)
+	return written{needs, e.readsElements, elements}
 }
 
 func (e *emitter[F]) node(n *node) {
+	if n.kind != hint {
+		e.needElements()
+	}
 	switch n.kind {
 	case product, quotient:
 		e.row(n)
@@ -166,7 +169,13 @@ func (e *emitter[F]) hint(n *node) {
 	} else {
 		op, e.operands = opWide, append(e.operands, e.wideIndex[n.instruction])
 	}
-	e.write(op, e.shapeIndex[key], n.instruction, n.output, key.outputs, uint32(len(e.operands)))
+	shape := e.shapeIndex[key]
+	if e.program.pairHint(shape) != noPairHint {
+		e.write(opPair|shape<<opBits, n.instruction, n.output, e.operands[0], e.operands[1])
+		e.deferElements(wireRange{n.output, key.outputs})
+		return
+	}
+	e.write(op, shape, n.instruction, n.output, key.outputs, uint32(len(e.operands)))
 	e.write(e.operands...)
 }
 

@@ -92,9 +92,9 @@ func (r *run[F]) bindHints(functions map[gnarksolver.HintID]gnarksolver.Hint) er
 		r.bound[i] = h
 	}
 	for i, shape := range r.shapes {
-		r.direct[i] = nil
+		r.direct[i], r.pairHints[i] = nil, noPairHint
 		if h := &r.bound[shape.hint]; h.isStandard && r.verdict(uint32(i)) == trusted && r.report == nil && !r.isAudit {
-			r.direct[i] = h.ours
+			r.direct[i], r.pairHints[i] = h.ours, r.pairHint(uint32(i))
 		}
 	}
 	return missingHints(missing)

@@ -81,7 +81,7 @@ func (m *machine[F]) load(t *task) {
 func (m *machine[F]) execute(code []uint32) {
 	f := m.Field
 	for len(code) > 0 {
-		switch code[0] {
+		switch code[0] & opMask {
 		case opLinear:
 			end := 3 + 2*code[2]
 			m.sum(m.at(code[1]), code[3:end])
@@ -126,6 +126,11 @@ func (m *machine[F]) execute(code []uint32) {
 		case opDigits:
 			m.joinDigits(code[1], wireRange{code[2], code[3]}, code[4])
 			code = code[5:]
+		case opPair:
+			code = m.pairs(code)
+		case opElements:
+			m.fillElements(wireRange{code[1], code[2]})
+			code = code[3:]
 		case opWiden:
 			m.element(code[1])
 			code = code[2:]

@@ -12,6 +12,10 @@ const (
 	countHint     = std + "internal/logderivarg.countHint"
 	decomposeHint = std + "rangecheck.DecomposeHint"
 	nBitsHint     = std + "math/bits.nBits"
+	partitionHint = std + "math/bitslice.partitionHint"
+	xorHint       = std + "math/uints.xorHint"
+	andHint       = std + "math/uints.andHint"
+	orHint        = std + "math/uints.orHint"
 	invZeroHint   = "github.com/consensys/gnark/constraint/solver.InvZeroHint"
 )
 
@@ -33,15 +37,15 @@ func nativeHint[F comparable](name string) (native[F], degree) {
 		return nBits[F], digit
 	case decomposeHint:
 		return decompose[F], digit
-	case std + "math/bitslice.partitionHint":
+	case partitionHint:
 		return partition[F], digit
 	case std + "math/uints.toBytes":
 		return toBytes[F], digit
-	case std + "math/uints.xorHint":
+	case xorHint:
 		return bitwise[F](0, ^uint64(0)), digit
-	case std + "math/uints.andHint":
+	case andHint:
 		return bitwise[F](^uint64(0), 0), digit
-	case std + "math/uints.orHint":
+	case orHint:
 		return bitwise[F](^uint64(0), ^uint64(0)), digit
 	}
 	if hint := emulated.Named(name); hint != nil {

@@ -84,7 +84,7 @@ func testNativeHints[F comparable](t *testing.T, f *curve.Field[F]) {
 	for range 60 {
 		values = append(values, new(big.Int).SetUint64(rng.Uint64()>>rng.IntN(64)))
 	}
-	const uints, partitionHint = std + "math/uints.", std + "math/bitslice.partitionHint"
+	const uints = std + "math/uints."
 	for _, v := range values {
 		require.True(t, differ(t, invZeroHint, 1, v))
 		require.True(t, differ(t, nBitsHint, 1+rng.IntN(bits), v))

@@ -71,7 +71,8 @@ type table struct {
 type wideCall struct{ data, offsets []uint32 }
 
 // A reference names a value: two bits choose an array, and the others an index. Each array has an element
-// and a word for each value. The element is always valid, except that of a temporary which has a word.
+// and a word for each value. The element is always valid, except that of a temporary which has a word, and
+// that of an output of opPair before its opElements.
 const (
 	inWires        = iota << indexBits
 	inTemporaries  // Of the task.
@@ -101,6 +102,11 @@ const (
 	opInverses        // first output, output count, c, then a count and pairs for each: z = 1/(c + their sum)
 	opGate            // z, then a, b and c as a gateCode has them: z = a·b - c
 	opDigits          // z, first wire, count, width: z = the sum of wire[first+i]·2^(width·i)
+	opPair            // With the number of its shape above opBits: instruction, first output, two inputs
+	opElements        // first wire, count: makes the elements of opPair's outputs valid
+
+	opBits = 8
+	opMask = 1<<opBits - 1
 )
 
 // A coefficient k of at most smallBits bits stands in a pair as k + smallLimit, which is no reference that a

@@ -19,6 +19,8 @@ type run[F comparable] struct {
 	bound []boundHint[F]
 	// direct has, for each shape, the native hint that the solve calls with no more ado, or nil.
 	direct []native[F]
+	// pairHints says which of those opPair runs by itself.
+	pairHints []pairHint
 	// report is nil unless the calls of hints are timed.
 	report func([]HintCalls)
 	// isAudit is set where the wires are known, and the run only compares native hints with gnark's, up to an instruction.
@@ -53,6 +55,7 @@ type failure struct {
 func newRun[F comparable](p *program[F], t *trust) *run[F] {
 	r := &run[F]{program: p, trust: t, waiting: make([]uint32, len(p.tasks))}
 	r.bound, r.direct = make([]boundHint[F], len(p.hints)), make([]native[F], len(p.shapes))
+	r.pairHints = make([]pairHint, len(p.shapes))
 	r.wireWords, r.progress.done = make([]word, p.Wires), make([]bool, len(p.tasks))
 	r.wake.L, r.ready.tasks = &r.mutex, p.tasks
 	return r

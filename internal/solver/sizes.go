@@ -23,7 +23,7 @@ type layout struct {
 // The emulated examples are modulo 7, in one limb of 8 bits.
 var layouts = map[string][]layout{
 	decomposeHint:                        {{2, []int64{16, 8, 0x1234}, []int64{0x34, 0x12}}},
-	std + "math/bitslice.partitionHint":  {{1, []int64{4, 0x5a}, []int64{0x5, 0xa}}},
+	partitionHint:                        {{1, []int64{4, 0x5a}, []int64{0x5, 0xa}}},
 	std + "math/emulated.mulHint":        {{4, []int64{8, 1, 1, 1, 7, 5, 6}, []int64{4, 2}}},
 	std + "math/emulated.subPaddingHint": {{4, []int64{1, 8, 0, 1, 7}, []int64{259}}},
 	std + "math/emulated.InverseHint":    {{2, []int64{8, 1, 7, 3}, []int64{5}}},

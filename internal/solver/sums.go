@@ -55,6 +55,7 @@ func (w *writer[F]) sum(as form) uint32 {
 		for i := 1; i < len(w.terms); i += 2 {
 			w.widen(w.terms[i])
 		}
+		w.needElements()
 		w.write(opLinear, z)
 		w.writeTerms()
 		w.temporaries = append(w.temporaries, temporary{hasElement: true})

@@ -20,13 +20,15 @@ func (m *machine[F]) word(reference uint32) *word {
 	return &m.words[reference>>indexBits][reference&indexMask]
 }
 
-// element is at for a reference that may be to a temporary with only a word.
+// element is at for a value that may have only a word. The result is read only.
 func (m *machine[F]) element(reference uint32) *F {
-	z := m.at(reference)
-	if reference&^indexMask == inTemporaries {
-		if w := *m.word(reference); w != noWord {
-			m.convert.widen(z, w.value())
+	z, w := m.at(reference), *m.word(reference)
+	if reference&^indexMask != inTemporaries {
+		if value := uint64(w.value()); value < digitBase {
+			return &m.convert.low[digitBase+value]
 		}
+	} else if w != noWord {
+		m.convert.widen(z, w.value())
 	}
 	return z
 }

@@ -46,8 +46,8 @@ func anyBound(_ *big.Int, inputs, outputs []*big.Int) error {
 
 // wordCircuit has only wires that are predicted to be words, and no row that any of their values could break.
 func wordCircuit(t *testing.T, seed uint64) gadget {
-	nBits, partition := registered(t, nBitsHint), registered(t, std+"math/bitslice.partitionHint")
-	xor := registered(t, std+"math/uints.xorHint")
+	nBits, partition := registered(t, nBitsHint), registered(t, partitionHint)
+	xor := registered(t, xorHint)
 	return func(api frontend.API, in variables) error {
 		rng, values := rand.New(rand.NewPCG(seed, 2)), slices.Clone(in)
 		pick := func() frontend.Variable { return values[len(values)-1-rng.IntN(min(len(values), 30))] }
@@ -114,9 +114,13 @@ func operations[F comparable](p *program[F]) map[uint32]int {
 	counts := map[uint32]int{}
 	for _, t := range p.tasks {
 		for code := t.code; len(code) > 0; {
-			counts[code[0]]++
-			length := map[uint32]uint32{opMul: 4, opMulSub: 5, opDivide: 5, opFlush: 1, opLookup: 7, opWordMul: 5, opWiden: 2, opNarrow: 2, opDigits: 5}[code[0]]
-			switch code[0] {
+			op := code[0] & opMask
+			counts[op]++
+			length := map[uint32]uint32{
+				opMul: 4, opMulSub: 5, opDivide: 5, opFlush: 1, opLookup: 7, opWordMul: 5, opWiden: 2, opNarrow: 2, opDigits: 5,
+				opPair: pairLength, opElements: 3,
+			}[op]
+			switch op {
 			case opLinear, opWordSum:
 				length = 3 + 2*code[2]
 			case opGate:
@@ -128,6 +132,9 @@ func operations[F comparable](p *program[F]) map[uint32]int {
 				for range code[2] {
 					length += 1 + 2*code[length]
 				}
+			}
+			if length == 0 {
+				panic("unknown operation")
 			}
 			code = code[length:]
 		}
@@ -146,7 +153,7 @@ func testWords[F comparable](t *testing.T, f *curve.Field[F], seeds uint64) {
 	for seed := range seeds {
 		t.Run(fmt.Sprint(f.Name, " seed ", seed), func(t *testing.T) {
 			s := compiledOn[F](t, wordCircuit(t, seed).compileOn(t, f.Modulus, 8), Config{})
-			for _, op := range []uint32{opWordSum, opWordMul, opWiden, opNarrow, opGate, opDigits} {
+			for _, op := range []uint32{opWordSum, opWordMul, opWiden, opNarrow, opGate, opDigits, opPair, opElements} {
 				require.Positive(t, operations(s.program)[op], "operation %d", op)
 			}
 			cached := must(FromCache(s.System, s.Cache(), Config{}))

@@ -37,6 +37,9 @@ type writer[F comparable] struct {
 	code        []uint32
 	temporaries []temporary
 	computed    map[uint64]computed
+	// deferred has the wires whose elements no opElements has written yet.
+	deferred      []wireRange
+	readsElements bool
 	// terms has the (coefficient, value) pairs of the sum that is being written, as opLinear takes them.
 	terms []uint32
 }
@@ -62,7 +65,7 @@ func newWriter[F comparable](p *program[F], d *degrees) *writer[F] {
 }
 
 func (w *writer[F]) reset() {
-	w.code, w.temporaries = w.code[:0], w.temporaries[:0]
+	w.code, w.temporaries, w.readsElements = w.code[:0], w.temporaries[:0], false
 	clear(w.computed)
 	w.relations.reset()
 }
