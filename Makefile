@@ -70,7 +70,7 @@ api-check api-record:
 FUZZTIME ?= 30s
 
 fuzz:
-	for package in ./internal/format ./internal/format/prepared ./internal/solver/emulated ./circom; do \
+	for package in ./internal/format ./internal/format/prepared ./internal/solver/emulated ./internal/solver/oldhints ./circom; do \
 	  for name in $$($(GO) test -list '^Fuzz' $$package | grep '^Fuzz'); do \
 	    $(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s $$package || exit 1; \
 	  done; \

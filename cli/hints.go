@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/consensys/gnark"
+
 	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/solver/oldhints"
@@ -46,6 +48,8 @@ func (in *inputs) otherGnark() string {
 	const copyHint = "compile the circuit with a later gnark and make new keys, or copy the hint from that version " +
 		"and register it under its name with solver.RegisterNamedHint, in a command like examples/hints"
 	switch {
+	case minor > gnark.Version.Minor:
+		return advice + "For a command on the newest gnark, run make build in a clone of gnitro"
 	case minor < 12:
 		return advice + "gnitro does not build against that one, so " + copyHint
 	case minor == 12:

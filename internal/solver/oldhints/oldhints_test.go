@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gnitro/gnitro/internal/circuit"
+	"github.com/gnitro/gnitro/internal/support/guard"
 )
 
 func integers(values ...int64) (list []*big.Int) {
@@ -150,6 +151,25 @@ func FuzzEvaluate(f *testing.F) {
 		}
 		if e.modulus.value(e.width).Sign() != 0 {
 			require.Zero(t, sub(sum.value(e.width), multiple).Cmp(e.remainder.value(e.width)))
+		}
+	})
+}
+
+func FuzzScalars(f *testing.F) {
+	f.Add([]byte{0, 1, 1, 2, 0, 0, 2, 8, 251, 200, 1, 77}, uint8(5))
+	f.Add([]byte{0, 4, 2, 4, 0, 0, 1, 8, 241, 1, 77, 1, 15}, uint8(8))
+	f.Fuzz(func(t *testing.T, data []byte, count uint8) {
+		var inputs []*big.Int
+		for _, value := range data {
+			inputs = append(inputs, big.NewInt(int64(value)))
+		}
+		for _, hint := range []solver.Hint{fraction, eisensteinFraction} {
+			// gnark-crypto divides by zero on some scalars, which the solver reports as the hint's failure.
+			outputs := integers(make([]int64, count)...)
+			if guard.Recover(func() error { return hint(nil, inputs, outputs) }) == nil {
+				require.LessOrEqual(t, outputs[0].BitLen(), 1)
+				require.False(t, slices.ContainsFunc(outputs, func(x *big.Int) bool { return x.Sign() < 0 }))
+			}
 		}
 	})
 }
