@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/consensys/gnark"
 	"github.com/consensys/gnark/constraint"
 	cs "github.com/consensys/gnark/constraint/bn254"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
@@ -101,6 +102,9 @@ func TestAFlippedBitInAGKRCircuitFileIsNoCrash(t *testing.T) {
 	ccs := testcircuits.Statement(testcircuits.GKR).Compile(t)
 	if hasOldGKR(&ccs.(*cs.R1CS).System) {
 		t.Skip("this version of gnark keeps GKR circuits where they cannot be checked")
+	}
+	if gnark.Version.Minor == 15 {
+		t.Skip("this version of gnark panics on a GKR circuit that it has read from a file")
 	}
 	var file bytes.Buffer
 	must(ccs.WriteTo(&file))

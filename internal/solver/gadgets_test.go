@@ -15,7 +15,6 @@ import (
 	"github.com/consensys/gnark/std/conversion"
 	"github.com/consensys/gnark/std/hash"
 	"github.com/consensys/gnark/std/hash/mimc"
-	"github.com/consensys/gnark/std/hash/poseidon2"
 	"github.com/consensys/gnark/std/hash/ripemd160"
 	"github.com/consensys/gnark/std/hash/sha2"
 	"github.com/consensys/gnark/std/hash/sha3"
@@ -25,6 +24,7 @@ import (
 	"github.com/consensys/gnark/std/math/emulated"
 	"github.com/consensys/gnark/std/math/uints"
 	"github.com/consensys/gnark/std/multicommit"
+	"github.com/consensys/gnark/std/permutation/poseidon2"
 	"github.com/consensys/gnark/std/rangecheck"
 	"github.com/consensys/gnark/std/selector"
 	"github.com/stretchr/testify/require"
@@ -62,8 +62,10 @@ func hashElements(h hash.FieldHasher, in variables) {
 
 // gadgets take eight inputs, and hold where those rise from 1 to below 8 at first and stay below 256.
 var gadgets = map[string]func(api frontend.API, in variables){
-	"mimc":      func(api frontend.API, in variables) { h := must(mimc.NewMiMC(api)); hashElements(&h, in) },
-	"poseidon2": func(api frontend.API, in variables) { hashElements(must(poseidon2.New(api)), in) },
+	"mimc": func(api frontend.API, in variables) { h := must(mimc.NewMiMC(api)); hashElements(&h, in) },
+	"poseidon2": func(api frontend.API, in variables) {
+		hashElements(hash.NewMerkleDamgardHasher(api, must(poseidon2.NewPoseidon2FromParameters(api, 2, 6, 50)), 0), in)
+	},
 	"sha256":    func(api frontend.API, in variables) { hashBytes(api, must(sha2.New(api)), in) },
 	"keccak":    func(api frontend.API, in variables) { hashBytes(api, must(sha3.NewLegacyKeccak256(api)), in) },
 	"ripemd160": func(api frontend.API, in variables) { hashBytes(api, must(ripemd160.New(api)), in) },

@@ -80,7 +80,7 @@ func (s *Solver[F]) solveWithGnark(ctx context.Context, wires []F, w witness.Wit
 func (s *Solver[F]) classify(err error, ordered bool) error {
 	var aborted blueprintError
 	switch unsatisfied, isUnsatisfied := gnarktypes.AsUnsatisfied(s.Curve, err); {
-	case errors.As(err, &aborted):
+	case errors.As(err, &aborted) || errors.As(unsatisfied.Err, &aborted): // In v0.14, gnark's error does not unwrap.
 		return aborted
 	case isUnsatisfied && !s.reveal:
 		return s.Unsatisfied(unsatisfied.CID, nil, nil)

@@ -138,7 +138,11 @@ func (b *builder) step() []frontend.Variable {
 	case choice < 365:
 		return b.partialRounds()
 	case choice < 375:
-		return b.API.(frontend.BatchInverter).BatchInvert(slices.Repeat([]frontend.Variable{b.Add(guard, 1), b.Sub(guard, 9)}, 1+b.IntN(150)))
+		values := slices.Repeat([]frontend.Variable{b.Add(guard, 1), b.Sub(guard, 9)}, 1+b.IntN(150))
+		if since15, ok := b.API.(frontend.BatchInverter); ok {
+			return since15.BatchInvert(values)
+		}
+		return []frontend.Variable{b.Inverse(values[0]), b.Inverse(values[1])}
 	case choice < 385:
 		return b.ToBinary(b.Add(guard, 4), 3+b.IntN(2))
 	case choice < 390:

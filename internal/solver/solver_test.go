@@ -206,7 +206,7 @@ func TestOneTaskAtATimeIsHonoured(t *testing.T) {
 
 func TestUnknownSystemsGoToGnark(t *testing.T) {
 	s := compiled(t, testcircuits.Statement(testcircuits.GKR).Compile(t), Config{})
-	require.ErrorContains(t, s.WhyGnark, "gkr")
+	require.Regexp(t, "gkr|GKR", s.WhyGnark)
 	w, _ := testcircuits.Satisfy(t, 3)
 	require.Equal(t, must(oracle(s, w)), must(solve(t, s, w)))
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/consensys/gnark"
 	"github.com/consensys/gnark/constraint"
 	cs "github.com/consensys/gnark/constraint/bn254"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
@@ -174,6 +175,9 @@ func testWords[F comparable](t *testing.T, f *curve.Field[F], seeds uint64) {
 }
 
 func TestShiftedInverses(t *testing.T) {
+	if gnark.Version.Minor < 15 {
+		t.Skip("this gnark has no batch inversion")
+	}
 	testShiftedInverses(t, curve.BN254.Fr)
 	testShiftedInverses(t, curve.BW6761.Fr)
 }

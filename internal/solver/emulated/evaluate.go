@@ -41,7 +41,7 @@ func (s *Scratch) evaluateIn(layout evaluationLayout) (ok, fits bool) {
 	if layout.hasSigns {
 		outputs, signs.rest = outputs+1, s.in.take(terms)
 	}
-	if !s.out.has(outputs) {
+	if !s.out.has(outputs) || sizes.remainder != 0 && sizes.remainder != modulusLimbs {
 		return false, false
 	}
 	exponents := s.in.take(terms * count)
