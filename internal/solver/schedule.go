@@ -17,7 +17,7 @@ type run[F comparable] struct {
 	*program[F]
 	*trust
 	bound []boundHint[F]
-	// direct has, for each shape, the native hint that the solve calls with no more ado, or nil.
+	// direct has, for each shape, its native hint where that is trusted and need not be timed or compared, or else nil.
 	direct []native[F]
 	// pairHints says which of those opPair runs by itself.
 	pairHints []pairHint

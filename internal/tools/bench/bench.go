@@ -90,7 +90,10 @@ func (c Config) result(name string) Result {
 	return Result{Benchmark: name, Backend: c.Backend.Name(), Device: c.Backend.Device(), Runs: c.Runs}
 }
 
-func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+// milliseconds rounds up to a microsecond, since a time of 0 stands for one that was not measured.
+func milliseconds(d time.Duration) float64 {
+	return float64((d + time.Microsecond - 1).Microseconds()) / 1000
+}
 
 func median(samples []float64) float64 {
 	sorted := slices.Sorted(slices.Values(samples))
