@@ -26,9 +26,7 @@ var forkEdits = []struct{ file, from, to string }{
 }
 
 func TestAForkOfGnarkWithOtherHints(t *testing.T) {
-	if os.Getenv("GNITRO_TEST_OLD_GNARK") == "" {
-		t.Skip("downloads and compiles gnark v0.14: set GNITRO_TEST_OLD_GNARK=1")
-	}
+	testenv.NeedOldGnark(t)
 	root, folder := testenv.Root(t), t.TempDir()
 	goTool := func(args ...string) string {
 		command := exec.Command("go", args...)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -12,13 +11,9 @@ import (
 )
 
 func TestCircuitsOfAnOlderGnark(t *testing.T) {
-	if os.Getenv("GNITRO_TEST_OLD_GNARK") == "" {
-		t.Skip("downloads and compiles gnark v0.14: set GNITRO_TEST_OLD_GNARK=1")
-	}
+	testenv.NeedOldGnark(t)
 	folder := t.TempDir()
-	output, err := exec.Command(filepath.Join(testenv.Root(t), "scripts", "with-gnark"),
-		"v0.14.0", "build", "-o", folder, "./cmd/prove", "./cli/testdata/write", "./internal/solver/testdata/gadgets").CombinedOutput()
-	require.NoError(t, err, "%s", output)
+	testenv.WithGnark(t, "v0.14.0", "build", "-o", folder, "./cmd/prove", "./cli/testdata/write", "./internal/solver/testdata/gadgets")
 	goTool(t, "build", "-o", filepath.Join(folder, "current"), "./cmd/prove")
 	m := machine{t, folder, nil}
 	m.run(0, "write .")

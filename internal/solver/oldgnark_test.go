@@ -2,7 +2,6 @@ package solver
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,14 +17,10 @@ import (
 )
 
 func TestCircuitsOfOlderGnarksAreSolved(t *testing.T) {
-	if os.Getenv("GNITRO_TEST_OLD_GNARK") == "" {
-		t.Skip("downloads and compiles gnark v0.14 and v0.15: set GNITRO_TEST_OLD_GNARK=1")
-	}
+	testenv.NeedOldGnark(t)
 	for _, version := range []string{"v0.14.0", "v0.15.0"} {
 		folder := t.TempDir()
-		output, err := exec.Command(filepath.Join(testenv.Root(t), "scripts", "with-gnark"),
-			version, "run", "./internal/solver/testdata/gadgets", folder).CombinedOutput()
-		require.NoError(t, err, "%s", output)
+		testenv.WithGnark(t, version, "run", "./internal/solver/testdata/gadgets", folder)
 		used := map[string]bool{}
 		for _, path := range must(filepath.Glob(filepath.Join(folder, "*.r1cs"))) {
 			t.Run(version+"/"+filepath.Base(path), func(t *testing.T) { solveOld(t, strings.TrimSuffix(path, ".r1cs"), used) })

@@ -24,6 +24,20 @@ func NeedCard(t testing.TB) {
 	}
 }
 
+// NeedOldGnark skips a test unless it may download and compile older versions of gnark.
+func NeedOldGnark(t testing.TB) {
+	if os.Getenv("GNITRO_TEST_OLD_GNARK") == "" {
+		t.Skip("downloads and compiles older versions of gnark: set GNITRO_TEST_OLD_GNARK=1")
+	}
+}
+
+// WithGnark runs a go command in the repository's root, against that version of gnark.
+func WithGnark(t testing.TB, version string, command ...string) {
+	t.Helper()
+	output, err := exec.Command(filepath.Join(Root(t), "scripts", "with-gnark"), append([]string{version}, command...)...).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+}
+
 // Root returns the module's folder, which the working directory must be in.
 func Root(t testing.TB) string {
 	t.Helper()
