@@ -26,6 +26,14 @@ linters:
             - github.com/gnitro/gnitro/internal/curve
             - github.com/gnitro/gnitro/internal/support
           deny: *ours
+        generator:
+          list-mode: lax
+          files: ["${base-path}/internal/generator/**", "!$test"]
+          allow:
+            - github.com/gnitro/gnitro/internal/generator
+            - github.com/gnitro/gnitro/internal/curve
+            - github.com/gnitro/gnitro/internal/support
+          deny: *ours
         gnarktypes:
           list-mode: lax
           files: ["${base-path}/internal/gnarktypes/**", "!$test"]

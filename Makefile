@@ -45,7 +45,7 @@ test:
 # Whole packages under the detector, so that no concurrent test depends on its name to be watched.
 # TestGadgets takes minutes under it, and the solver's other tests run the same goroutines.
 test-race:
-	$(RACE_TEST) -timeout 30m -skip '^TestGadgets$$' ./service/... ./prover ./circom ./poly ./internal/solver/...
+	$(RACE_TEST) -timeout 30m -skip '^TestGadgets$$' ./service/... ./prover ./circom ./poly ./internal/solver/... ./internal/generator/...
 
 LIBRARY = ./prover ./setup ./r1cs ./hints ./poly ./circom ./backend/cpu
 # How cards and their memory are shared out does not depend on gnark.
@@ -70,7 +70,7 @@ api-check api-record:
 FUZZTIME ?= 30s
 
 fuzz:
-	for package in ./internal/format ./internal/format/prepared ./internal/solver/emulated ./internal/solver/oldhints ./circom; do \
+	for package in ./internal/format ./internal/format/prepared ./internal/solver/emulated ./internal/solver/oldhints ./circom $$($(GO) list ./internal/generator/...); do \
 	  for name in $$($(GO) test -list '^Fuzz' $$package | grep '^Fuzz'); do \
 	    $(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s $$package || exit 1; \
 	  done; \
