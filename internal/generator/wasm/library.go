@@ -10,8 +10,14 @@ import (
 	"github.com/gnitro/gnitro/internal/generator/field"
 )
 
-// ElementSize is the size of a field element in a module's memory.
-const ElementSize = 40
+// In a module's memory, a field element is a signed 32-bit value, 32 bits of flags, and then its limbs.
+const (
+	ElementSize = 40
+	LimbsOffset = 8
+
+	isLong       = 1 << 31 // The limbs hold the value.
+	isMontgomery = 1 << 30 // The limbs are in Montgomery form.
+)
 
 // The library is circom's field arithmetic. It is the first functions that a module defines, and its
 // constants and scratch lie from just after the stack pointer, which is at address 0, to libraryEnd.
@@ -33,19 +39,22 @@ const reserveDigest = "9aad2a58392d72a8dc9fdd843daab9c90798acaff44760a803a6091ae
 // Routine is what a function of the library does.
 type Routine uint8
 
-// All of these take addresses of elements, except Reserve.
+// Their arguments are addresses of elements, unless a comment says otherwise.
 const (
-	Other    Routine = iota // It is not the library's.
-	Internal                // It is the library's, and only the library calls it.
-	Operator                // (result, x, y) or (result, x).
-	Copy                    // (result, x).
-	IsTrue                  // (x), which returns 0 or 1.
-	ToInt                   // (x), which returns the low 32 bits of its signed value.
-	Reserve                 // (bytes), which returns where the stack ended before.
+	Other     Routine = iota // It is not the library's.
+	Internal                 // It is the library's, and only the library calls it.
+	Operator                 // (result, x, y) or (result, x).
+	Copy                     // (result, x).
+	IsTrue                   // (x), which returns 0 or 1.
+	ToInt                    // (x), which returns the low 32 bits of its signed value.
+	Reserve                  // (number of bytes), which returns where the stack ended before.
+	Normalize                // (x), which changes how x is stored, but not its value.
+	CopyLimbs                // (x, result), with the addresses of their limbs.
+	Shorten                  // Those with which setInputSignal finds out whether a value fits 32 bits.
 )
 
 var (
-	routines  = map[int64]Routine{33: Copy, 35: IsTrue, 43: ToInt}
+	routines  = map[int64]Routine{0: CopyLimbs, 1: Shorten, 33: Copy, 35: IsTrue, 39: Normalize, 43: ToInt, 46: Shorten}
 	operators = map[int64]field.Op{
 		41: field.Neg, 44: field.Add, 45: field.Sub, 48: field.Eq, 49: field.Neq, 50: field.Gt, 51: field.Geq, 52: field.Lt,
 		53: field.Leq, 54: field.Mul, 55: field.Idiv, 56: field.Mod, 58: field.Div, 59: field.Pow, 68: field.Shl, 69: field.Shr,
@@ -118,4 +127,17 @@ func (l *Library) Routine(function uint32) (Routine, field.Op) {
 		return Internal, 0
 	}
 	return Other, 0
+}
+
+// Element returns the integer that an element in memory stands for. It is not ok unless that is below p.
+func (l *Library) Element(data []byte) (x field.Element, ok bool) {
+	flags := binary.LittleEndian.Uint32(data[4:])
+	if flags&isLong == 0 {
+		return l.Field.FromInt(int64(int32(binary.LittleEndian.Uint32(data)))), true
+	}
+	x = field.FromBytes(data[LimbsOffset:])
+	if ok = x.Less(&l.Field.Modulus); ok && flags&isMontgomery != 0 {
+		l.Field.FromMontgomery(&x, &x)
+	}
+	return x, ok
 }

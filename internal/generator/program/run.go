@@ -1,0 +1,157 @@
+package program
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gnitro/gnitro/internal/generator/field"
+	"github.com/gnitro/gnitro/internal/support/guard"
+	"github.com/gnitro/gnitro/internal/support/parallel"
+)
+
+// workspace has the slots other than wires. Between runs it holds nothing but the constants.
+type workspace struct {
+	words []int64
+	spare []field.Element
+}
+
+// run is one computation of a witness. After a failure it goes on, since one of a lower rank may yet come.
+type run struct {
+	ctx     context.Context
+	program *Program
+
+	waiting   []atomic.Int32 // By task: how many others it still waits for.
+	ready     chan uint32
+	remaining atomic.Int64
+
+	mutex      sync.Mutex
+	failedRank atomic.Uint32
+	failure    func() error
+}
+
+// Run takes plain integers below p, and fills the wires in Montgomery form. With no number of workers it uses all
+// cores. Its error is a *Failure, wraps ErrUndecided, or is the context's, unless the program is damaged.
+func (p *Program) Run(ctx context.Context, inputs, wires []field.Element, workers int) error {
+	if len(inputs) != p.inputs || len(wires) != p.wires {
+		return fmt.Errorf("the program has %d inputs and %d wires, not %d and %d", p.inputs, p.wires, len(inputs), len(wires))
+	}
+	w := p.workspace()
+	defer p.release(w)
+	copy(w.spare, inputs)
+	wires[0] = p.field.One
+
+	r := p.newRun(ctx)
+	if workers <= 0 {
+		workers = runtime.GOMAXPROCS(0)
+	}
+	work := func() {
+		m := machine{run: r, field: p.field, wires: wires, spare: w.spare, words: w.words, small: smallElementsOf[p.field]()}
+		m.work()
+	}
+	var others sync.WaitGroup
+	for range min(workers, p.parallelism) - 1 {
+		others.Go(work)
+	}
+	work()
+	others.Wait()
+	if r.failure == nil {
+		return ctx.Err()
+	}
+	return cmp.Or(ctx.Err(), r.failure())
+}
+
+func (p *Program) workspace() *workspace {
+	if w, ok := p.workspaces.Get().(*workspace); ok {
+		return w
+	}
+	w := &workspace{words: make([]int64, p.wordSlots), spare: make([]field.Element, p.wideSlots)}
+	copy(w.words, p.words)
+	copy(w.spare[p.inputs:], p.constants)
+	return w
+}
+
+// release clears the secrets.
+func (p *Program) release(w *workspace) {
+	clear(w.spare[:p.inputs])
+	parallel.Clear(w.spare[p.inputs+len(p.constants):])
+	parallel.Clear(w.words[len(p.words):])
+	p.workspaces.Put(w)
+}
+
+func (p *Program) newRun(ctx context.Context) *run {
+	tasks := len(p.tasks) - 1
+	r := &run{ctx: ctx, program: p, waiting: make([]atomic.Int32, tasks), ready: make(chan uint32, tasks)}
+	r.failedRank.Store(math.MaxUint32)
+	r.remaining.Store(int64(tasks))
+	for _, task := range p.successors {
+		r.waiting[task].Add(1)
+	}
+	for task := range r.waiting {
+		if r.waiting[task].Load() == 0 {
+			r.ready <- uint32(task)
+		}
+	}
+	if tasks == 0 {
+		close(r.ready)
+	}
+	return r
+}
+
+// fail keeps the failure with the lowest rank.
+func (r *run) fail(rank uint32, failure func() error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if rank < r.failedRank.Load() {
+		r.failedRank.Store(rank)
+		r.failure = failure
+	}
+}
+
+// isMoot reports whether nothing of the given rank can change the outcome. Such a call may have arguments that
+// the .wasm would never have reached it with, on which it need not end.
+func (r *run) isMoot(rank uint32) bool { return r.failedRank.Load() < rank || r.ctx.Err() != nil }
+
+func (m *machine) work() {
+	p := m.program
+	for task := range m.ready {
+		for more := true; more; task, more = m.complete(task) {
+			if m.isMoot(1) {
+				continue
+			}
+			// Every slot is checked as it is used, so the code of a damaged file can only panic.
+			err := guard.Recover(func() error {
+				m.execute(p.code[p.tasks[task].Code:p.tasks[task+1].Code])
+				return nil
+			})
+			if err != nil {
+				m.fail(0, func() error { return fmt.Errorf("the compiled generator is damaged: it %w", err) })
+			}
+		}
+	}
+	if m.interpreter != nil {
+		m.interpreter.Wipe()
+	}
+}
+
+// complete returns the first task that no longer waits, for the same worker, and queues the others.
+func (r *run) complete(task uint32) (next uint32, found bool) {
+	p := r.program
+	for _, successor := range p.successors[p.tasks[task].Successors:p.tasks[task+1].Successors] {
+		switch {
+		case r.waiting[successor].Add(-1) != 0:
+		case found:
+			r.ready <- successor
+		default:
+			next, found = successor, true
+		}
+	}
+	if r.remaining.Add(-1) == 0 {
+		close(r.ready)
+	}
+	return next, found
+}
