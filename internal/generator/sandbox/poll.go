@@ -13,10 +13,13 @@ import (
 const (
 	// pollCode is none of circom's exception codes.
 	pollCode = 0
-	// fuel is the cost between two calls of the host. A byte of code costs 1.
-	fuel = 1 << 24
-	// callCost is the cost of a call. A function that costs less has no calls, and if it has no loops it needs no poll.
-	callCost = 1 << 12
+	// fuel is the cost between two calls of the host. A byte of code costs 1, and a call adds the cost of its function.
+	fuel = 1 << 26
+	// maxUnpolled is the cost from which a function starts with a poll. Its callers pay for a cheaper one. That takes in
+	// circom's field arithmetic, in which a poll at every entry would add up to half of the time.
+	maxUnpolled = 1 << 18
+	// maxRegion is the cost after which the remaining calls of a function or a loop have a poll each.
+	maxRegion = 1 << 30
 )
 
 // The encodings that the rewriter tells apart.
@@ -80,24 +83,44 @@ func fourBytes(n int) []byte {
 	return []byte{byte(n) | 0x80, byte(n>>7) | 0x80, byte(n>>14) | 0x80, byte(n >> 21)}
 }
 
-// code returns the code section with polls.
-func (w *rewriter) code(r *reader) []byte {
-	handler := slices.Index(w.imports, exceptionHandler)
+// poller adds polls to a module's functions, in order.
+type poller struct {
+	poll []byte
+	// costs has what a call of each function so far adds to its caller's cost. It is 0 if the function pays for itself.
+	costs []int
+}
+
+// addPolls returns the code section with polls. It takes the names of the imported functions.
+func addPolls(r *reader, imports []string) []byte {
+	handler := slices.Index(imports, exceptionHandler)
 	if handler < 0 {
 		r.failf("it does not import %s", exceptionHandler)
 	}
-	poll, functions := newPoll(handler), r.count()
+	p, functions := poller{newPoll(handler), make([]int, len(imports))}, r.count()
 	out := binary.AppendUvarint(nil, uint64(functions))
 	var body []byte
 	for ; functions > 0 && r.err == nil; functions-- {
 		function := &reader{rest: r.sized()}
-		body = appendFunction(body[:0], function, poll)
+		body = p.appendCode(appendLocals(body[:0], function), function)
 		if function.err != nil {
 			r.failf("%w", function.err)
 		}
 		out = appendSized(out, body)
 	}
 	return out
+}
+
+// appendLocals copies the declarations of a function's variables.
+func appendLocals(out []byte, r *reader) []byte {
+	start, locals := r.rest, 0
+	for range r.count() {
+		locals += r.number()
+		valueType(r)
+	}
+	if locals > maxLocals {
+		r.failf("a function has more than %d variables", maxLocals)
+	}
+	return append(out, start[:len(start)-len(r.rest)]...)
 }
 
 // region is a function or a loop, less the loops inside it.
@@ -107,50 +130,56 @@ type region struct {
 	depth int // How many blocks are open in it.
 }
 
-// appendFunction copies a function's body, and adds polls.
-func appendFunction(out []byte, r *reader, poll []byte) []byte {
-	start, locals := r.rest, 0
-	for range r.count() {
-		locals += r.number()
-		valueType(r)
-	}
-	if locals > maxLocals {
-		r.failf("a function has more than %d variables", maxLocals)
-	}
-	out = append(out, start[:len(start)-len(r.rest)]...)
-	entry, hasLoops := len(out), false
-	regions := []region{{poll: entry}}
-	out = append(out, poll...)
-
+// appendCode copies a function's instructions, and adds polls.
+func (p *poller) appendCode(out []byte, r *reader) []byte {
+	regions := []region{{poll: len(out)}}
+	out = append(out, p.poll...)
+	var ended region
 	for len(regions) > 0 && r.err == nil {
-		start = r.rest
+		start := r.rest
 		op := skipInstruction(r)
 		instruction := start[:len(start)-len(r.rest)]
+		current, cost := &regions[len(regions)-1], p.cost(op, instruction)
+		if current.cost += cost; current.cost > maxRegion && cost > len(instruction) {
+			out = append(out, p.poll...)
+			setCost(out[len(out)-len(p.poll):], cost)
+		}
 		out = append(out, instruction...)
-		current := &regions[len(regions)-1]
-		current.cost += len(instruction)
 		switch {
-		case op == opCall || op == opIndirect:
-			current.cost += callCost
 		case op == opBlock || op == opIf:
 			current.depth++
 		case op == opLoop:
-			regions, hasLoops = append(regions, region{poll: len(out)}), true
-			out = append(out, poll...)
+			regions = append(regions, region{poll: len(out)})
+			out = append(out, p.poll...)
 		case op == opEnd && current.depth > 0:
 			current.depth--
 		case op == opEnd:
-			setCost(out[current.poll:], current.cost)
-			regions = regions[:len(regions)-1]
-			if len(regions) == 0 && !hasLoops && current.cost < callCost {
-				out = slices.Delete(out, entry, entry+len(poll))
-			}
+			ended, regions = *current, regions[:len(regions)-1]
+			setCost(out[ended.poll:], ended.cost)
 		}
 	}
 	if len(r.rest) > 0 {
 		r.failf("a function has code after its end")
 	}
-	return out
+	if ended.cost >= maxUnpolled {
+		p.costs = append(p.costs, 0)
+		return out
+	}
+	p.costs = append(p.costs, ended.cost)
+	return slices.Delete(out, ended.poll, ended.poll+len(p.poll))
+}
+
+// cost is that of one instruction. Every recursion has a call of a function that is not known yet, and so has a poll.
+func (p *poller) cost(op byte, instruction []byte) int {
+	if op == opCall && len(instruction) > 1 {
+		if callee, _ := binary.Uvarint(instruction[1:]); callee < uint64(len(p.costs)) {
+			return len(instruction) + p.costs[callee]
+		}
+	}
+	if op == opCall || op == opIndirect || op == opMemGrow {
+		return maxUnpolled
+	}
+	return len(instruction)
 }
 
 // skipInstruction consumes an instruction and returns its opcode.

@@ -57,7 +57,7 @@ func (w *rewriter) rewrite(module []byte) ([]byte, error) {
 		}
 		section := &reader{rest: contents}
 		if id == codeSection {
-			contents = w.code(section)
+			contents = addPolls(section, w.imports)
 		} else {
 			for n := section.count(); n > 0 && section.err == nil; n-- {
 				w.check(id, section)
