@@ -13,7 +13,8 @@ const maxListed = 4
 func (t *Table) unknown(name string) string {
 	message := fmt.Sprintf("the circuit has no input signal %q", name)
 	for similar := range similarNames(name) {
-		if _, ok := t.byHash[Hash(similar)]; ok {
+		// An element of an array is no misspelling, and gets the hint below.
+		if _, ok := t.byHash[Hash(similar)]; ok && !strings.HasSuffix(name, "]") {
 			return fmt.Sprintf("%s: did you mean %q?", message, similar)
 		}
 	}
@@ -55,6 +56,7 @@ func (t *Table) missing(given []bool, names string) error {
 			s.Name = guesser.guess(s.Hash)
 		}
 		if s.Name != "" {
+			guesser.known = append(guesser.known, s.Name)
 			descriptions = append(descriptions, fmt.Sprintf("signal %q (%s)", s.Name, countOfValues(s.Size)))
 			continue
 		}

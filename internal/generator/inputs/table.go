@@ -14,7 +14,7 @@ import (
 var ErrInput = errors.New("invalid input")
 
 // MaxValues is the most input values that a circuit may have.
-const MaxValues = 1 << 25
+const MaxValues = 1 << 24
 
 // Signal is a name that input.json may use for a range of the inputs. Ranges can overlap: a bus has
 // one signal for the whole of it, and one for each field.

@@ -48,7 +48,11 @@ func instantiateHost(ctx context.Context, runtime wazero.Runtime) error {
 	for name, function := range hostFunctions {
 		builder.NewFunctionBuilder().WithGoFunction(api.GoFunc(func(ctx context.Context, arguments []uint64) {
 			r := ctx.Value(runKey{}).(*run)
-			if err := function.call(r, arguments); err != nil {
+			err := ctx.Err()
+			if err == nil {
+				err = function.call(r, arguments)
+			}
+			if err != nil {
 				// A panic is how a host function stops the module. wazero recovers from it.
 				r.stopped = err
 				panic(err)
@@ -59,11 +63,11 @@ func instantiateHost(ctx context.Context, runtime wazero.Runtime) error {
 	return err
 }
 
-// exception ends the run, unless it is a poll.
+// exception ends the run, unless it is a poll, which only needs the look at the context that every host function has.
 func (r *run) exception(arguments []uint64) error {
 	code := int(api.DecodeI32(arguments[0]))
 	if code == pollCode {
-		return r.ctx.Err()
+		return nil
 	}
 	if !r.module.printsMessages {
 		if err := r.appendError(nil); err != nil {

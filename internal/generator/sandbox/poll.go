@@ -18,6 +18,8 @@ const (
 	// maxUnpolled is the cost from which a function starts with a poll. Its callers pay for a cheaper one. That takes in
 	// circom's field arithmetic, in which a poll at every entry would add up to half of the time.
 	maxUnpolled = 1 << 18
+	// minLoop is added to the cost of a loop, so that even the shortest calls the host about every millisecond.
+	minLoop = 64
 	// maxRegion is the cost after which the remaining calls of a function or a loop have a poll each.
 	maxRegion = 1 << 30
 )
@@ -149,7 +151,7 @@ func (p *poller) appendCode(out []byte, r *reader) []byte {
 		case op == opBlock || op == opIf:
 			current.depth++
 		case op == opLoop:
-			regions = append(regions, region{poll: len(out)})
+			regions = append(regions, region{poll: len(out), cost: minLoop})
 			out = append(out, p.poll...)
 		case op == opEnd && current.depth > 0:
 			current.depth--

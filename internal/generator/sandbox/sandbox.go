@@ -200,6 +200,9 @@ func (r *run) sharedMemory() ([]byte, error) {
 
 // call returns the function's result, if it has one.
 func (r *run) call(f api.Function, arguments ...uint32) (uint32, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
 	// A nested call may use the same stack, since wazero has read the arguments by then and writes the result last.
 	for i, argument := range arguments {
 		r.stack[i] = uint64(argument)
