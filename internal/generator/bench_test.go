@@ -24,10 +24,10 @@ func BenchmarkGenerator(b *testing.B) {
 	}
 }
 
-func benchmark[F comparable](b *testing.B, _ *curve.Field[F], source, input []byte) {
+func benchmark[F comparable](b *testing.B, f *curve.Field[F], source, input []byte) {
 	shared := open(b, source)
-	wires := make([]F, shared.Wires())
-	calculate := func(b *testing.B, g *generator.Generator, o generator.Options) generator.Method {
+	wires := sliceOf(f, shared.Wires())
+	run := func(b *testing.B, g *generator.Generator, o generator.Options) generator.Method {
 		method, err := generator.Calculate(b.Context(), g, input, wires, o)
 		require.NoError(b, err)
 		return method
@@ -39,15 +39,15 @@ func benchmark[F comparable](b *testing.B, _ *curve.Field[F], source, input []by
 	})
 	b.Run("once", func(b *testing.B) {
 		for b.Loop() {
-			calculate(b, open(b, source), generator.Options{})
+			run(b, open(b, source), generator.Options{})
 		}
 	})
 	b.Run("wazero", func(b *testing.B) {
-		if calculate(b, shared, generator.Options{Log: io.Discard}).Compiled {
+		if run(b, shared, generator.Options{Log: io.Discard}).Compiled {
 			b.Skip("a graph does not run in wazero")
 		}
 		for b.Loop() {
-			calculate(b, shared, generator.Options{Log: io.Discard})
+			run(b, shared, generator.Options{Log: io.Discard})
 		}
 	})
 	b.Run("compile", func(b *testing.B) {
@@ -67,24 +67,10 @@ func benchmark[F comparable](b *testing.B, _ *curve.Field[F], source, input []by
 	})
 	b.Run("compiled", func(b *testing.B) {
 		require.NoError(b, shared.Compile(b.Context()))
-		method := calculate(b, shared, generator.Options{})
+		method := run(b, shared, generator.Options{})
 		require.True(b, method.Compiled, method.Reason)
 		for b.Loop() {
-			calculate(b, shared, generator.Options{})
+			run(b, shared, generator.Options{})
 		}
 	})
-}
-
-func read(t testing.TB, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return data
-}
-
-func open(t testing.TB, source []byte) *generator.Generator {
-	t.Helper()
-	g, err := generator.Open(source)
-	require.NoError(t, err)
-	return g
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/generator/field"
+	"github.com/gnitro/gnitro/internal/generator/program"
 	"github.com/gnitro/gnitro/internal/generator/sandbox"
 )
 
@@ -40,7 +41,29 @@ func Calculate[F comparable](ctx context.Context, g *Generator, inputJSON []byte
 }
 
 func (g *Generator) calculate(ctx context.Context, values, wires []field.Element, o Options) (Method, error) {
-	return g.Method(), g.runSandbox(ctx, values, wires, o.Log)
+	if g.graph != nil {
+		if err := g.Compile(ctx); err != nil {
+			return Method{}, err
+		}
+	}
+	method := g.Method()
+	if o.Log != nil && g.graph == nil {
+		method = Method{Reason: "the circuit's log is asked for"}
+	}
+	if method.Compiled {
+		p, _ := g.program.peek()
+		err := p.Run(ctx, values, wires, o.Workers)
+		var failure *program.Failure
+		switch {
+		case errors.Is(err, program.ErrUndecided) && g.graph == nil:
+			method = Method{Reason: err.Error()}
+		case errors.As(err, &failure):
+			return method, exceptionError(failure.Code, failure.Message)
+		default:
+			return method, err
+		}
+	}
+	return method, g.runSandbox(ctx, values, wires, o.Log)
 }
 
 func (g *Generator) runSandbox(ctx context.Context, values, wires []field.Element, log io.Writer) error {

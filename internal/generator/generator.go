@@ -4,13 +4,14 @@ package generator
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/generator/field"
+	"github.com/gnitro/gnitro/internal/generator/graph"
 	"github.com/gnitro/gnitro/internal/generator/inputs"
+	"github.com/gnitro/gnitro/internal/generator/program"
 	"github.com/gnitro/gnitro/internal/generator/sandbox"
 	"github.com/gnitro/gnitro/internal/generator/wasm"
 )
@@ -21,7 +22,11 @@ type Generator struct {
 	field  *field.Field
 	wires  int
 	inputs *inputs.Table
+	// One of module and graph is set.
+	module *wasm.Module
+	graph  *graph.Graph
 
+	program *lazy[program.Program]
 	sandbox *lazy[sandbox.Module]
 }
 
@@ -43,16 +48,39 @@ func (m Method) String() string {
 
 // Recognize reports whether a file that begins with these bytes is a .wasm or a graph. Sixteen are enough.
 func Recognize(head []byte) bool {
-	return bytes.HasPrefix(head, []byte(wasm.Magic[:4])) || bytes.HasPrefix(head, []byte("wtns.graph."))
+	return bytes.HasPrefix(head, []byte(wasm.Magic[:4])) || bytes.HasPrefix(head, []byte(graph.Magic))
 }
 
 // Open reads what a generator says of itself, and compiles nothing. It keeps data.
 func Open(data []byte) (*Generator, error) {
-	g := &Generator{source: data, sandbox: newLazy[sandbox.Module]()}
-	if err := g.openWasm(); err != nil {
+	g := &Generator{source: data, program: newLazy[program.Program](), sandbox: newLazy[sandbox.Module]()}
+	var err error
+	switch {
+	case bytes.HasPrefix(data, []byte(graph.Magic)):
+		err = g.openGraph()
+	case Recognize(data):
+		err = g.openWasm()
+	default:
+		err = errors.New("it is not a witness generator: expected circom's .wasm, or a graph of circom-witnesscalc in version 001 or 002")
+	}
+	if err != nil {
 		return nil, err
 	}
 	return g, nil
+}
+
+func (g *Generator) openGraph() (err error) {
+	if g.graph, err = graph.Parse(g.source); err != nil {
+		return err
+	}
+	if g.field, err = fieldOf(g.graph.Prime); err != nil {
+		return err
+	}
+	g.wires = g.graph.Wires()
+	if g.inputs, err = inputs.NewTable(g.field, g.graph.Signals, g.graph.InputCount); err != nil {
+		return fmt.Errorf("the witness graph cannot be used: %w", err)
+	}
+	return nil
 }
 
 func (g *Generator) openWasm() error {
@@ -69,14 +97,33 @@ func (g *Generator) openWasm() error {
 	for i, s := range module.Inputs {
 		signals[i] = inputs.Signal{Hash: s.Hash, Offset: s.Offset, Size: s.Size}
 	}
-	g.wires = module.Wires
-	g.inputs, err = inputs.NewTable(g.field, signals, module.InputCount)
-	return err
+	g.module, g.wires = module, module.Wires
+	if g.inputs, err = inputs.NewTable(g.field, signals, module.InputCount); err != nil {
+		return fmt.Errorf("the .wasm cannot be used: %w", err)
+	}
+	return nil
 }
 
 // Load is Open with the result of Compiled, which it keeps too. Both must be aligned to 8 bytes. If compiled is nil
 // or of another version, the generator is as Open leaves it.
-func Load(source, _ []byte) (*Generator, error) { return Open(source) }
+func Load(source, compiled []byte) (*Generator, error) {
+	g, err := Open(source)
+	if err != nil || len(compiled) == 0 {
+		return g, err
+	}
+	p, err := program.Decode(g.field, compiled)
+	switch {
+	case errors.Is(err, program.ErrVersion):
+	case err != nil:
+		return nil, fmt.Errorf("the compiled witness generator is damaged: %w", err)
+	case p.Wires() != g.wires || p.Inputs() != g.inputs.Count():
+		return nil, fmt.Errorf("the compiled witness generator has %d inputs and %d wires, and its source has %d and %d",
+			p.Inputs(), p.Wires(), g.inputs.Count(), g.wires)
+	default:
+		g.program.set(p, nil)
+	}
+	return g, nil
+}
 
 // Curve returns the curve whose scalars the wires are.
 func (g *Generator) Curve() *curve.Info { return g.field.Curve }
@@ -86,24 +133,3 @@ func (g *Generator) Wires() int { return g.wires }
 
 // Source returns the .wasm or the graph.
 func (g *Generator) Source() []byte { return g.source }
-
-// Compile prepares for many witnesses. It fails only for a damaged file, or if it is cancelled, after which it
-// can be called again. A .wasm that cannot be compiled is made ready for wazero, and Method says why.
-func (g *Generator) Compile(ctx context.Context) error {
-	_, err := g.sandbox.get(ctx, g.newSandbox)
-	return err
-}
-
-func (g *Generator) newSandbox(ctx context.Context) (*sandbox.Module, error) {
-	module, err := sandbox.Compile(ctx, g.source)
-	if err != nil {
-		return nil, fmt.Errorf("the .wasm is damaged or cannot be run: %w", err)
-	}
-	return module, nil
-}
-
-// Compiled returns what Load takes, or nil if there is no compiled program.
-func (g *Generator) Compiled() []byte { return nil }
-
-// Method says how the next witness would be calculated, with no log.
-func (g *Generator) Method() Method { return Method{Reason: "there is no compiler"} }

@@ -27,6 +27,9 @@ func (l *lazy[T]) peek() (*T, error) {
 	return nil, nil
 }
 
+func (l *lazy[T]) set(value *T, err error) { l.result.Store(&result[T]{value, err}) }
+
+// get returns the value or its error, and calls create if it is the first to need them.
 func (l *lazy[T]) get(ctx context.Context, create func(context.Context) (*T, error)) (*T, error) {
 	if l.result.Load() != nil {
 		return l.peek()
@@ -42,7 +45,7 @@ func (l *lazy[T]) get(ctx context.Context, create func(context.Context) (*T, err
 		if err != nil && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		l.result.Store(&result[T]{value, err})
+		l.set(value, err)
 	}
 	return l.peek()
 }

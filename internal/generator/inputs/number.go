@@ -125,6 +125,10 @@ func (m *modulus) reduce(z *field.Element, value *big.Int) {
 
 // fromDecimal reads the usual value, of up to 77 digits and nothing else, with no allocation. It reports whether text is one.
 func (m *modulus) fromDecimal(z *field.Element, text []byte) bool {
+	if len(text) == 1 && isDigit(text[0]) { // Many circuits take thousands of bits.
+		*z = field.Element{uint64(text[0] - '0')}
+		return true
+	}
 	if len(text) > elementDigits {
 		return false
 	}
@@ -132,12 +136,9 @@ func (m *modulus) fromDecimal(z *field.Element, text []byte) bool {
 	for len(text) > 0 {
 		chunk := text[:min(len(text), limbDigits)]
 		text = text[len(chunk):]
-		carry, scale := uint64(0), uint64(1)
-		for _, c := range chunk {
-			if !isDigit(c) {
-				return false
-			}
-			carry, scale = carry*10+uint64(c-'0'), scale*10
+		carry, scale, ok := parseLimb(chunk)
+		if !ok {
+			return false
 		}
 		for i := range value {
 			high, low := bits.Mul64(value[i], scale)
@@ -153,4 +154,16 @@ func (m *modulus) fromDecimal(z *field.Element, text []byte) bool {
 		}
 	}
 	return true
+}
+
+// parseLimb returns the value of up to 19 digits, and 10 to the power of their number.
+func parseLimb(digits []byte) (value, scale uint64, ok bool) {
+	scale = 1
+	for _, c := range digits {
+		if !isDigit(c) {
+			return 0, 0, false
+		}
+		value, scale = value*10+uint64(c-'0'), scale*10
+	}
+	return value, scale, true
 }

@@ -48,17 +48,17 @@ func (s *scanner) more(closing byte) (bool, error) {
 
 // quoted consumes a string, whose opening quote is next, and returns its contents.
 func (s *scanner) quoted() ([]byte, error) {
-	start, escaped := s.at, false
-	for end := start + 1; end < len(s.text) && s.text[end] >= ' '; end++ {
-		switch s.text[end] {
+	text, start, escaped := s.text, s.at, false
+	for end := start + 1; end < len(text) && text[end] >= ' '; end++ {
+		switch text[end] {
 		case '\\':
 			escaped = true
 			end++
 		case '"':
-			contents := s.text[start+1 : end]
+			contents := text[start+1 : end]
 			if escaped {
 				var unescaped string
-				if json.Unmarshal(s.text[start:end+1], &unescaped) != nil {
+				if json.Unmarshal(text[start:end+1], &unescaped) != nil {
 					return nil, s.errorf("this string has an invalid escape")
 				}
 				contents = []byte(unescaped)

@@ -56,6 +56,9 @@ func NewTable(f *field.Field, signals []Signal, count int) (*Table, error) {
 	return t, nil
 }
 
+// Count is the number of input values.
+func (t *Table) Count() int { return t.count }
+
 // Outermost returns the signals that have values and are not part of another, in order.
 func (t *Table) Outermost() (signals []Signal) {
 	end := 0
