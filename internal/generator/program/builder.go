@@ -85,8 +85,8 @@ func NewBuilder(f *field.Field, inputs int) *Builder {
 	return b
 }
 
-// Len is the number of nodes.
-func (b *Builder) Len() int { return int(b.count) }
+// Operations counts the nodes other than constants.
+func (b *Builder) Operations() int { return int(b.count) - len(b.constants) }
 
 func (b *Builder) node(v Value) *node { return &b.pages[v/pageSize][v%pageSize] }
 
@@ -148,7 +148,8 @@ func (b *Builder) Known(v Value) (x field.Element, isConstant bool) {
 	return x, false
 }
 
-func (b *Builder) isConstant(v Value) bool { return v.IsSmall() || b.node(v).kind == kindConstant }
+// IsConstant reports whether v is the same for all inputs.
+func (b *Builder) IsConstant(v Value) bool { return v.IsSmall() || b.node(v).kind == kindConstant }
 
 // Recent results are remembered. That finds common subexpressions, and saves folding a loop's constants again.
 const (

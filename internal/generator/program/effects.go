@@ -71,4 +71,4 @@ func (b *Builder) Effects() int { return len(b.roots) }
 func (b *Builder) DropEffects(n int) { b.roots = b.roots[:n] }
 
 // Size counts nodes, and the operands of calls at their share of a node's memory.
-func (b *Builder) Size() int { return b.Len() + b.operands/4 }
+func (b *Builder) Size() int { return int(b.count) + b.operands/4 }

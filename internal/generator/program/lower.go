@@ -84,7 +84,7 @@ func (l *lowering) setWire(wire uint32, v Value) {
 
 // as returns the step that has a value in the given form. Only a word can be had as a word.
 func (l *lowering) as(f form, v Value) stepID {
-	if v == Undefined || l.isConstant(v) {
+	if v == Undefined || l.IsConstant(v) {
 		return l.literal(f, v)
 	}
 	held := &l.held[v]
@@ -128,7 +128,7 @@ func (l *lowering) literal(f form, v Value) stepID {
 
 // commonForm is for an operation that works on elements and on integers alike. It needs the fewest conversions.
 func (l *lowering) commonForm(x, y Value) form {
-	isCheap := func(f form, v Value) bool { return l.isConstant(v) || l.held[v][f] != 0 || l.held[v][asWord] != 0 }
+	isCheap := func(f form, v Value) bool { return l.IsConstant(v) || l.held[v][f] != 0 || l.held[v][asWord] != 0 }
 	if isCheap(asInteger, x) && isCheap(asInteger, y) && (!isCheap(asElement, x) || !isCheap(asElement, y)) {
 		return asInteger
 	}

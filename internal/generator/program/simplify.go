@@ -144,7 +144,7 @@ func (b *Builder) bits(x Value, offset, width int) Value {
 }
 
 func (b *Builder) inverse(x Value) Value {
-	if b.isConstant(x) {
+	if b.IsConstant(x) {
 		return b.Apply(field.Div, One, x)
 	} else if i := b.interval(x); i.low >= -1 && i.high <= 1 {
 		return x

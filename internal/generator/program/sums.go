@@ -11,7 +11,7 @@ func (l *lowering) sum(root *node) stepID {
 	for l.split(One, root); len(l.pending) > 0; {
 		next := l.pending[len(l.pending)-1]
 		l.pending = l.pending[:len(l.pending)-1]
-		if l.isConstant(next.value) || l.uses[next.value] != inSum {
+		if l.IsConstant(next.value) || l.uses[next.value] != inSum {
 			l.terms = append(l.terms, next)
 		} else {
 			l.split(next.coefficient, l.node(next.value))

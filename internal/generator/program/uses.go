@@ -24,7 +24,7 @@ var errUndefined = errors.New("a signal or an assert depends on a variable that 
 
 // isLinear reports whether a node is a sum, a difference, or a product with a constant.
 func (b *Builder) isLinear(n *node) bool {
-	return n.kind == field.Add || n.kind == field.Sub || n.kind == field.Mul && b.isConstant(n.y)
+	return n.kind == field.Add || n.kind == field.Sub || n.kind == field.Mul && b.IsConstant(n.y)
 }
 
 // operandsOf returns all but a call's frame.
