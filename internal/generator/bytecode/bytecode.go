@@ -13,6 +13,18 @@ type Operand struct {
 	Offset   int32
 }
 
+// Frame has a function's registers. They are wide for the hashes of the inputs' names.
+type Frame [Registers]uint64
+
+// Value leaves the high half of a register as it is.
+func (f *Frame) Value(o Operand) uint64 {
+	r := f[uint8(o.Register)]
+	return r&^(1<<32-1) | uint64(uint32(r)+uint32(o.Offset))
+}
+
+// Set writes to an operand's register.
+func (f *Frame) Set(o Operand, value uint64) { f[uint8(o.Register)] = value }
+
 // Instruction has no padding, so that a list of them can be stored as it lies in memory.
 type Instruction struct {
 	Op      Op
@@ -52,6 +64,7 @@ const (
 	PrintError    // The host appends the message buffer to its error.
 	Raise         // The host ends the run with the code A.
 	Trap
+	Enter // Linked code starts with it. The function has X parameters, and Variant locals.
 )
 
 const (

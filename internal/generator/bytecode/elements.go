@@ -7,7 +7,7 @@ import (
 
 // runElements runs instructions on elements, and returns the position of the first that is of another kind. This
 // loop has most of a call's time, and most of its operands are counters, so it handles small numbers itself.
-func (p *Interpreter) runElements(r *registers, pc int) (int, error) {
+func (p *Interpreter) runElements(r *Frame, pc int) (int, error) {
 	code, memory := p.image.Code, p.memory
 	for {
 		in := &code[pc]
@@ -55,8 +55,8 @@ func (p *Interpreter) runElements(r *registers, pc int) (int, error) {
 					return pc, ErrUndefined
 				}
 			}
-			value := index*uint32(in.X) + r.value(in.B)
-			if r[uint8(in.D.Register)] = value; value < p.bottom && in.Variant == IsAddress {
+			value := index*uint32(in.X) + r.low(in.B)
+			if r.Set(in.D, uint64(value)); value < p.bottom && in.Variant == IsAddress {
 				return pc, ErrUndefined
 			}
 		case JumpIfFalse, JumpIfTrue:
@@ -110,10 +110,10 @@ func (p *Interpreter) apply(op field.Op, z, x, y *field.Element) (ok bool) {
 }
 
 // copyMany runs a Fill or a CopyRange.
-func (p *Interpreter) copyMany(r *registers, in *Instruction) error {
+func (p *Interpreter) copyMany(r *Frame, in *Instruction) error {
 	to, from, count := r.position(in.D), r.position(in.A), uint32(in.X)
 	if in.Op == CopyRange {
-		count = r.value(in.B)
+		count = r.low(in.B)
 	}
 	if err := p.reach(uint64(max(to, from)) + uint64(count)); err != nil {
 		return err
@@ -135,8 +135,8 @@ func (p *Interpreter) copyMany(r *registers, in *Instruction) error {
 	default:
 		copy(target, source)
 	}
-	r[uint8(in.D.Register)] += count * wasm.ElementSize
-	r[uint8(in.A.Register)] += count * wasm.ElementSize
+	r[uint8(in.D.Register)] += uint64(count) * wasm.ElementSize
+	r[uint8(in.A.Register)] += uint64(count) * wasm.ElementSize
 	r[uint8(in.B.Register)] = 0
 	return nil
 }

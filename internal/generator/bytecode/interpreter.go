@@ -41,7 +41,11 @@ const (
 type Interpreter struct {
 	field *field.Field
 	image *Image
+	whole *wholeRun // Nil for the pure functions of a program.
 
+	base             uint32 // The address of memory's first element.
+	limit            uint64 // On the number of elements.
+	frames           []*Frame
 	memory           []field.Element
 	used             int    // How much of memory's capacity any call has used.
 	bottom, stack    uint32 // Addresses.
@@ -52,24 +56,24 @@ type Interpreter struct {
 
 // NewInterpreter returns one for a single goroutine.
 func NewInterpreter(f *field.Field, image *Image) *Interpreter {
-	return &Interpreter{field: f, image: image, memory: slices.Clone(image.Constants)}
+	return &Interpreter{field: f, image: image, base: memoryBase, limit: maxElements, memory: slices.Clone(image.Constants)}
 }
 
-// Frame returns n elements for the caller to fill: the old contents of the result, and then the arguments.
-func (p *Interpreter) Frame(n int) []field.Element {
+// Arguments returns n elements for the caller to fill: the old contents of the result, and then the arguments.
+func (p *Interpreter) Arguments(n int) []field.Element {
 	first := len(p.image.Constants)
 	p.memory = p.memory[:first]
 	p.grow(first + n + 1)
 	return p.memory[first : first+n]
 }
 
-// Call runs a function on the last Frame, and returns its result. It asks stopped from time to time.
+// Call runs a function on the last Arguments, and returns its result. It asks stopped from time to time.
 func (p *Interpreter) Call(entry, results int, stopped func() bool) ([]field.Element, error) {
 	first := len(p.image.Constants)
 	result := uint32(memoryBase + first*wasm.ElementSize)
 	p.bottom = result + uint32(results*wasm.ElementSize)
 	p.stack, p.depth, p.untilPoll, p.polls, p.stopped = p.bottom, 0, jumpsPerPoll, 0, stopped
-	_, err := p.run(entry, result, uint32(results))
+	_, err := p.call(entry, uint64(result), uint64(results), 0)
 	return p.memory[first : first+results], err
 }
 
@@ -89,16 +93,17 @@ func (p *Interpreter) grow(n int) {
 
 // reach makes memory hold the given position, if that is within the limit.
 func (p *Interpreter) reach(position uint64) error {
-	if position >= maxElements {
+	if position >= p.limit {
 		return ErrUndefined
+	} else if position >= uint64(len(p.memory)) {
+		p.grow(int(position) + 1)
 	}
-	p.grow(int(position) + 1)
 	return nil
 }
 
 func (p *Interpreter) poll() error {
 	p.untilPoll = jumpsPerPoll
-	if p.polls++; p.polls > maxPolls {
+	if p.polls++; p.polls > maxPolls && p.whole == nil {
 		return ErrLimit
 	} else if p.stopped() {
 		return ErrStopped
@@ -106,47 +111,58 @@ func (p *Interpreter) poll() error {
 	return nil
 }
 
-type registers [Registers]uint32
-
-func (r *registers) value(o Operand) uint32 { return r[uint8(o.Register)] + uint32(o.Offset) }
+func (f *Frame) low(o Operand) uint32 { return uint32(f[uint8(o.Register)]) + uint32(o.Offset) }
 
 // position divides an operand's address by 40, the size of an element. It multiplies by the inverse of 5 and
 // rotates, so an address between two elements gives a position beyond any memory.
-func (r *registers) position(o Operand) uint32 { return bits.RotateLeft32(r.value(o)*0xcccccccd, -3) }
+func (f *Frame) position(o Operand) uint32 { return bits.RotateLeft32(f.low(o)*0xcccccccd, -3) }
 
-func (p *Interpreter) run(pc int, first, second uint32) (result uint32, err error) {
-	r := registers{1: first, 2: second}
-	code := p.image.Code
-	for {
+func (p *Interpreter) call(entry int, first, second, third uint64) (uint64, error) {
+	if p.depth == maxDepth {
+		return 0, ErrLimit
+	} else if err := p.count(); err != nil {
+		return 0, err
+	} else if p.depth == len(p.frames) {
+		p.frames = append(p.frames, new(Frame))
+	}
+	r, enter := p.frames[p.depth], &p.image.Code[entry]
+	r[1], r[2], r[3] = first, second, third
+	clear(r[1+enter.X : 1+enter.Variant])
+	p.depth++
+	result, err := p.run(r, entry+1)
+	p.depth--
+	return result, err
+}
+
+func (p *Interpreter) run(r *Frame, pc int) (result uint64, err error) {
+	for code := p.image.Code; err == nil; {
 		in := &code[pc]
-		pc++
 		if in.Op < Nop {
-			if pc, err = p.runElements(&r, pc-1); err != nil {
-				return 0, err
-			}
+			pc, err = p.runElements(r, pc)
 			continue
 		}
-		a, d := r.value(in.A), &r[uint8(in.D.Register)]
-		switch in.Op {
+		pc++
+		switch a := r.Value(in.A); in.Op {
 		case Nop:
 		case Move:
-			*d = a
+			r.Set(in.D, a)
 		case MulAdd:
-			if *d = a*uint32(in.X) + r.value(in.B); in.Variant == IsAddress && *d < p.bottom {
+			value := uint32(a)*uint32(in.X) + r.low(in.B)
+			if r.Set(in.D, uint64(value)); in.Variant == IsAddress && value < p.bottom {
 				return 0, ErrUndefined
 			}
 		case Integer:
-			value, ok := in.Compute(uint64(a), uint64(r.value(in.B)))
-			if *d = uint32(value); !ok {
+			value, ok := in.Compute(a, r.Value(in.B))
+			if r.Set(in.D, value); !ok {
 				return 0, ErrFailed
 			}
 		case GetStack:
-			*d = p.stack
+			r.Set(in.D, uint64(p.stack))
 		case SetStack:
-			p.stack = a
+			p.stack = uint32(a)
 		case Reserve:
-			*d, p.stack = p.stack, p.stack+a
-			if p.reach(uint64(p.stack-memoryBase)/wasm.ElementSize) != nil {
+			r.Set(in.D, uint64(p.stack))
+			if p.stack += uint32(a); p.reach(uint64(p.stack-p.base)/wasm.ElementSize) != nil {
 				return 0, ErrLimit
 			}
 		case Jump, JumpIfZero, JumpIfNonZero:
@@ -155,16 +171,18 @@ func (p *Interpreter) run(pc int, first, second uint32) (result uint32, err erro
 			}
 			err = p.count()
 		case Call:
-			*d, err = p.call(int(in.X), a, r.value(in.B))
+			result, err = p.call(int(in.X), a, r.Value(in.B), 0)
+			r.Set(in.D, result)
 		case Return:
 			return a, nil
 		default:
-			return 0, ErrFailed
-		}
-		if err != nil {
-			return 0, err
+			if p.whole == nil {
+				return 0, ErrFailed
+			}
+			err = p.whole.execute(r, in)
 		}
 	}
+	return 0, err
 }
 
 func (p *Interpreter) count() error {
@@ -172,15 +190,4 @@ func (p *Interpreter) count() error {
 		return nil
 	}
 	return p.poll()
-}
-
-func (p *Interpreter) call(entry int, first, second uint32) (uint32, error) {
-	if p.depth++; p.depth > maxDepth {
-		return 0, ErrLimit
-	} else if err := p.count(); err != nil {
-		return 0, err
-	}
-	result, err := p.run(entry, first, second)
-	p.depth--
-	return result, err
 }

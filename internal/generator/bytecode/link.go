@@ -20,14 +20,19 @@ type Linker struct {
 	module    *Module
 	entries   map[uint32]int32 // By function.
 	constants map[int32]int32  // By address in the module.
+
+	// For a whole module, memory starts with the signals, and the constants follow them.
+	whole         bool
+	base          uint32 // The address of memory's first element.
+	firstConstant int
 }
 
 // NewLinker starts with an empty Image.
 func NewLinker(m *Module) *Linker {
-	return &Linker{module: m, entries: map[uint32]int32{}, constants: map[int32]int32{}}
+	return &Linker{module: m, entries: map[uint32]int32{}, constants: map[int32]int32{}, base: memoryBase}
 }
 
-// Add links a pure function and all that it calls, and returns where its code starts.
+// Add links a function and all that it calls, and returns where its code starts.
 func (l *Linker) Add(function uint32) (entry int32, err error) {
 	next := len(l.Code)
 	if entry, err = l.place(function); err != nil {
@@ -54,9 +59,10 @@ func (l *Linker) place(function uint32) (int32, error) {
 	}
 	entry := int32(len(l.Code))
 	l.entries[function] = entry
+	l.Code = append(l.Code, Instruction{Op: Enter, X: int32(f.Parameters), Variant: uint16(f.Locals)})
 	for _, in := range f.Code {
 		if slices.Contains([]Op{Jump, JumpIfZero, JumpIfNonZero, JumpIfFalse, JumpIfTrue}, in.Op) {
-			in.X += entry
+			in.X += entry + 1
 			in.B = Operand{}
 		}
 		l.Code = append(l.Code, in)
@@ -64,7 +70,6 @@ func (l *Linker) place(function uint32) (int32, error) {
 	return entry, nil
 }
 
-// link drops what only builds a message: a call of a helper with no result, and a store to a fixed address.
 func (l *Linker) link(in Instruction) (Instruction, error) {
 	var err error
 	switch in.Op {
@@ -74,25 +79,31 @@ func (l *Linker) link(in Instruction) (Instruction, error) {
 		err = errors.Join(l.relocate(&in.D), l.relocate(&in.A))
 	case Index, JumpIfFalse, JumpIfTrue:
 		err = l.relocate(&in.A)
-	case Call:
-		callee, err := l.module.Function(uint32(in.X))
-		if err != nil {
-			return in, err
-		} else if callee.IsPure() {
+	case Call, CallIndirect, Load, Store:
+		if !l.whole {
+			err = l.keepPure(&in)
+		}
+		if err == nil && in.Op == Call {
 			in.X, err = l.place(uint32(in.X))
-			return in, err
-		} else if callee.HasFrame || l.module.Functions[in.X].Results > 0 {
-			return in, errImpure
 		}
-		in.Op = Nop
-	case Store:
-		if in.Op = Nop; in.A.Register != 0 {
-			return in, errImpure
-		}
-	case Load, CallIndirect:
-		return in, errImpure
 	}
 	return in, err
+}
+
+// keepPure drops what only builds a message: a call of a helper with no result, and a store to a fixed address.
+func (l *Linker) keepPure(in *Instruction) error {
+	if in.Op == Call {
+		callee, err := l.module.Function(uint32(in.X))
+		if err != nil || callee.IsPure() {
+			return err
+		} else if callee.HasFrame || l.module.Functions[in.X].Results > 0 {
+			return errImpure
+		}
+	} else if in.Op != Store || in.A.Register != 0 {
+		return errImpure
+	}
+	in.Op = Nop
+	return nil
 }
 
 var errImpure = errors.New("a function reaches beyond its arguments")
@@ -100,17 +111,15 @@ var errImpure = errors.New("a function reaches beyond its arguments")
 // relocate turns an element's address into its distance from the start of an Interpreter's memory.
 func (l *Linker) relocate(o *Operand) error {
 	if o.Register != 0 {
-		o.Offset = int32(uint32(o.Offset) - memoryBase)
+		o.Offset = int32(uint32(o.Offset) - l.base)
 		return nil
 	}
 	if _, found := l.constants[o.Offset]; !found {
-		var data [wasm.ElementSize]byte
-		l.module.Read(data[:], uint32(o.Offset))
-		value, ok := l.module.Element(data[:])
+		value, ok := l.module.ElementAt(uint64(uint32(o.Offset)))
 		if !ok {
-			return errors.New("a constant is not below the prime")
+			return errors.New("a constant is outside memory, or not below the prime")
 		}
-		l.constants[o.Offset] = int32(len(l.Constants) * wasm.ElementSize)
+		l.constants[o.Offset] = int32((l.firstConstant + len(l.Constants)) * wasm.ElementSize)
 		l.Constants = append(l.Constants, value)
 	}
 	o.Offset = l.constants[o.Offset]

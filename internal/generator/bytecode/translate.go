@@ -8,37 +8,6 @@ import (
 	"github.com/gnitro/gnitro/internal/generator/wasm"
 )
 
-// Module translates a generator's functions as they are needed.
-type Module struct {
-	*wasm.Module
-	*wasm.Library
-	translated []*Function
-}
-
-// Open refuses a generator whose field library is not circom's.
-func Open(m *wasm.Module) (*Module, error) {
-	library, err := m.Library()
-	if err != nil {
-		return nil, err
-	}
-	return &Module{Module: m, Library: library, translated: make([]*Function, len(m.Functions))}, nil
-}
-
-// Function returns a function that the module defines outside its library.
-func (m *Module) Function(index uint32) (*Function, error) {
-	if int64(index) >= int64(len(m.Functions)) {
-		return nil, fmt.Errorf("it has no function %d", index)
-	}
-	if m.translated[index] == nil {
-		f, err := m.translate(index)
-		if err != nil {
-			return nil, fmt.Errorf("in function %d, %w", index, err)
-		}
-		m.translated[index] = f
-	}
-	return m.translated[index], nil
-}
-
 // translator keeps its first error.
 type translator struct {
 	Function

@@ -3,6 +3,8 @@ package program
 import (
 	"errors"
 	"fmt"
+
+	"github.com/gnitro/gnitro/internal/generator/bytecode"
 )
 
 // ErrUndecided is wrapped by the error for inputs that a program leaves to the .wasm itself.
@@ -10,15 +12,10 @@ var ErrUndecided = errors.New("the compiled generator cannot decide")
 
 // Failure is an exception of the .wasm, with the text that it would have printed. With code 0, the
 // message is the reason for ErrUndecided.
-type Failure struct {
-	Code    int
-	Message string
-}
+type Failure = bytecode.Exception
 
-func (f *Failure) Error() string { return fmt.Sprintf("exception %d: %s", f.Code, f.Message) }
-
-// err is what Run returns.
-func (f Failure) err() error {
+// errorOf is what Run returns for a failure.
+func errorOf(f Failure) error {
 	if f.Code == 0 {
 		return fmt.Errorf("%w: %s", ErrUndecided, f.Message)
 	}

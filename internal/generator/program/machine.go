@@ -101,7 +101,7 @@ func (m *machine) execute(code []uint32) {
 			code = code[4:]
 		case check:
 			if words[code[2]] == 0 {
-				m.fail(a, m.program.failures[to].err)
+				m.fail(a, m.program.failures[to])
 			}
 			code = code[3:]
 		default:
@@ -220,13 +220,13 @@ func (m *machine) call(site callSite, operands []uint32) {
 	if m.interpreter == nil {
 		m.interpreter = bytecode.NewInterpreter(m.field, &m.program.image)
 	}
-	frame := m.interpreter.Frame(len(operands) - 1)
+	frame := m.interpreter.Arguments(len(operands) - 1)
 	for i, slot := range operands[1:] {
 		frame[i] = *m.wide(slot)
 	}
 	returned, err := m.interpreter.Call(int(site.Entry), int(site.Results), isMoot)
 	if err != nil {
-		m.fail(site.Rank, Failure{Message: err.Error()}.err)
+		m.fail(site.Rank, Failure{Message: err.Error()})
 		return
 	}
 	m.returned = returned
@@ -237,7 +237,7 @@ func (m *machine) takeResult(z *field.Element, position uint32) {
 		return
 	}
 	if x := &m.returned[position]; bytecode.IsUndefined(x) {
-		m.fail(m.rank, Failure{Message: bytecode.ErrUndefined.Error()}.err)
+		m.fail(m.rank, Failure{Message: bytecode.ErrUndefined.Error()})
 	} else {
 		*z = *x
 	}

@@ -1,7 +1,6 @@
 package program
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -20,6 +19,12 @@ type workspace struct {
 	spare []field.Element
 }
 
+// The ranks of checks and calls lie between these.
+const (
+	damagedCode = 0
+	noFailure   = math.MaxUint32
+)
+
 // run is one computation of a witness. After a failure it goes on, since one of a lower rank may yet come.
 type run struct {
 	ctx     context.Context
@@ -31,7 +36,7 @@ type run struct {
 
 	mutex      sync.Mutex
 	failedRank atomic.Uint32
-	failure    func() error
+	failure    Failure
 }
 
 // Run takes plain integers below p, and fills the wires in Montgomery form. With no number of workers it uses all
@@ -59,10 +64,13 @@ func (p *Program) Run(ctx context.Context, inputs, wires []field.Element, worker
 	}
 	work()
 	others.Wait()
-	if r.failure == nil {
+	switch rank := r.failedRank.Load(); {
+	case ctx.Err() != nil, rank == noFailure:
 		return ctx.Err()
+	case rank == damagedCode:
+		return fmt.Errorf("%w: it %s", errDamaged, r.failure.Message)
 	}
-	return cmp.Or(ctx.Err(), r.failure())
+	return errorOf(r.failure)
 }
 
 func (p *Program) workspace() *workspace {
@@ -86,7 +94,7 @@ func (p *Program) release(w *workspace) {
 func (p *Program) newRun(ctx context.Context) *run {
 	tasks := len(p.tasks) - 1
 	r := &run{ctx: ctx, program: p, waiting: make([]atomic.Int32, tasks), ready: make(chan uint32, tasks)}
-	r.failedRank.Store(math.MaxUint32)
+	r.failedRank.Store(noFailure)
 	r.remaining.Store(int64(tasks))
 	for _, task := range p.successors {
 		r.waiting[task].Add(1)
@@ -103,7 +111,10 @@ func (p *Program) newRun(ctx context.Context) *run {
 }
 
 // fail keeps the failure with the lowest rank.
-func (r *run) fail(rank uint32, failure func() error) {
+func (r *run) fail(rank uint32, failure Failure) {
+	if rank >= r.failedRank.Load() {
+		return
+	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if rank < r.failedRank.Load() {
@@ -120,7 +131,7 @@ func (m *machine) work() {
 	p := m.program
 	for task := range m.ready {
 		for more := true; more; task, more = m.complete(task) {
-			if m.isMoot(1) {
+			if m.isMoot(damagedCode + 1) {
 				continue
 			}
 			// Every slot is checked as it is used, so the code of a damaged file can only panic.
@@ -129,7 +140,7 @@ func (m *machine) work() {
 				return nil
 			})
 			if err != nil {
-				m.fail(0, func() error { return fmt.Errorf("the compiled generator is damaged: it %w", err) })
+				m.fail(damagedCode, Failure{Message: err.Error()})
 			}
 		}
 	}

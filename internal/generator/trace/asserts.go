@@ -1,19 +1,17 @@
 package trace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
+	"github.com/gnitro/gnitro/internal/generator/bytecode"
 	"github.com/gnitro/gnitro/internal/generator/field"
 	"github.com/gnitro/gnitro/internal/generator/program"
 )
 
-// A message has a line for each template around an assert. These bound what a module can make us keep.
-const (
-	maxLine        = 1 << 10
-	maxMessageText = 1 << 26
-)
+// maxMessageText bounds the messages of all asserts, in bytes.
+const maxMessageText = 1 << 26
 
 // asserts remembers the message of each assert, for each stack of calls that leads to it.
 type asserts struct {
@@ -22,7 +20,6 @@ type asserts struct {
 	reasons  map[string]int // The failures that leave a witness to the .wasm itself.
 
 	explaining bool
-	printed    strings.Builder
 	text       int // The size of all messages so far.
 }
 
@@ -91,51 +88,20 @@ func (t *tracer) explain() (program.Failure, error) {
 	}
 	t.explaining = true
 	defer func() { t.explaining = false }()
-	t.printed.Reset()
 	var result uint64
 	var err error
 	for depth := t.depth - 1; depth >= 0 && err == nil; depth-- {
 		f := *t.frames[depth]
 		if depth < t.depth-1 {
-			f.set(&f.Code[f.pc], result)
+			f.Set(f.Code[f.pc].D, result)
 		}
 		result, err = t.execute(&f, f.pc+1, toEnd)
 	}
-	var raised *program.Failure
-	if errors.As(err, &raised) {
-		return *raised, nil
-	} else if err == nil {
-		err = errors.New("a failed assert raises no exception")
+	var raised *bytecode.Exception
+	if !errors.As(err, &raised) || raised.Code == 0 {
+		return program.Failure{}, cmp.Or(err, errors.New("a failed assert raises no exception"))
+	} else if t.text += len(raised.Message); t.text > maxMessageText {
+		return program.Failure{}, fmt.Errorf("the messages of its asserts have more than %d MiB", maxMessageText>>20)
 	}
-	return program.Failure{}, err
-}
-
-func (t *tracer) printError() error {
-	start := t.printed.Len()
-	for range maxLine {
-		character, err := t.export("getMessageChar")
-		if err != nil {
-			return err
-		} else if character == 0 {
-			break
-		}
-		t.printed.WriteByte(byte(character))
-	}
-	if t.printed.Len() > start {
-		t.printed.WriteByte('\n')
-	}
-	if t.text += t.printed.Len() - start; t.text > maxMessageText {
-		return fmt.Errorf("the messages of its asserts have more than %d MiB", maxMessageText>>20)
-	}
-	return nil
-}
-
-// raise fetches the last message, which before circom 2.0.7 is not printed.
-func (t *tracer) raise(code int) error {
-	if !t.explaining || code == 0 {
-		return fmt.Errorf("it raises exception %d for any input", code)
-	} else if err := t.printError(); err != nil {
-		return err
-	}
-	return &program.Failure{Code: code, Message: t.printed.String()}
+	return *raised, nil
 }

@@ -34,7 +34,7 @@ type fork struct {
 	outer        *fork
 	frame        *frame
 	pc           int
-	registers    [bytecode.Registers]uint64
+	registers    bytecode.Frame
 	turns, depth int
 }
 
@@ -48,7 +48,7 @@ type change struct {
 // branch runs a jump on an element, and returns where to go on.
 func (t *tracer) branch(f *frame, pc int) (int, error) {
 	in := &f.Code[pc]
-	v, err := t.read(f.value(in.A))
+	v, err := t.read(f.Value(in.A))
 	if err != nil || v == program.Undefined {
 		return 0, cmp.Or(err, errOutOfRange)
 	}
@@ -91,7 +91,7 @@ func (t *tracer) traceBoth(f *frame, pc int, truth program.Value) error {
 	var changes [2]map[change]uint64
 	for way, start := range starts {
 		var err error
-		f.registers, t.reached = next.registers, t.Apply(field.Land, outer.reached, conditions[way])
+		f.Frame, t.reached = next.registers, t.Apply(field.Land, outer.reached, conditions[way])
 		if changes[way], err = t.traceWay(f, start, int(in.B.Offset)); err != nil {
 			return err
 		}
@@ -103,10 +103,10 @@ func (t *tracer) traceBoth(f *frame, pc int, truth program.Value) error {
 // newFork counts the turns of a loop in which nothing but elements changes. One that also counts in a register,
 // as the comparison of two arrays does, ends by itself.
 func (t *tracer) newFork(f *frame, pc int) *fork {
-	next := &fork{outer: t.forks, frame: f, pc: pc, registers: f.registers}
+	next := &fork{outer: t.forks, frame: f, pc: pc, registers: f.Frame}
 	if outer := t.forks; outer != nil {
 		next.depth = outer.depth + 1
-		if outer.frame == f && outer.pc == pc && slices.Equal(outer.registers[:1+f.Locals], f.registers[:1+f.Locals]) {
+		if outer.frame == f && outer.pc == pc && slices.Equal(outer.registers[:1+f.Locals], f.Frame[:1+f.Locals]) {
 			next.turns = outer.turns + 1
 		}
 	}
@@ -140,10 +140,14 @@ func (t *tracer) traceWay(f *frame, start, join int) (map[change]uint64, error) 
 	return values, t.setStack(stack)
 }
 
+func (t *tracer) bytesOf(place change) bytecode.Bytes {
+	return t.module.Memory[place.address:][:place.size]
+}
+
 // current and apply are for places that have been written before, and so cannot fail.
 func (t *tracer) current(place change) uint64 {
 	if place.size > 0 {
-		return loadInteger(t.bytes[place.address:][:place.size])
+		return t.bytesOf(place).Get()
 	}
 	v, _ := t.read(uint64(place.address))
 	return uint64(v)
@@ -151,7 +155,7 @@ func (t *tracer) current(place change) uint64 {
 
 func (t *tracer) apply(place change, value uint64) {
 	if place.size > 0 {
-		t.store(place.address, int(place.size), value)
+		t.store(place.address, t.bytesOf(place), value)
 	} else {
 		_ = t.write(uint64(place.address), program.Value(value))
 	}

@@ -18,22 +18,13 @@ type frame struct {
 	site  int // The number of the stack of calls that leads to it, or 0 if that is not known yet.
 
 	// The high half of an address may hold a Value, which is added to the low half. See indexed.go.
-	registers [bytecode.Registers]uint64
-}
-
-func (f *frame) value(o bytecode.Operand) uint64 {
-	r := f.registers[uint8(o.Register)]
-	return r&^(1<<32-1) | uint64(uint32(r)+uint32(o.Offset))
-}
-
-func (f *frame) set(in *bytecode.Instruction, value uint64) {
-	f.registers[uint8(in.D.Register)] = value
+	bytecode.Frame
 }
 
 // toEnd is a position that no code reaches.
 const toEnd = -1
 
-func (t *tracer) invoke(index uint32, arguments ...uint64) (uint64, error) {
+func (t *tracer) Invoke(index uint32, arguments ...uint64) (uint64, error) {
 	function, err := t.module.Function(index)
 	if err != nil {
 		return 0, err
@@ -44,8 +35,8 @@ func (t *tracer) invoke(index uint32, arguments ...uint64) (uint64, error) {
 	}
 	f := t.frames[t.depth]
 	f.Function, f.index, f.site = function, index, 0
-	clear(f.registers[:1+function.Locals])
-	copy(f.registers[1:1+function.Parameters], arguments)
+	clear(f.Frame[:1+function.Locals])
+	copy(f.Frame[1:1+function.Parameters], arguments)
 	t.depth++
 	result, err := t.execute(f, 0, toEnd)
 	t.depth--
@@ -62,26 +53,26 @@ func (t *tracer) execute(f *frame, pc, end int) (result uint64, err error) {
 				return 0, err
 			}
 		}
-		switch a := f.value(in.A); in.Op {
+		switch a := f.Value(in.A); in.Op {
 		case bytecode.Operator:
-			err = t.operate(field.Op(in.Variant), f.value(in.D), a, f.value(in.B))
+			err = t.operate(field.Op(in.Variant), f.Value(in.D), a, f.Value(in.B))
 		case bytecode.Copy:
 			var v program.Value
 			if v, err = t.read(a); err == nil {
-				err = t.write(f.value(in.D), v)
+				err = t.write(f.Value(in.D), v)
 			}
 		case bytecode.Fill, bytecode.CopyRange:
 			err = t.copyMany(f, in)
 		case bytecode.Index:
 			if a, err = t.toInt(a); err == nil {
-				f.set(in, t.mulAdd(a, in.X, f.value(in.B)))
+				f.Set(in.D, t.mulAdd(a, in.X, f.Value(in.B)))
 			}
 		case bytecode.JumpIfFalse, bytecode.JumpIfTrue:
 			pc, err = t.branch(f, pc-1)
 		case bytecode.Move:
-			f.set(in, a)
+			f.Set(in.D, a)
 		case bytecode.MulAdd:
-			f.set(in, t.mulAdd(a, in.X, f.value(in.B)))
+			f.Set(in.D, t.mulAdd(a, in.X, f.Value(in.B)))
 		case bytecode.Jump:
 			pc = int(in.X)
 		case bytecode.JumpIfZero, bytecode.JumpIfNonZero:
@@ -90,8 +81,8 @@ func (t *tracer) execute(f *frame, pc, end int) (result uint64, err error) {
 			}
 		case bytecode.Call, bytecode.CallIndirect:
 			f.pc = pc - 1
-			result, err = t.call(in, a, f.value(in.B))
-			f.set(in, result)
+			result, err = t.call(in, a, f.Value(in.B))
+			f.Set(in.D, result)
 		case bytecode.Return:
 			if end != toEnd {
 				return 0, errors.New("a template returns under a condition that depends on the input")
@@ -115,37 +106,30 @@ func concrete(value uint64) error {
 
 // executeInteger has the instructions that need no element and do not jump.
 func (t *tracer) executeInteger(f *frame, in *bytecode.Instruction, a uint64) error {
-	switch b := f.value(in.B); in.Op {
+	switch b := f.Value(in.B); in.Op {
 	case bytecode.Integer:
 		// Only the search for an input's name has 64-bit values.
 		if op := wasm.Opcode(in.Variant); t.hasIndexed && op != wasm.I32WrapI64 && concrete(a|b) != nil {
 			return errSymbolic
 		}
 		result, ok := in.Compute(a, b)
-		if f.set(in, result); ok {
+		if f.Set(in.D, result); ok {
 			return nil
 		}
 	case bytecode.Load, bytecode.Store:
-		data, err := t.integerAt(in, a)
-		if err == nil && in.Op == bytecode.Load {
-			f.set(in, loadInteger(data))
-		} else if err == nil {
-			t.store(uint32(a), len(data), b)
-			err = concrete(b)
-		}
-		return err
+		return t.access(f, in)
 	case bytecode.GetStack:
-		f.set(in, uint64(t.stack))
+		f.Set(in.D, uint64(t.stack))
 		return nil
 	case bytecode.SetStack:
 		return t.setStack(uint32(a))
 	case bytecode.Reserve:
-		f.set(in, uint64(t.stack))
+		f.Set(in.D, uint64(t.stack))
 		return t.setStack(t.stack + uint32(a))
 	case bytecode.PrintError:
-		return t.printError()
+		return t.host.PrintError()
 	case bytecode.Raise:
-		return t.raise(int(uint32(a)))
+		return t.host.Raise(uint32(a))
 	}
 	return errors.New("it traps")
 }
@@ -169,9 +153,9 @@ func (t *tracer) operate(op field.Op, to, a, b uint64) error {
 }
 
 func (t *tracer) copyMany(f *frame, in *bytecode.Instruction) error {
-	to, from, count, stride := f.value(in.D), f.value(in.A), uint64(in.X), uint64(0)
+	to, from, count, stride := f.Value(in.D), f.Value(in.A), uint64(in.X), uint64(0)
 	if in.Op == bytecode.CopyRange {
-		count, stride = f.value(in.B), wasm.ElementSize
+		count, stride = f.Value(in.B), wasm.ElementSize
 	}
 	if count > uint64(len(t.cells)) {
 		return errOutOfRange
@@ -190,7 +174,9 @@ func (t *tracer) copyMany(f *frame, in *bytecode.Instruction) error {
 		to, from = to+wasm.ElementSize, from+stride
 	}
 	if in.Op == bytecode.CopyRange {
-		f.registers[uint8(in.D.Register)], f.registers[uint8(in.A.Register)], f.registers[uint8(in.B.Register)] = to, from, 0
+		f.Set(in.D, to)
+		f.Set(in.A, from)
+		f.Set(in.B, 0)
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ func (t *tracer) call(in *bytecode.Instruction, first, second uint64) (uint64, e
 	if err != nil {
 		return 0, err
 	} else if t.inlining || !callee.IsPure() {
-		return t.invoke(index, first, second)
+		return t.Invoke(index, first, second)
 	}
 	return t.callFunction(index, first, second)
 }
@@ -56,7 +56,7 @@ func (t *tracer) callFunction(index uint32, result, size uint64) (uint64, error)
 	stack, effects := t.stack, t.Effects()
 	if !t.dynamic[index] || !slices.ContainsFunc(frame[size:], t.isSymbolic) {
 		t.inlining, t.inlineLimit = true, t.Operations()+maxInlined
-		code, err := t.invoke(index, result, size)
+		code, err := t.Invoke(index, result, size)
 		if t.inlining = false; !errors.Is(err, errDynamic) {
 			return code, err
 		}

@@ -106,7 +106,7 @@ func (t *tracer) writeIndexed(address uint64, v program.Value) error {
 	counters := t.counters(t.frames[t.depth-1])
 	// Components' integers and the constants lie between the signals and the stack, and are not written either.
 	isStack := uint32(address) >= t.bottom
-	eligible := func(at uint32) bool { return !counters[at] && (isStack || at+wasm.ElementSize <= t.signalsEnd) }
+	eligible := func(at uint32) bool { return !counters[at] && (isStack || at+wasm.ElementSize <= t.module.SignalsEnd) }
 	return t.candidates(address, maxWritten, eligible, func(at uint64, chosen program.Value) error {
 		old, err := t.read(at)
 		if err != nil {
@@ -120,7 +120,7 @@ func (t *tracer) writeIndexed(address uint64, v program.Value) error {
 func (t *tracer) counters(f *frame) map[uint32]bool {
 	found := map[uint32]bool{}
 	note := func(o bytecode.Operand) {
-		if address := f.value(o); int(o.Register) <= f.Locals && address >= uint64(t.bottom) && address < uint64(t.stack) {
+		if address := f.Value(o); int(o.Register) <= f.Locals && address >= uint64(t.bottom) && address < uint64(t.stack) {
 			if v := t.cells[address/cellSize]; v.IsSmall() {
 				found[uint32(address)] = true
 			}

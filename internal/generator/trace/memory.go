@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,15 +15,11 @@ const cellSize = 8
 
 // memory keeps elements apart from the integers with which a module tracks its components.
 type memory struct {
-	bytes []byte
-	// cells has the element that starts in each. Below the stack, one that was never written is in bytes.
+	// cells has the element that starts in each. Below the stack, one that was never written is in the module's memory.
 	cells []program.Value
 
 	// These are addresses. The stack grows from bottom to stack, and nothing is written from top on.
 	bottom, stack, top uint32
-	signalsEnd         uint32
-	shared             uint32 // The element through which values come and go.
-	buffer, bufferSize uint32 // For messages.
 
 	hasIndexed bool // Whether an address has had a symbol.
 }
@@ -47,12 +42,10 @@ func (t *tracer) readUnwritten(address uint64) (program.Value, error) {
 		return t.readIndexed(address)
 	case address >= uint64(t.bottom):
 		return program.Undefined, nil
-	case address+wasm.ElementSize > uint64(len(t.bytes)):
-		return program.Undefined, errOutOfRange
 	case t.cells[address/cellSize] == unsetSignal:
 		return program.Undefined, nil
 	}
-	x, ok := t.module.Element(t.bytes[address:])
+	x, ok := t.module.ElementAt(address)
 	if !ok {
 		return program.Undefined, errOutOfRange
 	}
@@ -84,7 +77,7 @@ func (t *tracer) write(address uint64, v program.Value) error {
 
 // reach makes room for the stack up to an address.
 func (t *tracer) reach(address uint64) error {
-	if address > uint64(min(t.bottom, maxMemory))+maxStack {
+	if address > uint64(t.bottom)+maxStack {
 		return errOutOfRange
 	}
 	if missing := int(address/cellSize) + wasm.ElementSize - len(t.cells); missing > 0 {
@@ -108,36 +101,27 @@ func (t *tracer) setStack(address uint32) error {
 	return nil
 }
 
-// integerAt returns the bytes that a Load or a Store uses.
-func (t *tracer) integerAt(in *bytecode.Instruction, address uint64) ([]byte, error) {
-	size := uint64(4)
-	switch wasm.Opcode(in.Variant) {
-	case wasm.I32Load8U, wasm.I32Store8:
-		size = 1
-	case wasm.I64Load, wasm.I64Store:
-		size = 8
+// access runs a Load or a Store.
+func (t *tracer) access(f *frame, in *bytecode.Instruction) error {
+	address, value := f.Value(in.A), f.Value(in.B)
+	data := t.module.IntegerAt(in, address)
+	switch {
+	case symbolOf(address|value) != program.Undefined:
+		return errors.New("the index of a component depends on the input")
+	case data == nil:
+		return errOutOfRange
+	case in.Op == bytecode.Load:
+		f.Set(in.D, data.Get())
+	default:
+		t.store(uint32(address), data, value)
 	}
-	if symbolOf(address) != program.Undefined {
-		return nil, errors.New("the index of a component depends on the input")
-	} else if address+size > uint64(len(t.bytes)) {
-		return nil, errOutOfRange
-	}
-	return t.bytes[address : address+size], nil
+	return nil
 }
 
-func loadInteger(data []byte) uint64 {
-	if len(data) == 4 {
-		return uint64(binary.LittleEndian.Uint32(data))
+// store leaves what a log writes to the message buffer out of the journal.
+func (t *tracer) store(address uint32, data bytecode.Bytes, value uint64) {
+	if address < t.journalBelow && (address < t.module.Buffer || address >= t.module.BufferEnd) {
+		t.journal = append(t.journal, change{address: address, size: uint8(len(data)), value: data.Get()})
 	}
-	var padded [8]byte
-	copy(padded[:], data)
-	return binary.LittleEndian.Uint64(padded[:])
-}
-
-func (t *tracer) store(address uint32, size int, value uint64) {
-	data := t.bytes[address:][:size]
-	if address < t.journalBelow && address-t.buffer >= t.bufferSize {
-		t.journal = append(t.journal, change{address: address, size: uint8(size), value: loadInteger(data)})
-	}
-	copy(data, binary.LittleEndian.AppendUint64(make([]byte, 0, 8), value))
+	data.Set(value)
 }

@@ -3,10 +3,7 @@
 package trace
 
 import (
-	"cmp"
 	"context"
-	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"github.com/gnitro/gnitro/internal/generator/bytecode"
@@ -22,9 +19,8 @@ const (
 	baseNodes    = 1 << 22
 	nodesPerWire = 1 << 6
 
-	maxMemory = 3 << 30
-	maxStack  = 1 << 28
-	maxDepth  = 1 << 12
+	maxStack = 1 << 28
+	maxDepth = 1 << 12
 
 	stepsPerPoll = 1 << 14
 )
@@ -34,6 +30,7 @@ type tracer struct {
 	ctx    context.Context
 	module *bytecode.Module
 	linker *bytecode.Linker
+	host   bytecode.Host[program.Value]
 
 	memory
 	frames          []*frame // The first depth are in use.
@@ -61,86 +58,18 @@ func Compile(ctx context.Context, m *wasm.Module) (*program.Program, error) {
 		return nil, fmt.Errorf("it has %d inputs for %d wires", m.InputCount, m.Wires)
 	}
 	t.Builder = program.NewBuilder(module.Field, m.InputCount)
-	if err := t.load(); err != nil {
-		return nil, err
-	}
-	if err := t.setInputs(); err != nil {
-		return nil, err
-	}
-	wires, err := t.getWires()
-	if err != nil {
+	t.host = bytecode.Host[program.Value]{Module: module, Values: t}
+	t.memory = memory{cells: make([]program.Value, len(module.Memory)/cellSize+wasm.ElementSize), bottom: module.Stack, stack: module.Stack}
+	wires := make([]program.Value, m.Wires)
+	if err := t.host.Calculate(t.Input, wires); err != nil {
 		return nil, err
 	}
 	return t.FinishWith(ctx, wires, t.linker.Image)
 }
 
-// load sets memory up as it is at the start.
-func (t *tracer) load() error {
-	m := t.module
-	size := int64(m.Pages) * wasm.PageSize
-	if size == 0 || size > maxMemory {
-		return fmt.Errorf("its memory has %d MiB, and the limit for compiling is %d", size>>20, maxMemory>>20)
-	}
-	t.bytes, t.cells = make([]byte, size), make([]program.Value, size/cellSize)
-	for _, s := range m.Data {
-		if int64(s.Address)+int64(len(s.Bytes)) > size {
-			return errors.New("some of its data lies outside its memory")
-		}
-		copy(t.bytes[s.Address:], s.Bytes)
-	}
-	t.stack = binary.LittleEndian.Uint32(t.bytes)
-	t.bottom, t.top = t.stack, t.stack
-	// getMessageChar begins with the address of the buffer's cursor, and the buffer's size. The text follows the cursor.
-	shared, sharedErr := m.Constant("getSharedRWMemoryStart", 0)
-	cursor, cursorErr := m.Constant("getMessageChar", 0)
-	length, lengthErr := m.Constant("getMessageChar", 1)
-	// init's seventh constant is the address of the word that follows the signals.
-	signalsEnd, signalsErr := m.Constant("init", 6)
-	t.shared, t.buffer, t.bufferSize, t.signalsEnd = shared-wasm.LimbsOffset, cursor, 4+length, signalsEnd
-	if err := cmp.Or(sharedErr, cursorErr, lengthErr, signalsErr); err != nil {
-		return err
-	}
-	return t.setStack(t.stack)
-}
+func (t *tracer) Put(v program.Value) error { return t.write(uint64(t.module.Shared), v) }
 
-// export calls one of the module's exported functions.
-func (t *tracer) export(name string, arguments ...uint64) (uint64, error) {
-	index, err := t.module.Export(name)
-	if err != nil {
-		return 0, err
-	}
-	return t.invoke(index, arguments...)
-}
-
-// setInputs runs the circuit, which setting the last input does.
-func (t *tracer) setInputs() error {
-	if _, err := t.export("init", 0); err != nil {
-		return err
-	}
-	next := 0
-	for _, s := range t.module.Inputs {
-		for ; next < s.Offset+s.Size; next++ {
-			if err := t.write(uint64(t.shared), t.Input(next)); err != nil {
-				return err
-			}
-			if _, err := t.export("setInputSignal", s.Hash>>32, uint64(uint32(s.Hash)), uint64(next-s.Offset)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (t *tracer) getWires() ([]program.Value, error) {
-	getWitness, err := t.module.Export("getWitness")
-	wires := make([]program.Value, t.module.Wires)
-	for i := 0; i < len(wires) && err == nil; i++ {
-		if _, err = t.invoke(getWitness, uint64(i)); err == nil {
-			wires[i], err = t.read(uint64(t.shared))
-		}
-	}
-	return wires, err
-}
+func (t *tracer) Get() (program.Value, error) { return t.read(uint64(t.module.Shared)) }
 
 func (t *tracer) maxNodes() int { return baseNodes + nodesPerWire*t.module.Wires }
 
