@@ -1,16 +1,20 @@
 package generator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/generator/bytecode"
 	"github.com/gnitro/gnitro/internal/generator/field"
 	"github.com/gnitro/gnitro/internal/generator/program"
-	"github.com/gnitro/gnitro/internal/generator/sandbox"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // Options are for one witness.
@@ -40,55 +44,63 @@ func Calculate[F comparable](ctx context.Context, g *Generator, inputJSON []byte
 	return g.calculate(ctx, values, unsafe.Slice((*field.Element)(unsafe.Pointer(unsafe.SliceData(wires))), len(wires)), o)
 }
 
+// calculate tries the compiled program, the interpreter and wazero in turn, from the first that applies. Each gives
+// the wires or the circuit's own failure, or leaves these inputs to the next.
 func (g *Generator) calculate(ctx context.Context, values, wires []field.Element, o Options) (Method, error) {
+	method := g.Method()
 	if g.graph != nil {
 		if err := g.Compile(ctx); err != nil {
-			return Method{}, err
+			return method, err
 		}
-	}
-	method := g.Method()
-	if o.Log != nil && g.graph == nil {
+	} else if o.Log != nil {
 		method = Method{Reason: "the circuit's log is asked for"}
 	}
+
 	if method.Compiled {
 		p, _ := g.program.peek()
 		err := p.Run(ctx, values, wires, o.Workers)
-		var failure *program.Failure
-		switch {
-		case errors.Is(err, program.ErrUndecided) && g.graph == nil:
-			method = Method{Reason: err.Error()}
-		case errors.As(err, &failure):
-			return method, exceptionError(failure.Code, failure.Message)
-		default:
-			return method, err
+		if !errors.Is(err, program.ErrUndecided) || g.graph != nil {
+			return method, explain(err)
 		}
+		method = Method{Interpreted: true, Reason: err.Error()}
 	}
-	return method, g.runSandbox(ctx, values, wires, o.Log)
-}
+	if method.Interpreted {
+		err := bytecode.Interpret(ctx, g.module, values, wires)
+		if err == nil {
+			return method, g.toMontgomery(wires, o.Workers)
+		}
+		if errors.As(err, new(*bytecode.Exception)) || ctx.Err() != nil {
+			return method, explain(cmp.Or(ctx.Err(), err))
+		}
+		method = Method{Reason: "the .wasm cannot be interpreted: " + err.Error()}
+	}
 
-func (g *Generator) runSandbox(ctx context.Context, values, wires []field.Element, log io.Writer) error {
 	module, err := g.sandbox.get(ctx, g.newSandbox)
 	if err != nil {
-		return err
+		return method, err
 	}
-	err = module.Run(ctx, g.inputs.Outermost(), values, wires, log)
-	var exception *sandbox.Exception
-	var trap *sandbox.Trap
-	switch {
-	case errors.As(err, &exception):
-		return exceptionError(exception.Code, exception.Message)
-	case errors.As(err, &trap):
-		return fmt.Errorf("%w: %w", ErrFailed, trap)
-	case err != nil:
-		return err
+	if err := module.Run(ctx, g.inputs.Outermost(), values, wires, o.Log); err != nil {
+		return method, explain(err)
 	}
-	for i := range wires {
-		switch wire := &wires[i]; {
-		case !wire.Less(&g.field.Modulus):
-			return fmt.Errorf("the .wasm is damaged: its wire %d is not below the prime", i)
-		case !wire.IsZero():
-			g.field.ToMontgomery(wire, wire)
+	return method, g.toMontgomery(wires, o.Workers)
+}
+
+// toMontgomery converts the plain integers that a .wasm has given.
+func (g *Generator) toMontgomery(wires []field.Element, workers int) error {
+	// wiresPerTask take about a quarter of a millisecond.
+	const wiresPerTask = 1 << 14
+	var unreduced atomic.Bool
+	parallel.Among(cmp.Or(workers, runtime.GOMAXPROCS(0)), len(wires), wiresPerTask, func(_, begin, end int) {
+		for i := begin; i < end; i++ {
+			if wire := &wires[i]; !wire.Less(&g.field.Modulus) {
+				unreduced.Store(true)
+			} else if !wire.IsZero() {
+				g.field.ToMontgomery(wire, wire)
+			}
 		}
+	})
+	if unreduced.Load() {
+		return errors.New("the .wasm is damaged: it gives a wire that is not below the prime")
 	}
 	return nil
 }

@@ -2,11 +2,11 @@ package generator
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/gnitro/gnitro/internal/generator/program"
 	"github.com/gnitro/gnitro/internal/generator/sandbox"
+	"github.com/gnitro/gnitro/internal/generator/trace"
 )
 
 // Compile prepares for many witnesses. It fails only for a damaged file, or if it is cancelled, after which it
@@ -24,7 +24,7 @@ func (g *Generator) newProgram(ctx context.Context) (*program.Program, error) {
 	if g.graph != nil {
 		return g.graph.Compile(ctx, g.field)
 	}
-	return nil, errors.New("only graphs are compiled")
+	return trace.Compile(ctx, g.module)
 }
 
 func (g *Generator) newSandbox(ctx context.Context) (*sandbox.Module, error) {
@@ -51,5 +51,5 @@ func (g *Generator) Method() Method {
 	case err != nil:
 		return Method{Reason: "the .wasm cannot be compiled: " + err.Error()}
 	}
-	return Method{Reason: "compiling would not pay for one witness"}
+	return Method{Interpreted: true}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gnitro/gnitro/internal/generator/bytecode"
 	"github.com/gnitro/gnitro/internal/generator/inputs"
 	"github.com/gnitro/gnitro/internal/generator/sandbox"
 )
@@ -41,7 +42,18 @@ var exceptions = map[int]string{
 	6: "Input signal array access exceeds the size.",
 }
 
-// exceptionError is the error for a .wasm that raises an exception, after it has printed a message.
+// explain turns the exception or the trap that stopped a .wasm into an error that wraps ErrFailed. It leaves other errors as they are.
+func explain(err error) error {
+	var exception *bytecode.Exception
+	switch {
+	case errors.As(err, &exception):
+		return exceptionError(exception.Code, exception.Message)
+	case errors.As(err, new(*sandbox.Trap)):
+		return fmt.Errorf("%w: %w", ErrFailed, err)
+	}
+	return err
+}
+
 func exceptionError(code int, message string) error {
 	if message = strings.TrimSpace(message); code == assertCode {
 		return &AssertError{message}

@@ -1,5 +1,6 @@
 // Package generator turns a circom circuit's input.json into its wires. Its source is the circuit's .wasm, or a graph
-// of circom-witnesscalc. It compiles that into a program, and runs a .wasm in wazero where it cannot.
+// of circom-witnesscalc. It compiles that into a program for many witnesses, interprets a .wasm for a single one, and
+// runs a .wasm in wazero where it can do neither.
 package generator
 
 import (
@@ -30,18 +31,21 @@ type Generator struct {
 	sandbox *lazy[sandbox.Module]
 }
 
-// Method is how a witness is calculated.
+// Method is how a witness is calculated: by the compiled program, by our interpreter, or else in wazero.
 type Method struct {
-	// Compiled is set for our compiled program, and clear for wazero.
-	Compiled bool
-	// Reason says why wazero is used.
+	Compiled, Interpreted bool
+	// Reason says why a slower method stands in. It is empty for the compiled program, and for the interpreter
+	// before Compile, which is the fastest for one witness.
 	Reason string
 }
 
-// String returns "compiled" or "wazero".
+// String returns "compiled", "interpreted" or "wazero".
 func (m Method) String() string {
-	if m.Compiled {
+	switch {
+	case m.Compiled:
 		return "compiled"
+	case m.Interpreted:
+		return "interpreted"
 	}
 	return "wazero"
 }

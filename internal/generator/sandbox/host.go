@@ -11,6 +11,8 @@ import (
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
+
+	"github.com/gnitro/gnitro/internal/generator/bytecode"
 )
 
 const (
@@ -74,7 +76,7 @@ func (r *run) exception(arguments []uint64) error {
 			return err
 		}
 	}
-	return &Exception{code, r.errorText.String()}
+	return &bytecode.Exception{Code: code, Message: r.errorText.String()}
 }
 
 func (r *run) appendError([]uint64) error {

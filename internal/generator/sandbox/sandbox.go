@@ -22,15 +22,6 @@ import (
 	"github.com/gnitro/gnitro/internal/support/guard"
 )
 
-// Exception is the error of a module that calls exceptionHandler.
-type Exception struct {
-	Code int
-	// Message has a line for the failed assert, and one for each template around it.
-	Message string
-}
-
-func (e *Exception) Error() string { return fmt.Sprintf("exception %d: %s", e.Code, e.Message) }
-
 // Trap is the error of a module that WebAssembly itself stops, as for an integer division by zero.
 type Trap struct{ Cause string }
 
@@ -125,7 +116,8 @@ type run struct {
 }
 
 // Run gives each signal its range of the values, and fills wires. Both are plain integers. The signals must cover the
-// inputs once. Run writes the module's log statements to log, unless that is nil.
+// inputs once. Run writes the module's log statements to log, unless that is nil. A module that stops gives a
+// *bytecode.Exception or a *Trap.
 func (m *Module) Run(ctx context.Context, signals []inputs.Signal, values, wires []field.Element, log io.Writer) error {
 	memory, err := newMemory(m.memory)
 	if err != nil {

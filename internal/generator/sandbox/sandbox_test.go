@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gnitro/gnitro/internal/generator/bytecode"
 	"github.com/gnitro/gnitro/internal/generator/field"
 	"github.com/gnitro/gnitro/internal/generator/inputs"
 	"github.com/gnitro/gnitro/internal/generator/wasm"
@@ -188,21 +189,21 @@ func TestMemoryGrowsToTheLimitAndKeepsItsContents(t *testing.T) {
 			constant(100), []byte{opI32Load, 2, 0, opLocalGet, 0, opI32Sub, opCall, callHandler},
 		)}.run(t.Context(), t, nil)
 	}
-	require.Equal(t, &Exception{Code: 6}, grow(1))
-	require.Equal(t, &Exception{Code: 6}, grow(MaxMemory/wasm.PageSize-1))
-	require.Equal(t, &Exception{Code: 8}, grow(MaxMemory/wasm.PageSize))
+	require.Equal(t, &bytecode.Exception{Code: 6}, grow(1))
+	require.Equal(t, &bytecode.Exception{Code: 6}, grow(MaxMemory/wasm.PageSize-1))
+	require.Equal(t, &bytecode.Exception{Code: 8}, grow(MaxMemory/wasm.PageSize))
 }
 
 func TestOutputIsBounded(t *testing.T) {
 	repeated := func(function byte, times int) []byte { return bytes.Repeat([]byte{opCall, function}, times) }
 	fail := []byte{opI32Const, 4, opCall, callHandler}
 
-	var exception *Exception
+	var exception *bytecode.Exception
 	require.ErrorAs(t, module{init: append(repeated(callPrintError, 100), fail...), messageChar: constant('a')}.run(t.Context(), t, nil), &exception)
 	require.InDelta(t, maxErrorText, len(exception.Message), maxMessage+1)
 
 	const escape = 0x1b
-	require.Equal(t, &Exception{Code: 4}, module{init: append(repeated(callPrintError, 1), fail...), messageChar: constant(escape)}.run(t.Context(), t, nil))
+	require.Equal(t, &bytecode.Exception{Code: 4}, module{init: append(repeated(callPrintError, 1), fail...), messageChar: constant(escape)}.run(t.Context(), t, nil))
 
 	// The module logs a number of 59 digits, a million times, and never ends the line.
 	var log strings.Builder
