@@ -65,7 +65,6 @@ func TestCircomFilesWithFlags(t *testing.T) {
 	require.NoError(t, os.WriteFile("witness.json", []byte(`["1", "35", "3", "9", "27"]`), 0o600))
 	succeed(t, "prepare --key circuit.zkey --circuit circuit.r1cs --out prepared")
 	fail(t, 2, "leave out --vk", "prepare --key circuit.zkey --vk circuit.zkey --out other")
-	fail(t, 1, "it is circom's .r1cs file", "setup --circuit circuit.r1cs --key pk --vk vk")
 	fail(t, 1, "is not satisfied", "--key prepared --witness wrong.wtns --out proof")
 	for _, line := range []string{"--key circuit.zkey --witness witness.json --format raw", "--key prepared --witness witness.wtns"} {
 		require.NotContains(t, succeed(t, line+" --out proof --public public").stderr, "warning")

@@ -5,6 +5,7 @@
 package setup
 
 import (
+	"bytes"
 	"context"
 
 	"github.com/consensys/gnark/backend/groth16"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/auto"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/keys"
 	"github.com/gnitro/gnitro/internal/support/arguments"
 )
@@ -51,4 +53,24 @@ func SetupContext(ctx context.Context, ccs constraint.ConstraintSystem, opts ...
 		return nil, nil, err
 	}
 	return keys.Generate(ctx, newConfig(opts).Backend, ccs)
+}
+
+// Circom is SetupContext for the content of circom's .r1cs file. It returns that of a .zkey and of a
+// verification_key.json, which snarkjs takes too. It needs no .ptau file, since one party draws all the
+// secrets: the key is for development, and no ceremony can continue from it.
+func Circom(ctx context.Context, r1cs []byte, opts ...Option) (zkey, verifyingKey []byte, err error) {
+	if err := arguments.CheckContext(ctx); err != nil {
+		return nil, nil, err
+	}
+	made, err := format.Read(format.Bytes(r1cs), ".r1cs file", func(f *format.File) (keys.CircomKeys, error) {
+		return keys.GenerateCircom(ctx, newConfig(opts).Backend, f)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	var file bytes.Buffer
+	if _, err := made.Zkey.WriteTo(&file); err != nil {
+		return nil, nil, err
+	}
+	return file.Bytes(), made.VerifyingKey, nil
 }

@@ -66,16 +66,19 @@ type Curve[F, G1, G2 comparable] struct {
 	G2 *Group[F, G2]
 	// NewHashToField returns the hasher that gnark uses where the caller names none.
 	NewHashToField func(tag []byte) hash.Hash
+	// Pair returns the product of the pairings of p[i] and q[i], as gnark-crypto has it in memory.
+	Pair func(p []G1, q []G2) ([]byte, error)
 	// PairsToOne reports whether the product of the pairings of p[i] and q[i] is 1.
 	PairsToOne func(p []G1, q []G2) (bool, error)
 }
 
 // newCurve takes G2's NonResidue. Its types follow from gnark-crypto's Generators.
 func newCurve[
-	F, G1, G2, J1, J2 comparable,
+	F, G1, G2, GT, J1, J2 comparable,
 	P1 affine[F, G1, J1], P2 affine[F, G2, J2], PJ1 jacobian[G1, J1], PJ2 jacobian[G2, J2],
 ](
-	id ecc.ID, nonResidue int, generators func() (J1, J2, G1, G2), pairsToOne func([]G1, []G2) (bool, error),
+	id ecc.ID, nonResidue int, generators func() (J1, J2, G1, G2),
+	pair func([]G1, []G2) (GT, error), pairsToOne func([]G1, []G2) (bool, error),
 	unmarshal unmarshaler, newHash func([]byte) hash.Hash, scalars *Field[F],
 ) *Curve[F, G1, G2] {
 	_, _, g1, g2 := generators()
@@ -91,6 +94,10 @@ func newCurve[
 		G2:             newGroup[J2, F, G2, P2, PJ2](second, base, scalars, g2, unmarshal),
 		NewHashToField: newHash,
 		PairsToOne:     pairsToOne,
+		Pair: func(p []G1, q []G2) ([]byte, error) {
+			product, err := pair(p, q)
+			return Bytes([]GT{product}), err
+		},
 	}
 	c.Info = Info{
 		ID:      id,

@@ -13,6 +13,8 @@ import (
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
 	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/groth16/keygen"
@@ -29,6 +31,7 @@ type Config struct {
 
 type perCurve interface {
 	generate(context.Context, backend.Backend, constraint.ConstraintSystem) (groth16.ProvingKey, groth16.VerifyingKey, error)
+	generateCircom(context.Context, backend.Backend, *format.File, *circomfile.Circuit) (CircomKeys, error)
 	decode(context.Context, Config, *gnarkfile.Key) (groth16.ProvingKey, error)
 	prepare(context.Context, Config, constraint.ConstraintSystem, groth16.ProvingKey, groth16.VerifyingKey) (io.WriterTo, error)
 }

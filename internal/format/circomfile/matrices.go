@@ -36,7 +36,7 @@ func Matrices[F comparable](k *Key, f *curve.Field[F]) (m circuit.Matrices[F], e
 		m[i] = &sparse.Matrix[F]{Columns: k.Circuit.Wires, Starts: s[:k.Domain+1], Terms: make([]sparse.Term, s[k.Domain+1])}
 	}
 
-	table, size := newCoefficients(f, workers), k.entryBytes()
+	table, size := newCoefficients(f, workers, newNumbers(f).twiceMontgomery), k.entryBytes()
 	err = k.eachRun(workers, func(worker int, r run) error {
 		count := uint32(len(r.entries) / size)
 		terms := m[r.matrix].Terms[atomic.AddUint32(&starts[r.matrix][domain.Place(r.row)+1], count)-count:][:count]
@@ -100,18 +100,18 @@ const scalarBytes = 32
 
 // coefficients numbers the distinct values, of which a circuit has far fewer than entries.
 type coefficients[F comparable] struct {
-	*numbers[F]
-	seen []map[[scalarBytes]byte]uint32 // By each worker, which so takes the lock once a value.
+	decode func(z *F, stored []byte) (reduced bool)
+	seen   []map[[scalarBytes]byte]uint32 // By each worker, which so takes the lock once a value.
 
 	mutex  sync.Mutex
 	places map[F]uint32
 	values []F
 }
 
-func newCoefficients[F comparable](f *curve.Field[F], workers int) *coefficients[F] {
+func newCoefficients[F comparable](f *curve.Field[F], workers int, decode func(*F, []byte) bool) *coefficients[F] {
 	var zero F
 	c := &coefficients[F]{
-		numbers: newNumbers(f), places: map[F]uint32{},
+		decode: decode, places: map[F]uint32{},
 		values: []F{zero, f.One, *f.SetUint64(new(F), 2), *f.Neg(new(F), &f.One)},
 	}
 	for i, value := range c.values {
@@ -128,10 +128,9 @@ func (c *coefficients[F]) number(worker int, stored [scalarBytes]byte) (place ui
 		return place, true
 	}
 	value := new(F)
-	if !c.limbs(value, stored[:]) {
+	if !c.decode(value, stored[:]) {
 		return 0, false
 	}
-	c.Integer(value, value) // The file has it in Montgomery form twice over.
 	c.mutex.Lock()
 	place, known := c.places[*value]
 	if !known {

@@ -42,6 +42,13 @@ func (n *numbers[F]) plain(z *F, data []byte) bool {
 	return reduced
 }
 
+// twiceMontgomery is plain for a key's coefficients, which are in Montgomery form twice over.
+func (n *numbers[F]) twiceMontgomery(z *F, data []byte) bool {
+	reduced := n.limbs(z, data)
+	n.Integer(z, z)
+	return reduced
+}
+
 // view returns points in place. They need not be aligned, which amd64 and arm64 allow.
 func view[P comparable](data []byte) []P {
 	return unsafe.Slice((*P)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/curve.SizeOf[P]())

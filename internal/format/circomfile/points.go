@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math/big"
 	"slices"
 
@@ -19,6 +20,30 @@ func infinity(numbers int) point { return slices.Repeat(point{new(big.Int)}, num
 
 func (p point) isInfinity() bool {
 	return !slices.ContainsFunc(p, func(x *big.Int) bool { return x.Sign() != 0 })
+}
+
+// pointReader reads points as a .zkey and gnark-crypto's memory have them, in Montgomery form.
+type pointReader struct {
+	on        curve.Info
+	overRadix *big.Int
+	err       error
+}
+
+func newPointReader(on curve.Info) *pointReader {
+	radix := new(big.Int).Lsh(big.NewInt(1), uint(8*on.Base.Bytes()))
+	return &pointReader{on: on, overRadix: radix.ModInverse(radix, on.Base.Modulus)}
+}
+
+func (r *pointReader) read(data []byte) (p point) {
+	base := r.on.Base
+	for number := range slices.Chunk(data, base.Bytes()) {
+		x := integer(number)
+		if x.Cmp(base.Modulus) >= 0 {
+			r.err = fmt.Errorf("a coordinate is not below the modulus of %s", r.on.ID)
+		}
+		p = append(p, x.Mod(x.Mul(x, r.overRadix), base.Modulus))
+	}
+	return p
 }
 
 // rawInfinity is the first byte of infinity, on a curve with room for that flag.

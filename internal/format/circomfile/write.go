@@ -10,6 +10,7 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/groth16/snarkjs"
 	"github.com/gnitro/gnitro/internal/support/output"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // writer keeps the first failure.
@@ -98,9 +99,8 @@ func writeMatrices[F comparable](w *writer, f *curve.Field[F], matrices circuit.
 // EncodeWitness returns the .wtns file of some wires.
 func EncodeWitness[F comparable](f *curve.Field[F], wires []F) []byte {
 	integers := make([]F, len(wires))
-	for i := range wires {
-		f.Integer(&integers[i], &wires[i])
-	}
+	defer parallel.Clear(integers)
+	parallel.Ranges(len(wires), grain, func(begin, end int) { f.Integers(integers[begin:end], wires[begin:end]) })
 	var file bytes.Buffer
 	w := &writer{to: &file}
 	w.write([]byte("wtns"), words(2, 2))

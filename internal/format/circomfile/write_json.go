@@ -14,6 +14,7 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/gnarktypes"
 )
 
 // proofJSON is snarkjs's. A point is x, y and z in decimal strings, where z is 1, or 0 at infinity.
@@ -37,6 +38,8 @@ func (p point) texts() (texts []string) {
 	}
 	return texts
 }
+
+func inGroups[T any](values []T, size int) [][]T { return slices.Collect(slices.Chunk(values, size)) }
 
 // CheckCurve fails for a curve that snarkjs lacks.
 func CheckCurve(id ecc.ID) error {
@@ -63,7 +66,61 @@ func EncodeProof(proof groth16.Proof) ([]byte, error) {
 	if binary.BigEndian.Uint32(raw.Next(4)) != 0 {
 		return nil, ErrCommitments
 	}
-	return json.MarshalIndent(proofJSON{a.texts(), slices.Collect(slices.Chunk(b.texts(), 2)), c.texts(), "groth16", curveNames[on.ID]}, "", " ")
+	return json.MarshalIndent(proofJSON{a.texts(), inGroups(b.texts(), 2), c.texts(), "groth16", curveNames[on.ID]}, "", " ")
+}
+
+// verifyingKeyJSON is snarkjs's, with the members in its order.
+type verifyingKeyJSON struct {
+	Protocol  string       `json:"protocol"`
+	Curve     string       `json:"curve"`
+	Public    int          `json:"nPublic"`
+	Alpha     []string     `json:"vk_alpha_1"`
+	Beta      [][]string   `json:"vk_beta_2"`
+	Gamma     [][]string   `json:"vk_gamma_2"`
+	Delta     [][]string   `json:"vk_delta_2"`
+	AlphaBeta [][][]string `json:"vk_alphabeta_12"`
+	Inputs    [][]string   `json:"IC"`
+}
+
+// EncodeVerifyingKey returns a verification_key.json.
+func EncodeVerifyingKey(vk groth16.VerifyingKey) ([]byte, error) {
+	if err := CheckCurve(vk.CurveID()); err != nil {
+		return nil, err
+	}
+	if vk.CurveID() == ecc.BN254 {
+		return encodeVerifyingKey(curve.BN254, vk)
+	}
+	return encodeVerifyingKey(curve.BLS12381, vk)
+}
+
+func encodeVerifyingKey[F, G1, G2 comparable](on *curve.Curve[F, G1, G2], key groth16.VerifyingKey) ([]byte, error) {
+	vk, ok := gnarktypes.ViewVerifyingKey(on, key)
+	if !ok {
+		return nil, fmt.Errorf("expected gnark's own type of verifying key, found %T", key)
+	}
+	if len(vk.Commitments) > 0 {
+		return nil, errors.New("snarkjs's verifying keys have no commitments")
+	}
+	r := newPointReader(on.Info)
+	first := func(p G1) []string { return r.read(curve.Bytes([]G1{p})).texts() }
+	second := func(p G2) [][]string { return inGroups(r.read(curve.Bytes([]G2{p})).texts(), 2) }
+	text := verifyingKeyJSON{
+		Protocol: "groth16", Curve: curveNames[on.ID], Public: len(vk.G1.K) - 1,
+		Alpha: first(vk.G1.Alpha), Beta: second(vk.G2.Beta), Gamma: second(vk.G2.Gamma), Delta: second(vk.G2.Delta),
+	}
+	for _, p := range vk.G1.K {
+		text.Inputs = append(text.Inputs, first(p))
+	}
+	pairing, err := on.Pair([]G1{vk.G1.Alpha}, []G2{vk.G2.Beta})
+	if err != nil {
+		return nil, err
+	}
+	var coordinates []string
+	for _, x := range r.read(pairing) {
+		coordinates = append(coordinates, x.String())
+	}
+	text.AlphaBeta = inGroups(inGroups(coordinates, 2), 3) // Fp12 is two of Fp6, and that is three of Fp2.
+	return json.MarshalIndent(text, "", " ")
 }
 
 // PublicInputs returns those of a full or a public witness, in decimal.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 
 	"github.com/gnitro/gnitro/internal/circuit"
@@ -134,25 +133,14 @@ func (k *Key) Shape() ops.KeyShape {
 // VerifyingKey returns the one that the file holds, with its points checked.
 func (k *Key) VerifyingKey() (gnarkfile.VerifyingKey, error) {
 	on := k.Circuit.Curve
-	overRadix := new(big.Int).Lsh(big.NewInt(1), uint(8*on.Base.Bytes()))
-	overRadix.ModInverse(overRadix, on.Base.Modulus)
-	var unreduced error
-	read := func(data []byte) (p point) {
-		for number := range slices.Chunk(data, on.Base.Bytes()) {
-			x := integer(number)
-			if x.Cmp(on.Base.Modulus) >= 0 {
-				unreduced = fmt.Errorf("a coordinate is not below the modulus of %s", on.ID)
-			}
-			p = append(p, x.Mod(x.Mul(x, overRadix), on.Base.Modulus))
-		}
-		return p
-	}
+	r := newPointReader(on)
+	read := r.read
 	var inputs []point
 	for data := range slices.Chunk(k.inputs, len(k.alpha1)) {
 		inputs = append(inputs, read(data))
 	}
 	vk, err := verifyingKey(on, [6]point{read(k.alpha1), read(k.beta1), read(k.beta2), read(k.gamma2), read(k.delta1), read(k.delta2)}, inputs)
-	if err := cmp.Or(unreduced, err); err != nil {
+	if err := cmp.Or(r.err, err); err != nil {
 		return vk, fmt.Errorf("the verifying key within it is damaged: %w", err)
 	}
 	return vk, nil

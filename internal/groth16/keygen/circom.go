@@ -15,37 +15,33 @@ import (
 	"github.com/gnitro/gnitro/internal/ops/sparse"
 )
 
-// Circom makes the .zkey of a gnark circuit, for benchmarks and tests.
+// Circom makes a .zkey. The key takes the matrices over, and adds rows to them.
 func Circom[F, G1, G2 comparable](
-	ctx context.Context, b backend.Backend, on *curve.Curve[F, G1, G2], system *circuit.System[F],
+	ctx context.Context, b backend.Backend, on *curve.Curve[F, G1, G2], s *circuit.Summary, matrices circuit.Matrices[F],
 ) (key *snarkjs.Key[F, G1, G2], err error) {
-	if len(system.Commitments) > 0 {
+	if len(s.Commitments) > 0 {
 		return nil, errors.New("the circuit has commitments, which a .zkey cannot hold")
 	}
-	matrices, err := system.Matrices()
-	if err != nil {
-		return nil, err
-	}
 	key = &snarkjs.Key[F, G1, G2]{Matrices: matrices}
-	return key, run(ctx, b, on, system, func(g *generator[F, G1, G2]) error { return g.generateCircom(key) })
+	return key, run(ctx, b, on, nil, func(g *generator[F, G1, G2]) error { return g.generateCircom(s.Public, key) })
 }
 
 // generateCircom differs from gnark's setup in its rows, and in H: a·b - c is zero on the domain, so
 // it is the sum of its values at the odd points of the domain twice as large, times their Lagrange basis.
-func (g *generator[F, G1, G2]) generateCircom(key *snarkjs.Key[F, G1, G2]) error {
+func (g *generator[F, G1, G2]) generateCircom(public int, key *snarkjs.Key[F, G1, G2]) error {
 	s := newSecrets(g.host, baseSecrets)
 	defer s.wipe()
 	tau, alpha, beta, gamma, delta := s.random(), s.random(), s.random(), s.random(), s.random()
 
 	// A row for each public wire keeps their polynomials independent.
-	for wire := range g.system.Public {
+	for wire := range public {
 		a := key.Matrices[0]
 		a.Terms = append(a.Terms, sparse.Term{Coefficient: sparse.One, Column: uint32(wire)})
 		for _, m := range key.Matrices {
 			m.Starts = append(m.Starts, uint32(len(m.Terms)))
 		}
 	}
-	n := int(ecc.NextPowerOfTwo(uint64(key.Matrices[0].Rows())))
+	n := int(ecc.NextPowerOfTwo(uint64(max(key.Matrices[0].Rows(), 2)))) // snarkjs has no domain of one point.
 	domain, err := snarkjs.NewDomain(g.host, n)
 	if err != nil {
 		return err
@@ -57,13 +53,13 @@ func (g *generator[F, G1, G2]) generateCircom(key *snarkjs.Key[F, G1, G2]) error
 	u, v, w := g.columns(key.Matrices, domain.Place, g.lagrange(s, tau, n))
 	k := g.combineColumns(u, v, w, alpha, beta)
 
-	all, odd := circuit.First(g.system.Wires), make(ops.Selection, n)
+	all, odd := circuit.First(key.Matrices[0].Columns), make(ops.Selection, n)
 	for i := range odd {
 		odd[i] = uint32(double.Place(2*i + 1))
 	}
 	key.A, key.B1, key.B2 = multiples(g, g.G1, u, all), multiples(g, g.G1, v, all), multiples(g, g.G2, v, all)
-	key.C = multiples(g, g.G1, g.scale(u, s.inverse(delta), k), all[g.system.Public:])
-	key.Inputs = multiples(g, g.G1, g.scale(u, s.inverse(gamma), k), all[:g.system.Public])
+	key.C = multiples(g, g.G1, g.scale(u, s.inverse(delta), k), all[public:])
+	key.Inputs = multiples(g, g.G1, g.scale(u, s.inverse(gamma), k), all[:public])
 	h := g.lagrange(s, tau, 2*n)
 	key.H = multiples(g, g.G1, g.scale(h, s.inverse(delta), h), odd)
 

@@ -21,7 +21,7 @@ type generator[F, G1, G2 comparable] struct {
 	*ops.Session[F, G1, G2]
 	ctx    context.Context
 	host   *curve.Field[F]
-	system *circuit.System[F]
+	system *circuit.System[F] // Nil for a circom key.
 	err    error
 }
 
@@ -104,7 +104,8 @@ func (g *generator[F, G1, G2]) lagrange(s *secrets[F], tau *F, n int) ops.Vector
 // columns returns each wire's polynomials at τ: its columns of A, B and C times the Lagrange basis.
 // Row i takes the basis's member place(i), or member i where place is nil.
 func (g *generator[F, G1, G2]) columns(matrices circuit.Matrices[F], place func(row int) int, lagrange ops.Vector[F]) (u, v, w ops.Vector[F]) {
-	results := [3]ops.Vector[F]{g.vector(g.system.Wires), g.vector(g.system.Wires), g.vector(g.system.Wires)}
+	wires := matrices[0].Columns
+	results := [3]ops.Vector[F]{g.vector(wires), g.vector(wires), g.vector(wires)}
 	g.do(func() error {
 		var group errgroup.Group
 		for i, m := range matrices {

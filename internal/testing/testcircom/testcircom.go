@@ -42,7 +42,9 @@ func New(t testing.TB, id ecc.ID, statement testcircuits.Statement) Files {
 func newFiles[F, G1, G2 comparable](t testing.TB, on *curve.Curve[F, G1, G2], statement testcircuits.Statement) Files {
 	system, err := circuit.Open[F](statement.CompileOn(t, on.ID))
 	require.NoError(t, err)
-	key, err := keygen.Circom(t.Context(), cpu.New(), on, system)
+	matrices, err := system.Matrices()
+	require.NoError(t, err)
+	key, err := keygen.Circom(t.Context(), cpu.New(), on, &system.Summary, matrices)
 	require.NoError(t, err)
 	var zkey bytes.Buffer
 	_, err = circomfile.EncodeKey(on, key).WriteTo(&zkey)

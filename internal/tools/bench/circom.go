@@ -71,8 +71,15 @@ func writeCircom[F, G1, G2 comparable](ctx context.Context, j *job, on *curve.Cu
 	if err != nil {
 		return nil, err
 	}
+	matrices, err := system.Matrices()
+	if err != nil {
+		return nil, err
+	}
 	var key *snarkjs.Key[F, G1, G2]
-	if j.SetupMS, err = timed(func() (err error) { key, err = keygen.Circom(ctx, j.Config.Backend, on, system); return err }); err != nil {
+	if j.SetupMS, err = timed(func() (err error) {
+		key, err = keygen.Circom(ctx, j.Config.Backend, on, &system.Summary, matrices)
+		return err
+	}); err != nil {
 		return nil, err
 	}
 	s, err := solver.New(system, solver.Config{})
