@@ -116,6 +116,7 @@ linters:
           files: ["${base-path}/internal/format/**", "!$test"]
           allow:
             - github.com/gnitro/gnitro/internal/format
+            - github.com/gnitro/gnitro/internal/generator$
             - github.com/gnitro/gnitro/internal/groth16
             - github.com/gnitro/gnitro/internal/solver
             - github.com/gnitro/gnitro/internal/circuit

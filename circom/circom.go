@@ -1,7 +1,9 @@
-// Package circom converts between snarkjs's JSON files and gnark's types, on BN254 and BLS12-381.
+// Package circom does snarkjs's Groth16 work on the contents of its files, on BN254 and BLS12-381: it calculates
+// and checks witnesses, proves and verifies. It also converts between snarkjs's JSON and gnark's types. Everything
+// in it is safe for concurrent use.
 //
-// The prover itself is package prover's: prover.Open takes a .zkey, and its ParseWitness a .wtns file
-// or a JSON array. setup.PrepareCircom writes a file that starts faster.
+// The prover itself is package prover's: prover.Open takes a .zkey. setup.Circom makes one for development, and
+// setup.PrepareCircom writes a file that starts faster.
 package circom
 
 import (
@@ -14,6 +16,7 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/engine"
 	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
@@ -21,8 +24,8 @@ import (
 	"github.com/gnitro/gnitro/prover"
 )
 
-// Prove turns a .wtns file or a JSON array into the contents of proof.json and public.json. The proof
-// has been checked against the key.
+// Prove turns a .wtns file or a JSON array of all wires into the contents of proof.json and public.json. Where
+// the prover has a generator, it takes an input.json too. The proof has been checked against the key.
 func Prove(ctx context.Context, p *prover.Prover, wtns []byte) (proof, public []byte, err error) {
 	made, inputs, err := p.ProveBytes(ctx, wtns)
 	if err != nil {
@@ -51,6 +54,30 @@ func Verify(verifyingKey, public, proof []byte) error {
 		return err
 	}
 	return groth16.Verify(decoded, vk, inputs)
+}
+
+// CheckWitness returns nil if a .wtns file or a JSON array of all wires satisfies every constraint of a .r1cs
+// file. Otherwise the error wraps witness.ErrInvalidWitness, unless the .r1cs is at fault, and names the first
+// constraint that fails.
+func CheckWitness(r1cs, wtns []byte) error {
+	rows, err := format.Read(format.Bytes(r1cs), ".r1cs file", (*format.File).CircomCircuit)
+	if err != nil {
+		return fmt.Errorf("read the .r1cs: %w", err)
+	}
+	w, err := format.Circom.DecodeWitness(wtns, &rows.Summary)
+	if err != nil {
+		return err
+	}
+	return engine.CheckCircom(context.Background(), rows, w, false)
+}
+
+// ExportVerifyingKey returns the verification_key.json of a .zkey or a prepared file, byte for byte as snarkjs writes it.
+func ExportVerifyingKey(key []byte) ([]byte, error) {
+	vk, err := format.Read(format.Bytes(key), "key", (*format.File).BundledVerifyingKey)
+	if err != nil {
+		return nil, fmt.Errorf("read the key: %w", err)
+	}
+	return circomfile.EncodeVerifyingKey(vk.VerifyingKey)
 }
 
 // MarshalProof returns a proof.json. A gnark circuit's proof serves too, if it has no commitments.

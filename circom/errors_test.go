@@ -74,21 +74,21 @@ func TestBadWitnesses(t *testing.T) {
 	files := testcircom.New(t, ecc.BN254, testcircuits.Cubic)
 	p, wtns := open(t, save(t, files.Zkey)), files.Witness
 	for message, data := range map[string][]byte{
-		"it is in the field of bls12_381, and the key is on bn254": put(wtns, 1, 4, littleEndian(ecc.BLS12_381)),
-		"it has 55 values, and the circuit has 5 wires":            testcircom.New(t, ecc.BN254, powers).Witness,
-		"section 2 (values) is cut short":                          wtns[:len(wtns)-1],
-		"value 2 is not below the field's modulus":                 put(wtns, 2, 64, littleEndian(ecc.BN254)),
-		"first value is not the constant 1":                        put(wtns, 2, 0, word(2)),
-		"it is a .zkey file":                                       files.Zkey,
-		"neither as a .wtns file nor as a JSON array":              []byte("// wires\n[1, 35, 777, 9, 27]"),
-		"it starts neither":                                        nil,
-		"compute the .wtns from those first":                       []byte(`{"x": 777}`),
-		"it has 4 values":                                          []byte(`[1, 35, 777, 9]`),
-		"it has over 5 values":                                     []byte(`[1, 35, 777, 9, 27, 0]`),
-		"value 2 is not an integer":                                []byte(`[1, 35, "777x", 9, 27]`),
-		"item 2 of the array is no number":                         []byte(`[1, 35, null, 777, 9, 27]`),
-		"item 1 of the array is no number":                         []byte(`[1, [35, 777], 9, 27]`),
-		"its JSON is cut short":                                    []byte(`[1, 35, 777`),
+		"it is in the field of bls12_381, and the circuit is on bn254": put(wtns, 1, 4, littleEndian(ecc.BLS12_381)),
+		"it has 55 values, and the circuit has 5 wires":                testcircom.New(t, ecc.BN254, powers).Witness,
+		"section 2 (values) is cut short":                              wtns[:len(wtns)-1],
+		"value 2 is not below the field's modulus":                     put(wtns, 2, 64, littleEndian(ecc.BN254)),
+		"first value is not the constant 1":                            put(wtns, 2, 0, word(2)),
+		"it is a .zkey file":                                           files.Zkey,
+		"neither as a .wtns file nor as a JSON array":                  []byte("// wires\n[1, 35, 777, 9, 27]"),
+		"it starts neither":                                            nil,
+		"there is no witness generator":                                []byte(`{"x": 777}`),
+		"it has 4 values":                                              []byte(`[1, 35, 777, 9]`),
+		"it has over 5 values":                                         []byte(`[1, 35, 777, 9, 27, 0]`),
+		"value 2 is not an integer":                                    []byte(`[1, 35, "777x", 9, 27]`),
+		"item 2 of the array is no number":                             []byte(`[1, 35, null, 777, 9, 27]`),
+		"item 1 of the array is no number":                             []byte(`[1, [35, 777], 9, 27]`),
+		"its JSON is cut short":                                        []byte(`[1, 35, 777`),
 	} {
 		_, err := p.ParseWitness(data)
 		require.ErrorIs(t, err, witness.ErrInvalidWitness)

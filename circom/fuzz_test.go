@@ -63,8 +63,12 @@ func FuzzR1CS(f *testing.F) {
 		if c, err := circomfile.ParseCircuit(data); err == nil {
 			row, _, _ := circomfile.FirstBroken(c, curve.BN254.Fr, make([]fr.Element, 5))
 			require.Equal(t, -1, row, "zeros satisfy every row")
+			if c.CheckForSetup() == nil {
+				m, err := circomfile.CircuitMatrices(c, curve.BN254.Fr)
+				require.True(t, err != nil || m[0].InRange() && m[1].InRange() && m[2].InRange())
+			}
 		}
-	}, testcircom.New(f, ecc.BN254, testcircuits.Cubic).R1CS)
+	}, testcircom.New(f, ecc.BN254, testcircuits.Cubic).R1CS, testcircom.ProductR1CS)
 }
 
 func FuzzJSON(f *testing.F) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend/cpu"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/tools/bench"
 	"github.com/gnitro/gnitro/internal/tools/workloads"
 )
@@ -28,7 +29,7 @@ func benchCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "bench", Short: "Time proofs, solving, MSMs or NTTs, with every result checked", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return usagef("choose a benchmark: proof, circom, service, solve, msm or ntt")
+			return usagef("choose a benchmark: proof, circom, fullprove, service, solve, msm or ntt")
 		},
 	}
 	flags := command.PersistentFlags()
@@ -57,7 +58,7 @@ func benchCommand() *cobra.Command {
 			switch sub.Name() {
 			case "solve":
 				config.Backend = cpu.New()
-			case "proof", "circom": // It times proofs both with and without the budget.
+			case "proof", "circom", "fullprove": // It times proofs both with and without the budget.
 				config.DeviceMemory = int(*backends.memory)
 				config.Backend, err = backends.openUnlimited(c)
 			default:
@@ -76,9 +77,15 @@ func benchCommand() *cobra.Command {
 	proof.Long = proof.Short + ". The workloads are:\n\n  " + strings.Join(workloads.Names, "\n  ")
 	proof.Flags().BoolVar(&config.GnarkOnce, "gnark-once", false, "also time one proof by gnark, with no warm-up")
 	circom := add("circom WORKLOAD...", "Time proofs from a .zkey and a .wtns that are made of a merkle workload", onWorkload(bench.Config.Circom))
-	for _, sub := range []*cobra.Command{proof, circom} {
+	var files benchFiles
+	fullProve := add("fullprove INPUT.json...", "Time proofs from a circom circuit's inputs, with the key loaded", files.parse)
+	requirePath(fullProve, &files.keyPath, "key", "a .zkey or a prepared file")
+	fullProve.Flags().Var(&files.generatorPath, "generator", generatorUsage+" (required unless the prepared file has one)")
+	for _, sub := range []*cobra.Command{proof, circom, fullProve} {
 		sub.Flags().IntVar(&config.Clients, "clients", 0, "also count proofs a second with this many concurrent callers")
 		sub.Flags().BoolVar(&config.Cancel, "cancel", false, "also cancel proofs, and report the longest wait")
+	}
+	for _, sub := range []*cobra.Command{proof, circom} {
 		sub.Flags().StringVar(&config.Save, "save", "", "new `folder` to write the circuit, keys and witness to")
 	}
 
@@ -146,6 +153,48 @@ func onWorkload(
 	}
 }
 
+// benchFiles are a circom key and its generator, which are read once for all inputs.
+type benchFiles struct {
+	keyPath, generatorPath path
+
+	key       *format.Bundle
+	generator *format.Generator
+}
+
+func (b *benchFiles) parse(inputPath string) (benchmark, error) {
+	return func(c *console, config bench.Config) (bench.Result, error) {
+		failed := bench.Result{Benchmark: "fullprove"}
+		if err := b.read(c); err != nil {
+			return failed, err
+		}
+		input, err := c.open(path(inputPath), "inputs")
+		if err != nil {
+			return failed, err
+		}
+		return config.FullProve(c.ctx, b.key, b.generator, input)
+	}, nil
+}
+
+func (b *benchFiles) read(c *console) error {
+	if b.generator != nil {
+		return nil
+	}
+	f, err := c.open(b.keyPath, "key")
+	if err != nil {
+		return err
+	}
+	if b.key, err = f.Bundle(); err != nil {
+		return err
+	}
+	if b.key.Toolchain != format.Circom {
+		return f.Blame(format.ErrGeneratorForGnark)
+	}
+	if b.generator, err = c.findGenerator(b.generatorPath, f, b.key.Circuit); err == nil && b.generator == nil {
+		return usagef("%s holds no witness generator, so --generator is required", b.keyPath)
+	}
+	return err
+}
+
 func parseLogSize(arg string) (int, error) {
 	const largest = 28
 	logSize, err := strconv.Atoi(strings.TrimPrefix(arg, "2^"))
@@ -194,6 +243,10 @@ func printResult(c *console, r bench.Result) {
 	line("tables (once)", r.TablesMS)
 	line("cancelling (worst)", r.CancelMS)
 	line("compile solver (once)", r.SolverCompileMS)
+	line("compile generator", r.GeneratorCompileMS)
+	if r.Generator != "" {
+		c.result("  generator: %s", r.Generator)
+	}
 	if r.PerSecond > 0 {
 		c.result("  %.2f proofs a second with concurrent callers", r.PerSecond)
 	}

@@ -89,6 +89,7 @@ func TestCircomFilesWithFlags(t *testing.T) {
 func exchange(t *testing.T, tool func(string, ...string) string, zkey, wtns string) {
 	t.Helper()
 	tool("snarkjs", "zkey", "export", "verificationkey", zkey, "verification_key.json")
+	require.Equal(t, string(load(t, "verification_key.json")), succeed(t, "zkev", zkey, "-").stdout)
 	tool("snarkjs", "groth16", "prove", zkey, wtns)
 	succeed(t, "groth16 verify")
 	theirs := load(t, "public.json")
@@ -119,7 +120,9 @@ func TestSnarkjsAcceptsOurOwnZkeys(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, id := range testcircom.Curves {
 		testcircom.New(t, id, testcircuits.All["long rows"]).Save(t, ".")
+		succeed(t, "setup --circuit circuit.r1cs --key circuit.zkey --vk ours.json --force")
 		exchange(t, tool, "circuit.zkey", "witness.wtns")
+		require.Equal(t, load(t, "verification_key.json"), load(t, "ours.json"))
 	}
 }
 
@@ -147,6 +150,8 @@ func TestSnarkjsOnCircuitsFromCircom(t *testing.T) {
 		require.Contains(t, succeed(t, "inspect verification_key.json").stdout, "snarkjs")
 
 		wtns := load(t, "witness.wtns")
+		require.Equal(t, string(wtns), succeed(t, "wc "+c.name+"_js/"+c.name+".wasm input.json -").stdout)
+		succeed(t, "wtns check "+c.name+".r1cs")
 		wtns[len(wtns)-32] ^= 2
 		require.NoError(t, os.WriteFile("wrong.wtns", wtns, 0o600))
 		require.Regexp(t, `constraint #\d+ is not`, run(t, "groth16 prove 1.zkey wrong.wtns --circuit "+c.name+".r1cs").stderr)

@@ -55,7 +55,11 @@ func (c *console) result(format string, args ...any) {
 }
 
 // set adds a member to the JSON result.
-func (c *console) set(name string, value any) { c.object[name] = value }
+func (c *console) set(name string, value any) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.object[name] = value
+}
 
 // finish prints the JSON result, of a failure too.
 func (c *console) finish(failure error) error {
@@ -86,6 +90,16 @@ func (c *console) printLine(label, value string) {
 	defer c.mutex.Unlock()
 	c.progress.erase(c.stderr)
 	fmt.Fprintf(c.stderr, "%-18s %s\n", label, value)
+}
+
+// logWriter is stderr for a circuit's own lines, which may come while a stage is reported.
+type logWriter struct{ *console }
+
+func (w logWriter) Write(text []byte) (int, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.progress.erase(w.stderr)
+	return w.stderr.Write(text)
 }
 
 func (c *console) reportBackend(b backend.Backend) {

@@ -48,7 +48,7 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 		if vk == nil {
 			return usagef("a cross-check needs --vk")
 		}
-		if err := j.readLarge(c, gpu); err != nil {
+		if err := j.whileCalculating(c, func() error { return j.readLarge(c, gpu) }); err != nil {
 			return err
 		}
 		var provers []*prover.Prover
@@ -64,7 +64,7 @@ The proof is not written: fixed randomness would void its zero knowledge.`,
 		if err := c.run(step{"cross-check", func(context.Context) error {
 			return prover.CrossCheck(c.ctx, provers[0], provers[1], vk, j.witness, j.hash.forProver())
 		}}); err != nil {
-			return j.explain(err)
+			return j.generator.Explain(j.explain(err))
 		}
 		c.result("the CPU and %s agree at every stage, and their proof is valid", gpu.Device())
 		return nil

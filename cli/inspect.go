@@ -11,7 +11,7 @@ import (
 func inspectCommand() *cobra.Command {
 	var offset offsetFlag
 	command := &cobra.Command{
-		Use: "inspect FILE", Short: "Say what a circuit, key, witness, proof, prepared file or combined file is", Args: cobra.ExactArgs(1),
+		Use: "inspect FILE", Short: "Say what a circuit, key, witness, witness generator, proof, prepared file or combined file is", Args: cobra.ExactArgs(1),
 		RunE: action(func(c *console, args []string) error {
 			offset.applyTo(c, path(args[0]))
 			_, stop := c.showProgress(c.ctx, "inspect")

@@ -1,11 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
-	"github.com/consensys/gnark/backend/witness"
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/format"
@@ -15,18 +16,17 @@ import (
 // job is the files that a proof is made from.
 type job struct {
 	inputs
-	witnessPath path
-	solver      *string
-	showValues  *bool
-	hash        hashFlag
-
-	witness witness.Witness
+	witnessFile
+	solver     *string
+	showValues *bool
+	hash       hashFlag
 }
 
 func (j *job) addFlags(command *cobra.Command) {
 	command.Flags().Var(&j.circuitPath, "circuit", "gnark's constraint system, unless --key holds it, or circom's .r1cs for better errors")
 	requirePath(command, &j.keyPath, "key", "proving key: gnark's, alone or combined with its circuit, a .zkey, or a prepared file")
 	requirePath(command, &j.witnessPath, "witness", "full witness: gnark's binary, a .wtns, or JSON")
+	j.addGeneratorFlags(command)
 	j.addKeyFlags(command)
 	j.solver = addChoice(command.Flags(), "solver", "auto compiles the circuit where it can", "auto", "gnark")
 	j.showValues = addShowValuesFlag(command)
@@ -37,7 +37,9 @@ func addShowValuesFlag(command *cobra.Command) *bool {
 	return command.Flags().Bool("show-values", false, "show secret wire values when a constraint is not satisfied")
 }
 
-func (j *job) paths() []path { return []path{j.circuitPath, j.keyPath, j.witnessPath, j.vkPath} }
+func (j *job) paths() []path {
+	return []path{j.circuitPath, j.keyPath, j.witnessPath, j.generatorPath, j.vkPath}
+}
 
 // readSmall reads all but the key, so that a mistake here does not wait for that.
 func (j *job) readSmall(c *console) error {
@@ -47,13 +49,25 @@ func (j *job) readSmall(c *console) error {
 	if err := j.checkHints(); err != nil {
 		return err
 	}
-	if err := c.run(step{"read witness", func(context.Context) (err error) {
-		j.witness, err = read(c, j.witnessPath, "witness", func(f *format.File) (witness.Witness, error) { return j.toolchain.Witness(f, &j.summary) })
-		return err
+	if err := c.run(step{"read witness", func(context.Context) error {
+		return j.readWitness(c, j.toolchain, cmp.Or(j.keyFile, j.circuitFile), &j.summary)
 	}}); err != nil {
 		return err
 	}
 	return j.readVerifyingKey(c)
+}
+
+// whileCalculating runs load while it calculates the witness of an input.json. The first failure stops both.
+func (j *job) whileCalculating(c *console, load func() error) error {
+	if j.input == nil {
+		return load()
+	}
+	group, ctx := errgroup.WithContext(c.ctx)
+	defer func(outer context.Context) { c.ctx = outer }(c.ctx)
+	c.ctx = ctx
+	group.Go(load)
+	group.Go(func() error { return c.run(j.calculateWitness(c, &j.summary)) })
+	return group.Wait()
 }
 
 func (j *job) readLarge(c *console, b backend.Backend) error {
@@ -74,7 +88,7 @@ func (j *job) readLarge(c *console, b backend.Backend) error {
 
 // newProver also reports the solver.
 func (j *job) newProver(c *console, b backend.Backend) (p *prover.Prover, err error) {
-	opts := []prover.Option{prover.WithBackend(b)}
+	opts := []prover.Option{prover.WithBackend(b), prover.WithGenerator(nil)} // The command calculates the witness itself.
 	if *j.solver == "gnark" {
 		opts = append(opts, prover.WithGnarkSolver())
 	}

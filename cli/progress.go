@@ -17,7 +17,11 @@ import (
 const progressInterval = 200 * time.Millisecond
 
 // progress is a line that is redrawn during a long step, on a terminal only.
-type progress struct{ terminal, drawn bool }
+type progress struct {
+	terminal, drawn bool
+	// owner is the step that draws the line. Of steps that run side by side, the others wait until it ends.
+	owner *string
+}
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
@@ -28,6 +32,14 @@ func (p *progress) erase(w io.Writer) {
 	if p.drawn {
 		fmt.Fprintf(w, "\r\x1b[K")
 		p.drawn = false
+	}
+}
+
+func (p *progress) draw(w io.Writer, step *string, took time.Duration, percent int32) {
+	p.drawn, p.owner = true, step
+	fmt.Fprintf(w, "%-18s %.1f s", *step+"...", took.Seconds())
+	if percent > 0 {
+		fmt.Fprintf(w, ", %d%%", percent)
 	}
 }
 
@@ -47,10 +59,10 @@ func (c *console) showProgress(ctx context.Context, name string) (_ context.Cont
 			case <-ticks:
 			}
 			c.mutex.Lock()
-			if c.progress.erase(c.stderr); !over {
-				fmt.Fprintf(c.stderr, "%-18s %.1f s", name+"...", time.Since(start).Seconds())
-				if c.progress.drawn = true; percent.Load() > 0 {
-					fmt.Fprintf(c.stderr, ", %d%%", percent.Load())
+			if c.progress.owner == nil || c.progress.owner == &name {
+				c.progress.erase(c.stderr)
+				if c.progress.owner = nil; !over {
+					c.progress.draw(c.stderr, &name, time.Since(start), percent.Load())
 				}
 			}
 			c.mutex.Unlock()

@@ -12,6 +12,7 @@ import (
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/support/fieldhash"
 	"github.com/gnitro/gnitro/internal/support/output"
+	"github.com/gnitro/gnitro/prover"
 )
 
 // proving is a job and where its results go.
@@ -38,6 +39,9 @@ is written on failure. A file named - is standard input or standard output.
 
 A file that holds gnark's keys and circuit one after another, perhaps behind a
 header, goes in --key with no --circuit. Its verifying key checks the proof.
+
+A circom circuit's witness may be its input.json, with --generator or with a file
+that was prepared with one.
 
 Forms of the proof:
   compressed, raw    gnark's binary; the first is the default for a gnark key
@@ -66,7 +70,7 @@ Exit codes: 0 success, 1 failure or an invalid proof, 2 usage error.`,
 
 	command.RunE = action(func(c *console, args []string) error {
 		if len(args) > 0 {
-			return j.dropIn(c, args, false)
+			return c.dropIn(args, j.rapidsnarkPaths(), false, j.runForCircom)
 		}
 		return j.run(c)
 	})
@@ -91,14 +95,17 @@ func (j *proving) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	if err := j.readLarge(c, b); err != nil {
+	var p *prover.Prover
+	defer func() { p.Close() }()
+	if err := j.whileCalculating(c, func() (err error) {
+		if err := j.readLarge(c, b); err != nil {
+			return err
+		}
+		p, err = j.newProver(c, b)
+		return err
+	}); err != nil {
 		return err
 	}
-	p, err := j.newProver(c, b)
-	if err != nil {
-		return err
-	}
-	defer p.Close()
 	var proof groth16.Proof
 	var hints []solver.HintCalls
 	if err := c.run(step{"prove", func(ctx context.Context) (err error) {
@@ -108,7 +115,7 @@ func (j *proving) run(c *console) error {
 		proof, err = p.Prove(ctx, j.witness, j.hash.forProver())
 		return err
 	}}); err != nil {
-		return fmt.Errorf("%s: %w", j.witnessPath, j.explain(err))
+		return fmt.Errorf("%s: %w", j.witnessPath, j.generator.Explain(j.explain(err)))
 	}
 	c.reportHints(hints)
 	return j.deliver(c, form, proof)

@@ -52,7 +52,7 @@ func (p *Prover) Info() Info {
 // ObserveStages returns a context with which a proof calls observe as each of its stages ends. The stages
 // are "solve", "upload", "quotient", "MSM A", "MSM B", "MSM K", "MSM Z", "MSM of knowledge" for each
 // commitment, "tail" where the back end solves the last wires, and "self-check" where there is a verifying
-// key. Later versions may have others.
+// key. Later versions may have others. For circom, "solve" is reading the witness or calculating it.
 //
 // The quotient and the MSMs run side by side, so their times overlap. The calls come one at a time, from
 // any goroutine, and hold up the proof while they run. After a cancelled proof has returned, a few may yet come.

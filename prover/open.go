@@ -12,7 +12,8 @@ import (
 
 // Open is New for a prepared file or a circom .zkey. A regular file is memory-mapped until Close: it may
 // be deleted or replaced by renaming meanwhile, but not written to. If it holds a verifying key, as a
-// circom key always does, that is the default of WithVerifyingKey.
+// circom key always does, that is the default of WithVerifyingKey. Likewise a prepared file's witness
+// generator is the default of WithGenerator.
 func Open(path string, opts ...Option) (*Prover, error) {
 	return OpenContext(context.Background(), path, opts...)
 }
@@ -66,9 +67,23 @@ func open(ctx context.Context, from format.Source, opts []Option) (p *Prover, er
 			return nil, err
 		}
 	}
+	if !c.generatorGiven {
+		if c.Generator, err = ownGenerator(ctx, bundle); err != nil {
+			return nil, key.Blame(err)
+		}
+	}
 	e, err := engine.Open(ctx, bundle, c.Config)
 	if err != nil {
 		return nil, key.Blame(err)
 	}
 	return newProver(e, c, release), nil
+}
+
+// ownGenerator returns that of a prepared file, or nil. Only one that another release has compiled takes time.
+func ownGenerator(ctx context.Context, bundle *format.Bundle) (*format.Generator, error) {
+	g, err := bundle.Generator()
+	if err != nil || g == nil || !g.Stale {
+		return g, err
+	}
+	return g, g.Compile(ctx)
 }

@@ -19,6 +19,8 @@ type Option func(*config)
 type config struct {
 	engine.Config
 	r1cs *format.Source // Nil where none is given.
+	// generatorGiven holds after WithGenerator, even with nil.
+	generatorGiven bool
 }
 
 func newConfig(opts []Option) (c config) {
@@ -51,6 +53,16 @@ func WithR1CS(path string) Option { return withR1CS(format.Path(path)) }
 func WithR1CSBytes(data []byte) Option { return withR1CS(format.Bytes(data)) }
 
 func withR1CS(from format.Source) Option { return func(c *config) { c.r1cs = &from } }
+
+// Generator is a circom circuit's witness generator. Its one implementation is *circom.Generator.
+type Generator interface{ format.GeneratorHolder }
+
+// WithGenerator gives Open the witness generator of a circom key, with which ProveBytes and ParseWitness also take
+// an input.json. It replaces the one in a prepared file, and with nil the prover has none. For a generator of
+// another curve or size, the error wraps ErrKeyMismatch.
+func WithGenerator(g Generator) Option {
+	return func(c *config) { c.Generator, c.generatorGiven = format.Held(g), true }
+}
 
 // WithGnarkSolver selects gnark's solver outright, and compiles nothing.
 func WithGnarkSolver() Option { return func(c *config) { c.Solver.UseGnark = true } }

@@ -128,7 +128,8 @@ func (p *Prover) Prove(ctx context.Context, w witness.Witness, opts ...gnarkback
 }
 
 // ParseWitness is r1cs.ParseWitness for the prover's circuit. For a circom key it takes a .wtns file,
-// or a JSON array of all wires.
+// or a JSON array of all wires. With a generator it also takes an input.json, whose calculation only
+// ProveBytes can cancel.
 func (p *Prover) ParseWitness(data []byte) (witness.Witness, error) {
 	e, err := p.enter(context.Background())
 	if err != nil {
@@ -139,7 +140,7 @@ func (p *Prover) ParseWitness(data []byte) (witness.Witness, error) {
 }
 
 // ProveBytes is ParseWitness and Prove in one, for witnesses from others. It also returns the public
-// witness. It is faster on a .wtns file, which it decodes straight into the upload buffer.
+// witness. It is faster on a .wtns file or an input.json, whose wires go straight into the upload buffer.
 //
 // Every error that data is to blame for wraps witness.ErrInvalidWitness, and is safe to show: a hint's
 // own message, which may quote its inputs, is kept only with WithValuesInErrors.

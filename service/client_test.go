@@ -68,6 +68,7 @@ type answer struct {
 	Circuits            []struct {
 		Name, System, Curve       string
 		Waiting, Taken, Uploading int
+		Generator                 bool
 		MaxBody                   int64 `json:"max_body_bytes"`
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 // Config is what a server and a worker share. Only Circuits, and a worker's NATS.URL, are required.
 type Config struct {
-	// Circuits is a folder of NAME.gnitro and NAME.zkey files.
+	// Circuits is a folder of NAME.gnitro and NAME.zkey files. A NAME.wasm beside a circom key lets it take an input.json.
 	Circuits string
 	NATS     NATS
 	// SecretFile holds what witnesses are encrypted with, on the server and on every worker. Without it,

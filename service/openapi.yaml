@@ -54,7 +54,7 @@ paths:
     post:
       operationId: createJob
       summary: Queue a proof
-      description: A malformed witness of under 512 KiB is refused at once. Any other bad witness fails its job.
+      description: A malformed witness of under 512 KiB is refused at once. Any other bad witness fails its job, and so does a bad input.json.
       parameters:
         - $ref: "#/components/parameters/Name"
         - $ref: "#/components/parameters/HashToField"
@@ -194,7 +194,7 @@ components:
         application/json:
           schema:
             oneOf:
-              - {type: object, additionalProperties: true, description: A gnark circuit's inputs by name.}
+              - {type: object, additionalProperties: true, description: "The inputs by name: a gnark circuit's, or the input.json of a circom circuit with a generator."}
               - {type: array, items: {type: string}, description: Every wire of a circom circuit.}
 
   responses:
@@ -215,7 +215,7 @@ components:
     NotFound: {description: There is no such circuit or job., content: *problem}
     UploadExpired: {description: The job's time to live ran out during its upload., content: *problem}
     TooLarge: {description: The body is over its circuit's max_body_bytes., content: *problem}
-    InvalidWitness: {description: "The witness is malformed, or does not satisfy the circuit. It is not tried again.", content: *problem}
+    InvalidWitness: {description: "The witness is malformed, does not satisfy the circuit, or makes its generator fail. It is not tried again.", content: *problem}
     QueueFull: {description: The circuit has too many unfinished jobs. Retry-After is set., content: *problem}
     GaveUp: {description: "Every attempt failed, or the job's witness, secret or key is gone.", content: *problem}
     Expired: {description: No worker finished the job in time., content: *problem}
@@ -262,7 +262,7 @@ components:
           properties:
             upload: {type: number, description: Receiving and storing the witness.}
             queue: {type: number, description: From then to the start of the last attempt.}
-            solve: {type: number, description: The part of prove that finds the wires.}
+            solve: {type: number, description: "The part of prove that finds the wires, from an input.json too."}
             prove: {type: number, description: "The prover's whole call, with any wait for the card."}
             total: {type: number}
         error: {$ref: "#/components/schemas/Error"}
@@ -276,7 +276,7 @@ components:
           type: array
           items:
             type: object
-            required: [name, system, curve, constraints, public_inputs, secret_inputs, commitments, self_checked, max_body_bytes, uploading, waiting, taken]
+            required: [name, system, curve, constraints, public_inputs, secret_inputs, commitments, self_checked, generator, max_body_bytes, uploading, waiting, taken]
             properties:
               name: {type: string}
               system: {type: string, enum: [gnark, circom]}
@@ -286,6 +286,7 @@ components:
               secret_inputs: {type: integer}
               commitments: {type: integer}
               self_checked: {type: boolean, description: Whether the file has a verifying key to check each proof against.}
+              generator: {type: boolean, description: "Whether a circom circuit has a witness generator, and so takes an input.json."}
               max_body_bytes:
                 type: integer
                 format: int64

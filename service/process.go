@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -65,6 +66,9 @@ func newProcess(c Config) (p *process, err error) {
 		if circuit.Unchecked {
 			p.Log.Warn("the file was prepared with --skip-key-check, so its points are unchecked", "circuit", circuit.Name, "file", circuit.Path)
 		}
+		if circuit.Generator == nil && circuit.WhyNoGenerator != nil {
+			p.Log.Warn("the circuit takes no input.json", "circuit", circuit.Name, "why", circuit.WhyNoGenerator)
+		}
 	}
 	if c.NATS.URL != "" && c.SecretFile == "" {
 		p.Log.Warn("without --secret-file, any client of the NATS account can get the secret that encrypts witnesses: " +
@@ -102,6 +106,9 @@ func (p *process) loadWorkers(ctx context.Context) error {
 				return err
 			}
 		}
+		if err := p.compileGenerator(ctx, c); err != nil {
+			return err
+		}
 	}
 	for i, b := range backends {
 		defaultJobs := jobsOnCard
@@ -115,6 +122,22 @@ func (p *process) loadWorkers(ctx context.Context) error {
 		p.onClose(w.Close)
 		p.workers = append(p.workers, w)
 	}
+	return nil
+}
+
+// compileGenerator takes no time for that of a prepared file, unless another release has made it.
+func (p *process) compileGenerator(ctx context.Context, c *catalog.Circuit) error {
+	g, start := c.Generator, time.Now()
+	if g == nil {
+		return nil
+	}
+	if g.Stale {
+		p.Log.Warn("another release has compiled the witness generator: prepare the file again to start faster", "circuit", c.Name, "file", c.Path)
+	}
+	if err := g.Compile(ctx); err != nil {
+		return fmt.Errorf("%s: %w", c.Path, err)
+	}
+	p.Log.Info("loaded the witness generator", "circuit", c.Name, "generator", g.Describe(g.Method()), "ms", time.Since(start).Milliseconds())
 	return nil
 }
 

@@ -26,7 +26,11 @@ func Prepare(
 	if arguments.IsNil(vk) {
 		vk = nil
 	}
-	content, err := keys.PrepareGnark(ctx, newConfig(opts).Config, ccs, pk, vk)
+	c := newConfig(opts)
+	if c.generator != nil {
+		return format.ErrGeneratorForGnark
+	}
+	content, err := keys.PrepareGnark(ctx, c.Config, ccs, pk, vk)
 	if err != nil {
 		return err
 	}
@@ -34,13 +38,14 @@ func Prepare(
 }
 
 // PrepareCircom is Prepare for a .zkey file. r1csPath may be empty. Otherwise that file is included,
-// so that an error can name the constraint that a witness breaks.
+// so that an error can name the constraint that a witness breaks. WithGenerator includes the
+// witness generator.
 func PrepareCircom(ctx context.Context, path, zkeyPath, r1csPath string, opts ...Option) (err error) {
 	if err := arguments.CheckContext(ctx); err != nil {
 		return err
 	}
-	var zkey, r1cs *format.File
-	defer func() { err = errors.Join(err, zkey.Close(), r1cs.Close()) }()
+	var zkey, r1cs, generator *format.File
+	defer func() { err = errors.Join(err, zkey.Close(), r1cs.Close(), generator.Close()) }()
 	if zkey, err = format.Open(format.Path(zkeyPath), ".zkey file"); err != nil {
 		return err
 	}
@@ -49,7 +54,13 @@ func PrepareCircom(ctx context.Context, path, zkeyPath, r1csPath string, opts ..
 			return err
 		}
 	}
-	content, err := keys.PrepareCircom(ctx, newConfig(opts).Config, zkey, r1cs)
+	c := newConfig(opts)
+	if c.generator != nil {
+		if generator, err = format.Open(*c.generator, "witness generator"); err != nil {
+			return err
+		}
+	}
+	content, err := keys.PrepareCircom(ctx, c.Config, zkey, r1cs, generator)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,10 @@ import (
 // Option configures any function of the package.
 type Option func(*config)
 
-type config struct{ keys.Config }
+type config struct {
+	keys.Config
+	generator *format.Source // Nil where none is given.
+}
 
 // WithBackend runs the arithmetic on b. The default is auto.Choose's.
 func WithBackend(b backend.Backend) Option { return func(c *config) { c.Backend = b } }
@@ -30,6 +33,13 @@ func WithBackend(b backend.Backend) Option { return func(c *config) { c.Backend 
 // pairing equation. Use it only for a key that you made or have checked before: a hostile one can draw
 // secrets out of a proof.
 func WithoutChecks() Option { return func(c *config) { c.Unchecked = true } }
+
+// WithGenerator has PrepareCircom include the circuit's .wasm or its circom-witnesscalc graph, compiled, so that
+// a prover takes input.json. Prepare refuses it, and the other functions ignore it.
+func WithGenerator(path string) Option {
+	from := format.Path(path)
+	return func(c *config) { c.generator = &from }
+}
 
 func newConfig(opts []Option) (c config) {
 	arguments.Apply(&c, opts)

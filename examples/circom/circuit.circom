@@ -1,5 +1,5 @@
-// "I know an x with x³ + x + 5 = y". circuit.zkey and witness.wtns, for x = 3, are circom's and snarkjs's files for
-// it, which the README's commands take. The key is from a one-party setup, so it is only for trying things out.
+// "I know an x with x³ + x + 5 = y". Beside it are circom's and snarkjs's files for it and for x = 3, which the
+// README's commands take. The key is from a one-party setup, so it is only for trying things out.
 pragma circom 2.0.0;
 
 template Cubic() {

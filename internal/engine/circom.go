@@ -22,16 +22,18 @@ import (
 	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
-// circomAdapter is for circom's circuits, whose witness holds every wire, and whose key cannot check a row.
+// circomAdapter is for circom's circuits, whose key cannot check a row. Their witness holds every wire, or else
+// the inputs for a generator.
 type circomAdapter[F comparable] struct {
-	circuit *circuit.Summary
-	field   *curve.Field[F]
-	r1cs    func() (*circomfile.Circuit, error) // Nil where there is none.
-	reveal  bool
+	circuit   *circuit.Summary
+	field     *curve.Field[F]
+	r1cs      func() (*circomfile.Circuit, error) // Nil where there is none.
+	generator *format.Generator                   // Nil where there is none.
+	reveal    bool
 }
 
 func (t typed[F, G1, G2]) openCircom(ctx context.Context, b *format.Bundle, c Config) (Engine, error) {
-	a := circomAdapter[F]{circuit: b.Circuit, field: t.Fr, reveal: c.Solver.Reveal}
+	a := circomAdapter[F]{circuit: b.Circuit, field: t.Fr, generator: c.Generator, reveal: c.Solver.Reveal}
 	source := residency.Source[F, G1, G2]{Curve: t.Curve, Quotient: snarkjs.Quotient[F]}
 	if b.Zkey != nil {
 		source.Key = circomfile.ProvingKey[G1, G2](b.Zkey)
@@ -50,10 +52,42 @@ func (t typed[F, G1, G2]) openCircom(ctx context.Context, b *format.Bundle, c Co
 		}
 		a.r1cs = func() (*circomfile.Circuit, error) { return c.R1CS, nil }
 	}
+	if c.Generator != nil {
+		if err := c.Generator.Fits(b.Circuit); err != nil {
+			return nil, err
+		}
+	}
 	return load(ctx, c, b.Circuit, source, func() (adapter[F], error) { return a, nil })
 }
 
-func (circomAdapter[F]) Toolchain() *format.Toolchain { return format.Circom }
+// CheckCircom checks a full witness against every row of a .r1cs file, with no key. Its error for a broken row wraps
+// witness.ErrInvalidWitness, and has the row's values only with reveal.
+func CheckCircom(ctx context.Context, r1cs *circomfile.Circuit, w witness.Witness, reveal bool) error {
+	return specialise(r1cs.Curve.Scalar).checkCircom(ctx, r1cs, w, reveal)
+}
+
+func (t typed[F, G1, G2]) checkCircom(ctx context.Context, r1cs *circomfile.Circuit, w witness.Witness, reveal bool) error {
+	a := circomAdapter[F]{circuit: &r1cs.Summary, field: t.Fr, reveal: reveal, r1cs: func() (*circomfile.Circuit, error) { return r1cs, nil }}
+	wires := make([]F, r1cs.Wires)
+	defer parallel.Clear(wires)
+	if err := a.FromWitness(w)(ctx, wires, solver.Callbacks[F]{}); err != nil {
+		return err
+	}
+	err := a.CheckRows(wires)
+	if _, unsatisfied := gnarktypes.AsUnsatisfied(t.Info, err); unsatisfied {
+		return fmt.Errorf("%w: %w", witness.ErrInvalidWitness, err)
+	}
+	return err
+}
+
+func (a circomAdapter[F]) ParseWitness(data []byte) (witness.Witness, error) {
+	return format.Read(format.Bytes(data), "witness", func(f *format.File) (witness.Witness, error) {
+		if a.generator.Takes(f) {
+			return a.generator.Witness(context.Background(), f, a.circuit)
+		}
+		return format.Circom.Witness(f, a.circuit)
+	})
+}
 
 func (circomAdapter[F]) WhyGnarkSolver() error { return nil }
 
@@ -70,10 +104,22 @@ func (a circomAdapter[F]) FromWitness(w witness.Witness) groth16.Witness[F] {
 	}
 }
 
-// FromBytes decodes straight into the wires.
-func (a circomAdapter[F]) FromBytes(data []byte, public *witness.Witness) groth16.Witness[F] {
-	return func(_ context.Context, wires []F, _ solver.Callbacks[F], _ ...gnarksolver.Option) (err error) {
-		*public, err = format.DecodeCircomWires(data, a.circuit, a.field, wires)
+// FromBytes decodes or calculates straight into the wires.
+func (a circomAdapter[F]) FromBytes(data []byte, read *readWitness) groth16.Witness[F] {
+	return func(ctx context.Context, wires []F, _ solver.Callbacks[F], _ ...gnarksolver.Option) (err error) {
+		read.calculatedBy, err = format.Read(format.Bytes(data), "witness", func(f *format.File) (*format.Generator, error) {
+			if !a.generator.Takes(f) {
+				return nil, format.ReadCircomWires(f, a.circuit, a.field, wires)
+			}
+			if err := format.CalculateWires(ctx, a.generator, f, wires); err != nil {
+				return nil, err
+			}
+			return a.generator, nil
+		})
+		if err != nil {
+			return err
+		}
+		read.public, err = circomfile.WitnessOf(a.field, wires[:a.circuit.Public], a.circuit.Public)
 		return err
 	}
 }

@@ -48,17 +48,24 @@ type WireEngine[F comparable] interface {
 
 // adapter is what differs between gnark's circuits and circom's, besides the quotient.
 type adapter[F comparable] interface {
-	Toolchain() *format.Toolchain
+	ParseWitness([]byte) (witness.Witness, error)
 	WhyGnarkSolver() error
 	FromWitness(witness.Witness) groth16.Witness[F]
-	// FromBytes also sets public. Where it cannot read the bytes, its error wraps witness.ErrInvalidWitness.
-	FromBytes(data []byte, public *witness.Witness) groth16.Witness[F]
+	// FromBytes also fills in read. Where it cannot read the bytes, its error wraps witness.ErrInvalidWitness.
+	FromBytes(data []byte, read *readWitness) groth16.Witness[F]
 	NewAttempt() solver.Attempt[F]
 	// CheckRows returns gnark's error for the first constraint that the wires break.
 	CheckRows(wires []F) error
 	// Explain says whether the wires or the prover are to blame for a failed proof. checkKey may
 	// find that a card's copy of the key is, and overwrites the wires.
 	Explain(failure error, wires []F, checkKey func() error) error
+}
+
+// readWitness is what reading a witness's bytes yields besides the wires.
+type readWitness struct {
+	public witness.Witness
+	// calculatedBy is nil unless a generator has calculated the wires.
+	calculatedBy *format.Generator
 }
 
 type engine[F, G1, G2 comparable] struct {
@@ -76,7 +83,7 @@ func (e *engine[F, G1, G2]) Sizes() (*circuit.Summary, int) {
 }
 
 func (e *engine[F, G1, G2]) ParseWitness(data []byte) (witness.Witness, error) {
-	return e.adapter.Toolchain().DecodeWitness(data, e.protocol.Circuit)
+	return e.adapter.ParseWitness(data)
 }
 
 func (e *engine[F, G1, G2]) Prove(ctx context.Context, w witness.Witness, opts Options, t *groth16.Transcript) (gnarkgroth16.Proof, error) {
@@ -84,12 +91,12 @@ func (e *engine[F, G1, G2]) Prove(ctx context.Context, w witness.Witness, opts O
 }
 
 func (e *engine[F, G1, G2]) ProveBytes(ctx context.Context, data []byte, opts Options) (gnarkgroth16.Proof, witness.Witness, error) {
-	var public witness.Witness
-	proof, err := e.prove(ctx, e.adapter.FromBytes(data, &public), opts, nil)
+	var read readWitness
+	proof, err := e.prove(ctx, e.adapter.FromBytes(data, &read), opts, nil)
 	if err != nil {
-		return nil, nil, e.blameWitness(err)
+		return nil, nil, read.calculatedBy.Explain(e.blameWitness(err))
 	}
-	return proof, public, nil
+	return proof, read.public, nil
 }
 
 // blameWitness takes a broken constraint or a hint's failure for a refusal of the witness. Other errors pass unchanged.

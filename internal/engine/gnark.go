@@ -27,7 +27,9 @@ import (
 // gnarkAdapter is for gnark's circuits, whose witness holds only the inputs. A solver finds the other wires.
 type gnarkAdapter[F comparable] struct{ solver *solver.Solver[F] }
 
-func (gnarkAdapter[F]) Toolchain() *format.Toolchain { return format.Gnark }
+func (a gnarkAdapter[F]) ParseWitness(data []byte) (witness.Witness, error) {
+	return format.Gnark.DecodeWitness(data, &a.solver.Summary)
+}
 
 func (a gnarkAdapter[F]) WhyGnarkSolver() error { return a.solver.WhyGnark }
 
@@ -41,15 +43,15 @@ func (a gnarkAdapter[F]) FromWitness(w witness.Witness) groth16.Witness[F] {
 	}
 }
 
-func (a gnarkAdapter[F]) FromBytes(data []byte, public *witness.Witness) groth16.Witness[F] {
+func (a gnarkAdapter[F]) FromBytes(data []byte, read *readWitness) groth16.Witness[F] {
 	return func(ctx context.Context, wires []F, callbacks solver.Callbacks[F], opts ...gnarksolver.Option) error {
-		w, err := format.Gnark.DecodeWitness(data, &a.solver.Summary)
+		w, err := a.ParseWitness(data)
 		if err != nil {
 			return err
 		}
 		inputs, _ := a.solver.Field.Values(w.Vector())
 		defer parallel.Clear(inputs)
-		if *public, err = w.Public(); err != nil {
+		if read.public, err = w.Public(); err != nil {
 			return err
 		}
 		return a.solver.Solve(ctx, wires, w, callbacks, opts...)
@@ -71,6 +73,9 @@ func (t typed[F, G1, G2]) loadGnark(
 	ctx context.Context, c Config, system *circuit.System[F], cache *solver.Cache[F],
 	key *provingkey.Key[G1, G2], matrices func() (circuit.Matrices[F], error),
 ) (Engine, error) {
+	if c.Generator != nil {
+		return nil, format.ErrGeneratorForGnark
+	}
 	source := residency.Source[F, G1, G2]{Curve: t.Curve, Key: key, Matrices: matrices, Quotient: groth16.GnarkQuotient[F]}
 	return load(ctx, c, &system.Summary, source, func() (_ adapter[F], err error) {
 		var a gnarkAdapter[F]

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	gnarkgroth16 "github.com/consensys/gnark/backend/groth16"
+	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
 
 	"github.com/gnitro/gnitro/internal/circuit"
@@ -31,6 +32,8 @@ type Config struct {
 	CheckPoints  bool
 	// R1CS is a circom key's circuit, or nil.
 	R1CS *circomfile.Circuit
+	// Generator is a circom key's witness generator, or nil.
+	Generator *format.Generator
 }
 
 // Objects is gnark's circuit and key on any curve. It holds their arrays, but not the objects themselves.
@@ -62,6 +65,7 @@ type perCurve interface {
 	view(constraint.ConstraintSystem, gnarkgroth16.ProvingKey) (Objects, error)
 	openGnark(context.Context, *format.Bundle, Config) (Engine, error)
 	openCircom(context.Context, *format.Bundle, Config) (Engine, error)
+	checkCircom(context.Context, *circomfile.Circuit, witness.Witness, bool) error
 }
 
 type typed[F, G1, G2 comparable] struct{ *curve.Curve[F, G1, G2] }

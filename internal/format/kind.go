@@ -51,6 +51,8 @@ var (
 
 	Zkey          = Kind{"a .zkey file", mapped | irreplaceable}
 	CircomCircuit = Kind{"circom's .r1cs file", mapped | irreplaceable}
+	Wasm          = Kind{"a .wasm file", irreplaceable}
+	WitnessGraph  = Kind{"a circom witness graph", irreplaceable}
 	Wtns          = Kind{description: "a .wtns file"}
 	SnarkjsKey    = Kind{"a snarkjs verifying key", isText | irreplaceable}
 	SnarkjsProof  = Kind{"a snarkjs proof", isText}
@@ -77,10 +79,10 @@ var signatures = []struct {
 	{prepared.Magic, Prepared},
 	{"zkey", Zkey},
 	{"r1cs", CircomCircuit},
-	{"wtns.graph.", Kind{"a circom witness graph", irreplaceable}},
+	{"wtns.graph.", WitnessGraph},
 	{"wtns", Wtns},
 	{"ptau", Kind{"a .ptau file", irreplaceable}},
-	{"\x00asm", Kind{"a .wasm file", irreplaceable}},
+	{"\x00asm", Wasm},
 	{"\x1f\x8b\x08", Kind{description: "compressed with gzip: unpack it"}},
 	{"\x28\xb5\x2f\xfd", Kind{description: "compressed with zstd: unpack it"}},
 	{"PK\x03\x04", Kind{description: "a zip archive: unpack it"}},

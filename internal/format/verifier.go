@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -36,14 +37,7 @@ func explainUnknown[T any](f *File, expected string, parse func([]byte) (T, erro
 func (f *File) VerifyingKey() (gnarkfile.VerifyingKey, error) {
 	switch {
 	case f.IsBundle():
-		b, err := f.Bundle()
-		if err != nil {
-			return gnarkfile.VerifyingKey{}, err
-		}
-		if b.VerifyingKey == nil {
-			return gnarkfile.VerifyingKey{}, fmt.Errorf("%s was prepared with no verifying key", f.Name)
-		}
-		return *b.VerifyingKey, nil
+		return f.BundledVerifyingKey()
 	case f.Kind.has(isText):
 		return f.SnarkjsKey()
 	}
@@ -53,6 +47,18 @@ func (f *File) VerifyingKey() (gnarkfile.VerifyingKey, error) {
 		}
 		return gnarkfile.DecodeVerifyingKeyOn(data, part.Curve)
 	})
+}
+
+// BundledVerifyingKey takes the one out of a .zkey or a prepared file.
+func (f *File) BundledVerifyingKey() (gnarkfile.VerifyingKey, error) {
+	b, err := f.Bundle()
+	if err != nil {
+		return gnarkfile.VerifyingKey{}, err
+	}
+	if b.VerifyingKey == nil {
+		return gnarkfile.VerifyingKey{}, fmt.Errorf("%s was prepared with no verifying key", cmp.Or(f.Name, "it"))
+	}
+	return *b.VerifyingKey, nil
 }
 
 // SnarkjsKey reads a verification_key.json.

@@ -53,11 +53,12 @@ func (t *Toolchain) DecodeWitness(data []byte, of *circuit.Summary) (witness.Wit
 	return Read(Bytes(data), "witness", func(f *File) (witness.Witness, error) { return t.Witness(f, of) })
 }
 
-// DecodeCircomWires is Circom.DecodeWitness into the caller's wires. It returns the public witness.
-func DecodeCircomWires[F comparable](data []byte, of *circuit.Summary, field *curve.Field[F], wires []F) (witness.Witness, error) {
-	return Read(Bytes(data), "witness", func(f *File) (witness.Witness, error) {
-		return circomWitness(f, of, func(v circomfile.Values) (witness.Witness, error) { return circomfile.DecodeWires(wires, field, v) })
+// ReadCircomWires is Circom.Witness into the caller's wires.
+func ReadCircomWires[F comparable](f *File, of *circuit.Summary, field *curve.Field[F], wires []F) error {
+	_, err := circomWitness(f, of, func(v circomfile.Values) (witness.Witness, error) {
+		return nil, circomfile.DecodeWires(wires, field, v)
 	})
+	return err
 }
 
 func gnarkWitness(f *File, of *circuit.Summary) (witness.Witness, error) {
@@ -98,7 +99,7 @@ func circomWitness(f *File, of *circuit.Summary, use func(circomfile.Values) (wi
 			values, err = circomfile.ParseArray(data, of)
 			defer values.Wipe()
 		case JSONObject:
-			err = errors.New("it is a JSON object, like a circuit's inputs: compute the .wtns from those first")
+			err = errors.New("it is a JSON object, like a circuit's input.json, and there is no witness generator to calculate the wires from that")
 		default:
 			err = errors.New(expected)
 		}

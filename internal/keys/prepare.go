@@ -29,8 +29,9 @@ func PrepareGnark(ctx context.Context, c Config, ccs constraint.ConstraintSystem
 	return specialise(on.Scalar).prepare(ctx, c, ccs, pk, vk)
 }
 
-// PrepareCircom is PrepareGnark for a .zkey. The result is valid until key and r1cs are closed. r1cs may be nil.
-func PrepareCircom(ctx context.Context, c Config, key, r1cs *format.File) (io.WriterTo, error) {
+// PrepareCircom is PrepareGnark for a .zkey. The result is valid until the files are closed. r1cs and generator
+// may be nil.
+func PrepareCircom(ctx context.Context, c Config, key, r1cs, generator *format.File) (io.WriterTo, error) {
 	if key.Kind == format.Prepared {
 		return nil, key.Blame(errors.New("it is prepared already"))
 	}
@@ -47,11 +48,30 @@ func PrepareCircom(ctx context.Context, c Config, key, r1cs *format.File) (io.Wr
 			return nil, fmt.Errorf("%s with %s: %w", key.Name, r1cs.Name, err)
 		}
 	}
-	file, err := prepared.EncodeCircom(bundle.Zkey, rows, !c.Unchecked)
+	stored, err := compileGenerator(ctx, generator, key, bundle)
+	if err != nil {
+		return nil, err
+	}
+	file, err := prepared.EncodeCircom(bundle.Zkey, rows, stored, !c.Unchecked)
 	if err == nil && !c.Unchecked {
 		err = bundle.CheckPoints(ctx, c.Backend)
 	}
 	return file, key.Blame(err)
+}
+
+// compileGenerator returns nil for no file.
+func compileGenerator(ctx context.Context, file, key *format.File, bundle *format.Bundle) (*prepared.Generator, error) {
+	if file == nil {
+		return nil, nil
+	}
+	g, err := file.Generator()
+	if err != nil {
+		return nil, err
+	}
+	if err := g.Fits(bundle.Circuit); err != nil {
+		return nil, key.Blame(err)
+	}
+	return g.Prepare(ctx)
 }
 
 func (t typed[F, G1, G2]) prepare(

@@ -69,7 +69,7 @@ func (v Values) Wipe() { clear(v.data) }
 func (v *Values) Fit(of *circuit.Summary) error {
 	switch {
 	case v.Curve.ID != of.Curve.ID:
-		return fmt.Errorf("it is in the field of %s, and the key is on %s", v.Curve.ID, of.Curve.ID)
+		return fmt.Errorf("it is in the field of %s, and the circuit is on %s", v.Curve.ID, of.Curve.ID)
 	case v.Len() != of.Wires:
 		return fmt.Errorf("it has %d values, and the circuit has %d wires", v.Len(), of.Wires)
 	case !bytes.Equal(v.data[:scalarBytes], append([]byte{1}, make([]byte, scalarBytes-1)...)):
@@ -79,40 +79,54 @@ func (v *Values) Fit(of *circuit.Summary) error {
 	return nil
 }
 
-// DecodeWires writes the values to wires, and returns the public witness.
-func DecodeWires[F comparable](wires []F, f *curve.Field[F], v Values) (witness.Witness, error) {
-	if err := convert(f, wires, v, 0); err != nil {
-		return nil, err
-	}
-	v.data = v.data[:v.public*scalarBytes]
-	return v.Witness()
+// DecodeWires writes the values to wires.
+func DecodeWires[F comparable](wires []F, f *curve.Field[F], v Values) error {
+	return convert(f, wires, v, 0)
 }
 
 // Witness returns every wire but the constant one.
 func (v Values) Witness() (witness.Witness, error) {
-	w, err := witness.New(v.Curve.Scalar.Modulus)
-	if err != nil {
-		return nil, err
-	}
-	// Fill would take a channel send for each value. Given none, it makes the vector and says that it is unfilled.
-	none := make(chan any)
-	close(none)
-	_ = w.Fill(v.public-1, v.Len()-v.public, none)
 	if v.Curve.ID == ecc.BN254 {
-		return fill(curve.BN254.Fr, w, v)
+		return decodeWitness(curve.BN254.Fr, v)
 	}
-	return fill(curve.BLS12381.Fr, w, v)
+	return decodeWitness(curve.BLS12381.Fr, v)
 }
 
-func fill[F comparable](f *curve.Field[F], w witness.Witness, v Values) (witness.Witness, error) {
-	elements, _ := f.Values(w.Vector())
-	if len(elements) != v.Len()-1 {
-		return nil, fmt.Errorf("this version of gnark made a witness of %d values in place of %d", len(elements), v.Len()-1)
+func decodeWitness[F comparable](f *curve.Field[F], v Values) (witness.Witness, error) {
+	w, elements, err := newWitness(f, v.Len(), v.public)
+	if err != nil {
+		return nil, err
 	}
 	if err := convert(f, elements, v, 1); err != nil {
 		return nil, err
 	}
 	return w, nil
+}
+
+// WitnessOf returns a copy of every wire but the constant one, which public counts.
+func WitnessOf[F comparable](f *curve.Field[F], wires []F, public int) (witness.Witness, error) {
+	w, elements, err := newWitness(f, len(wires), public)
+	if err == nil {
+		parallel.Copy(elements, wires[1:])
+	}
+	return w, err
+}
+
+// newWitness returns a witness of zeros, and its elements. Both counts include the constant one, and the witness does not.
+func newWitness[F comparable](f *curve.Field[F], wires, public int) (witness.Witness, []F, error) {
+	w, err := witness.New(f.Modulus)
+	if err != nil {
+		return nil, nil, err
+	}
+	// Fill would take a channel send for each value. Given none, it makes the vector and says that it is unfilled.
+	none := make(chan any)
+	close(none)
+	_ = w.Fill(public-1, wires-public, none)
+	elements, _ := f.Values(w.Vector())
+	if len(elements) != wires-1 {
+		return nil, nil, fmt.Errorf("this version of gnark made a witness of %d values in place of %d", len(elements), wires-1)
+	}
+	return w, elements, nil
 }
 
 // grain is the number of values or points that one goroutine takes at a time: enough to hide its start.

@@ -13,8 +13,8 @@ import (
 
 const circomSystem = "circom"
 
-// EncodeCircom returns the file of a key, which refers to the key's memory. r1cs may be nil.
-func EncodeCircom(zkey *circomfile.Key, r1cs *circomfile.Circuit, checked bool) (io.WriterTo, error) {
+// EncodeCircom returns the file of a key, which refers to the key's memory. r1cs and g may be nil.
+func EncodeCircom(zkey *circomfile.Key, r1cs *circomfile.Circuit, g *Generator, checked bool) (io.WriterTo, error) {
 	encode := func() (*draft, error) { return encodeCircom(zkey, curve.BLS12381) }
 	if zkey.Circuit.Curve.ID == ecc.BN254 {
 		encode = func() (*draft, error) { return encodeCircom(zkey, curve.BN254) }
@@ -29,6 +29,9 @@ func EncodeCircom(zkey *circomfile.Key, r1cs *circomfile.Circuit, checked bool) 
 	}
 	if d.directory.System, d.directory.Checked = circomSystem, checked; r1cs != nil {
 		d.sections["circuit"] = r1cs.Data
+	}
+	if g != nil {
+		d.putGenerator(g)
 	}
 	return d, d.put("vk", vk.VerifyingKey)
 }

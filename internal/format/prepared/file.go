@@ -32,6 +32,9 @@ type directory struct {
 	Checked     bool                          `json:"checked"`
 	Solver      solver.Stamp                  `json:"solver"`
 	Sections    map[string]section            `json:"sections"`
+
+	// GeneratorDeclined says why a circom file's witness generator could not be compiled.
+	GeneratorDeclined string `json:"generator_declined,omitempty"`
 }
 
 type commitment struct {

@@ -1,11 +1,10 @@
-// Package testcircom writes circom's files for a gnark circuit, so that tests have some with no Node.
+// Package testcircom writes circom's files for a gnark circuit, and holds those of one circom circuit, so that
+// tests have some with no Node.
 package testcircom
 
 import (
 	"bytes"
 	"encoding/binary"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -110,7 +109,5 @@ func Join(like []byte, sections map[int][]byte, order ...int) []byte {
 
 // Save writes circuit.zkey, circuit.r1cs, witness.wtns and wrong.wtns.
 func (f Files) Save(t testing.TB, folder string) {
-	for name, data := range map[string][]byte{"circuit.zkey": f.Zkey, "circuit.r1cs": f.R1CS, "witness.wtns": f.Witness, "wrong.wtns": f.Wrong} {
-		require.NoError(t, os.WriteFile(filepath.Join(folder, name), data, 0o600))
-	}
+	saveAll(t, folder, map[string][]byte{"circuit.zkey": f.Zkey, "circuit.r1cs": f.R1CS, "witness.wtns": f.Witness, "wrong.wtns": f.Wrong})
 }

@@ -84,6 +84,11 @@ type Result struct {
 
 	// SolverCompileMS is for solving, and is timed once.
 	SolverCompileMS float64 `json:"solver_compile_ms,omitempty"`
+
+	// For proofs from an input.json, whose stage "solve" calculates the witness: how the generator runs, and the
+	// time to compile it, which is timed once.
+	Generator          string  `json:"generator,omitempty"`
+	GeneratorCompileMS float64 `json:"generator_compile_ms,omitempty"`
 }
 
 func (c Config) result(name string) Result {

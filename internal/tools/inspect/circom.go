@@ -7,7 +7,9 @@ import (
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
+	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/format/circomfile"
+	"github.com/gnitro/gnitro/internal/format/prepared"
 )
 
 func circomSummary(s *circuit.Summary) []Fact {
@@ -37,6 +39,38 @@ func wtnsFile(data []byte) ([]Fact, error) {
 		return nil, err
 	}
 	return []Fact{{"kind", "circom witness"}, {"curve", v.Curve.ID.String()}, {"values", v.Len()}}, nil
+}
+
+func generatorSource(g *format.Generator) string {
+	if g.IsGraph() {
+		return "graph"
+	}
+	return "wasm"
+}
+
+// generatorFile compiles nothing, so it cannot tell whether the generator can be compiled.
+func generatorFile(data []byte) ([]Fact, error) {
+	g, err := format.Read(format.Bytes(data), "witness generator", (*format.File).Generator)
+	if err != nil {
+		return nil, err
+	}
+	return []Fact{{"kind", "circom witness generator"}, {"encoding", generatorSource(g)}, {"curve", g.Curve().ID.String()}, {"wires", g.Wires()}}, nil
+}
+
+func preparedCircom(file *prepared.File) ([]Fact, error) {
+	facts := slices.Concat([]Fact{{"system", "circom"}}, circomSummary(&file.Circuit), sizes(file.Shape()),
+		[]Fact{{"key_checked", file.Checked()}, {"r1cs", file.R1CS() != nil}})
+	g, err := format.PreparedGenerator(file)
+	if err != nil {
+		return nil, err
+	} else if g == nil {
+		return append(facts, Fact{"generator", "none"}), nil
+	}
+	method := g.Describe(g.Method())
+	if g.Stale {
+		method = "compiled by another release: prepare the file again"
+	}
+	return append(facts, Fact{"generator", method}, Fact{"generator_source", generatorSource(g)}), nil
 }
 
 func snarkjsKeyFile(data []byte) ([]Fact, error) {

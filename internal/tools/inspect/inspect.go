@@ -68,6 +68,8 @@ var describers = map[format.Kind]func(data []byte) ([]Fact, error){
 	format.JSONArray:         jsonWitnessFile,
 	format.Zkey:              zkeyFile,
 	format.CircomCircuit:     r1csFile,
+	format.Wasm:              generatorFile,
+	format.WitnessGraph:      generatorFile,
 	format.Wtns:              wtnsFile,
 	format.SnarkjsKey:        snarkjsKeyFile,
 	format.SnarkjsProof:      snarkjsProofFile,
@@ -210,8 +212,8 @@ func preparedFile(data []byte) ([]Fact, error) {
 	}
 	head := []Fact{{"kind", "prepared file"}, {"format_version", file.Version()}}
 	if file.IsCircom() {
-		return slices.Concat(head, []Fact{{"system", "circom"}}, circomSummary(&file.Circuit), sizes(file.Shape()),
-			[]Fact{{"key_checked", file.Checked()}, {"r1cs", file.R1CS() != nil}}), nil
+		facts, err := preparedCircom(file)
+		return append(head, facts...), err
 	}
 	original, err := file.Original()
 	if err != nil {

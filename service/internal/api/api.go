@@ -150,6 +150,7 @@ type circuitView struct {
 	Secret      int    `json:"secret_inputs"`
 	Commitments int    `json:"commitments"`
 	SelfChecked bool   `json:"self_checked"`
+	Generator   bool   `json:"generator"`
 	MaxBody     int64  `json:"max_body_bytes"`
 	Uploading   int    `json:"uploading"`
 	Waiting     int    `json:"waiting"`
@@ -161,7 +162,7 @@ func (s *Server) listCircuits(w http.ResponseWriter, r *http.Request) (err error
 	for _, c := range s.Circuits {
 		v := circuitView{
 			Name: c.Name, System: c.Toolchain.Name, Curve: c.Curve.ID.String(), Constraints: c.Rows,
-			Public: c.Public - 1, Secret: c.Secret, Commitments: len(c.Commitments), SelfChecked: c.SelfChecked,
+			Public: c.Public - 1, Secret: c.Secret, Commitments: len(c.Commitments), SelfChecked: c.SelfChecked, Generator: c.Generator != nil,
 			MaxBody: s.served[c.Name].maxBody, Uploading: s.served[c.Name].uploading(),
 		}
 		if v.Waiting, v.Taken, err = s.Store.Depth(r.Context(), c.Queue); err != nil {

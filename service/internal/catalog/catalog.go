@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/consensys/gnark/backend/witness"
+
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/format"
@@ -29,6 +31,10 @@ type Circuit struct {
 	SelfChecked bool
 	// Unchecked holds for a prepared file whose points were not checked when it was made.
 	Unchecked bool
+	// Generator is nil unless a circom key has one, and so takes an input.json. All workers share it.
+	Generator *format.Generator
+	// WhyNoGenerator says why the .wasm beside the key is left out, or is nil.
+	WhyNoGenerator error
 
 	// The file stays mapped, so the key that was checked is the one that proves, whatever becomes of its path.
 	file   *format.File
@@ -75,7 +81,7 @@ func (all *Catalog) add(path string) error {
 	switch other := all.Find(c.Name); {
 	case other == nil:
 		*all = append(*all, c)
-		return nil
+		return c.findGenerator()
 	case other.Queue != c.Queue:
 		return errors.Join(fmt.Errorf("%s and %s have one name and different keys: remove or rename one", other.Path, path), c.file.Close())
 	}
@@ -116,9 +122,15 @@ func (all Catalog) Close() (err error) {
 	return err
 }
 
-// CheckWitness finds the faults of a witness that show without solving.
+// CheckWitness finds the faults of a witness that show without solving. Those within an input.json are left to a worker.
 func (c *Circuit) CheckWitness(data []byte) error {
-	_, err := c.Toolchain.DecodeWitness(data, &c.Summary)
+	_, err := format.Read(format.Bytes(data), "witness", func(f *format.File) (witness.Witness, error) {
+		if c.Generator.Takes(f) {
+			_, err := c.Generator.Inputs(f)
+			return nil, err
+		}
+		return c.Toolchain.Witness(f, &c.Summary)
+	})
 	return err
 }
 
@@ -142,8 +154,8 @@ func (c *Circuit) Load(b backend.Backend) (*prover.Prover, error) {
 		return nil, fmt.Errorf("%s calls hints that this program lacks: %s. Build one that registers them, as examples/hints does",
 			c.Path, strings.Join(missing, ", "))
 	}
-	opts := []prover.Option{prover.WithBackend(b)}
-	r1cs := filepath.Join(filepath.Dir(c.Path), c.Name+".r1cs")
+	opts := []prover.Option{prover.WithBackend(b), prover.WithGenerator(c.Generator)}
+	r1cs := c.beside(".r1cs")
 	if _, err := os.Stat(r1cs); err == nil && c.Toolchain == format.Circom {
 		opts = append(opts, prover.WithR1CS(r1cs))
 	}
