@@ -69,10 +69,7 @@ func (g *Generator) WhyNotCompiled() error {
 	if held == nil {
 		return errNoGenerator
 	}
-	if method := held.Method(); !method.Compiled {
-		return errors.New("it runs in " + held.Describe(method))
-	}
-	return nil
+	return held.WhyNotCompiled()
 }
 
 // Calculate is NewGenerator and Generator.Calculate for a single witness. It compiles only where that pays.

@@ -81,6 +81,12 @@ func benchCommand() *cobra.Command {
 	fullProve := add("fullprove INPUT.json...", "Time proofs from a circom circuit's inputs, with the key loaded", files.parse)
 	requirePath(fullProve, &files.keyPath, "key", "a .zkey or a prepared file")
 	fullProve.Flags().Var(&files.generatorPath, "generator", generatorUsage+" (required unless the prepared file has one)")
+	fullProve.PreRunE = func(*cobra.Command, []string) error {
+		if flags.Changed("curve") || config.Gnark {
+			return usagef("the key has its own curve, and gnark cannot prove with it: leave out --curve and --gnark")
+		}
+		return nil
+	}
 	for _, sub := range []*cobra.Command{proof, circom, fullProve} {
 		sub.Flags().IntVar(&config.Clients, "clients", 0, "also count proofs a second with this many concurrent callers")
 		sub.Flags().BoolVar(&config.Cancel, "cancel", false, "also cancel proofs, and report the longest wait")
@@ -171,7 +177,11 @@ func (b *benchFiles) parse(inputPath string) (benchmark, error) {
 		if err != nil {
 			return failed, err
 		}
-		return config.FullProve(c.ctx, b.key, b.generator, input)
+		r, err := config.FullProve(c.ctx, b.key, b.generator, input)
+		if err != nil {
+			return failed, err
+		}
+		return r, nil
 	}, nil
 }
 

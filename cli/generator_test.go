@@ -85,6 +85,7 @@ func TestMistakesWithGenerators(t *testing.T) {
 	fail(t, 2, "would replace circuit.wasm", "prepare --key circuit.zkey --generator circuit.wasm --out circuit.wasm --force")
 	fail(t, 2, "leave out --format", "setup --circuit circuit.r1cs --key a --vk b --format raw")
 	fail(t, 2, "--generator is required", "bench fullprove --key circuit.zkey input.json")
+	fail(t, 2, "leave out --curve and --gnark", "bench fullprove --key circuit.zkey --generator circuit.wasm --gnark input.json")
 	fail(t, 2, "choose calculate or check", "wtns")
 
 	workspace(t, testcircuits.Cubic)
@@ -92,17 +93,19 @@ func TestMistakesWithGenerators(t *testing.T) {
 	fail(t, 2, "this one is gnark's", "prepare --circuit circuit --key pk --generator circuit.wasm --out a")
 }
 
-// methodPattern matches what a report says of a generator.
-const methodPattern = `(compiled|wazero, because \w.*)`
-
 func TestAPreparedFileWithAGenerator(t *testing.T) {
 	productWorkspace(t)
 	for source, name := range map[string]string{"wasm": "circuit.wasm", "graph": "circuit.graph"} {
-		require.Regexp(t, "generator +"+methodPattern, succeed(t, "prepare --key circuit.zkey --out prepared --generator "+name).stderr)
-		require.Regexp(t, "format version +2\n(?s:.*)generator +"+methodPattern+"\ngenerator source +"+source, succeed(t, "inspect prepared").stdout)
+		require.Regexp(t, "generator +compiled\n", succeed(t, "prepare --key circuit.zkey --out prepared --generator "+name).stderr)
+		require.Regexp(t, "format version +2\n(?s:.*)generator +compiled\ngenerator source +"+source, succeed(t, "inspect prepared").stdout)
 		require.Regexp(t, "circom witness generator\nencoding +"+source+"\ncurve +bn254\nwires +5", succeed(t, "inspect "+name).stdout)
 
-		for _, key := range []string{"--key prepared", "--key circuit.zkey --generator " + name} {
+		methods := map[string]string{"--key prepared": "compiled", "--key circuit.zkey --generator " + name: "compiled"}
+		if source == "wasm" {
+			methods["--key circuit.zkey --generator "+name] = "interpreted"
+			methods["--key prepared --log"] = "wazero, because the circuit's log is asked for"
+		}
+		for key, method := range methods {
 			o := succeed(t, key+" --witness input.json --out proof.json --public public.json --json")
 			require.Regexp(t, `calculate witness +\d`, o.stderr)
 			var result struct {
@@ -110,7 +113,7 @@ func TestAPreparedFileWithAGenerator(t *testing.T) {
 				Stages    map[string]float64 `json:"stages_ms"`
 			}
 			require.NoError(t, json.Unmarshal([]byte(o.stdout), &result))
-			require.Regexp(t, methodPattern, result.Generator)
+			require.Equal(t, method, result.Generator)
 			require.Contains(t, result.Stages, "calculate witness")
 			succeed(t, "g16v circuit.zkey")
 		}
@@ -119,7 +122,7 @@ func TestAPreparedFileWithAGenerator(t *testing.T) {
 		require.NotContains(t, succeed(t, "--key prepared --witness witness.wtns --out proof.json").stderr, "generator")
 		require.Equal(t, outcome{}, succeed(t, "prepared input.json proof.json public.json"))
 	}
-	require.Regexp(t, "(?s)fullprove input.json: .*solve.*generator: "+methodPattern, succeed(t, "bench fullprove --key prepared --runs 1 input.json").stdout)
+	require.Regexp(t, "(?s)fullprove input.json: .*solve.*generator: compiled\n", succeed(t, "bench fullprove --key prepared --runs 1 input.json").stdout)
 	if len(backends()) > 1 {
 		succeed(t, "crosscheck --key prepared --witness input.json")
 	}
@@ -128,7 +131,7 @@ func TestAPreparedFileWithAGenerator(t *testing.T) {
 	fail(t, 1, "prepared with no witness generator", "wc prepared")
 }
 
-func TestTheCircomExampleIsOneCircuits(t *testing.T) {
+func TestTheCircomExamplesFilesBelongTogether(t *testing.T) {
 	t.Chdir(testenv.Root(t) + "/examples/circom")
 	require.Equal(t, string(load(t, "witness.wtns")), succeed(t, "wc circuit.wasm input.json -").stdout)
 	succeed(t, "g16f input.json circuit.wasm circuit.zkey --backend cpu", os.DevNull, os.DevNull)

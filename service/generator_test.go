@@ -89,6 +89,15 @@ func TestAnEndlessGeneratorEndsWithItsJob(t *testing.T) {
 	require.NoError(t, s.stop()) // It waits for the jobs that are running.
 }
 
+func TestAKeyBesideCircom1sWasmIsStillServed(t *testing.T) {
+	// A module with one empty function, exported under a name that only circom 1 has.
+	const circom1 = "\x00asm\x01\x00\x00\x00" + "\x01\x04\x01\x60\x00\x00" + "\x03\x02\x01\x00" +
+		"\x07\x0c\x01\x08getFrLen\x00\x00" + "\x0a\x04\x01\x02\x00\x0b"
+	s := folderOf(t, map[string][]byte{"a.zkey": testcircom.ProductKey(t), "a.wasm": []byte(circom1)}).serve(t, service.ServerConfig{})
+	require.Regexp(t, "takes no input.json.*circom 2", s.log.String())
+	s.post(http.StatusOK, "/v1/circuits/a/prove", testcircom.ProductWitness())
+}
+
 func TestAnUnfitGeneratorStopsTheStart(t *testing.T) {
 	zkey := testcircom.ProductKey(t)
 	for message, files := range map[string]map[string][]byte{

@@ -20,7 +20,8 @@ import (
 // Generator is a circom circuit's witness generator, with where it came from. It is safe for concurrent use.
 type Generator struct {
 	*generator.Generator
-	// Stale holds where a prepared file's compiled program is another release's, and so is not used.
+	// Stale holds where another release has compiled a prepared file's .wasm, so that the result is not used.
+	// It never holds for a graph, which is then compiled again for its first witness.
 	Stale bool
 
 	name string // What messages call it.
@@ -84,7 +85,7 @@ func PreparedGenerator(file *prepared.File) (*Generator, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its witness generator: %w", err)
 	}
-	g := &Generator{Generator: loaded, Stale: stored.Program != nil && loaded.Compiled() == nil, name: unnamedGenerator, declined: stored.Declined}
+	g := &Generator{Generator: loaded, Stale: stored.Program != nil && !loaded.Method().Compiled, name: unnamedGenerator, declined: stored.Declined}
 	return g, g.Fits(&file.Circuit)
 }
 
@@ -117,6 +118,14 @@ func (g *Generator) Explain(err error) error {
 // IsGraph tells a circom-witnesscalc graph from a .wasm.
 func (g *Generator) IsGraph() bool { return identify(g.Source(), 0) == WitnessGraph }
 
+// WhyNotCompiled is for after Compile. It is nil for a compiled generator.
+func (g *Generator) WhyNotCompiled() error {
+	if m := g.Method(); !m.Compiled {
+		return errors.New(cmp.Or(m.Reason, g.declined))
+	}
+	return nil
+}
+
 // Compile prepares for many witnesses. It does not try again where preparing the file has tried in vain.
 func (g *Generator) Compile(ctx context.Context) error {
 	if g.declined != "" {
@@ -128,12 +137,12 @@ func (g *Generator) Compile(ctx context.Context) error {
 	return nil
 }
 
-// Describe returns "compiled", or says why the method is wazero.
+// Describe names a method, and says why it stands in for a faster one, if it does.
 func (g *Generator) Describe(m generator.Method) string {
-	if m.Compiled {
-		return m.String()
+	if reason := cmp.Or(m.Reason, g.declined); reason != "" && !m.Compiled {
+		return fmt.Sprintf("%s, because %s", m, reason)
 	}
-	return fmt.Sprintf("%s, because %s", m, cmp.Or(g.declined, m.Reason))
+	return m.String()
 }
 
 // Prepare compiles the generator, and returns what a prepared file holds of it. It tries again where an earlier
