@@ -103,6 +103,10 @@ func (p *Interpreter) apply(op field.Op, z, x, y *field.Element) (ok bool) {
 		return false
 	case IsUndefined(x) || IsUndefined(y):
 		*z = Undefined
+	case op == field.Pow && x == y:
+		base := wasm.SelfPowerFactor(p.field)
+		p.field.Apply(field.Mul, &base, &base, x)
+		p.field.Apply(op, z, &base, y)
 	default:
 		p.field.Apply(op, z, x, y)
 	}

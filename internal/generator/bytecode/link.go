@@ -80,7 +80,9 @@ func (l *Linker) link(in Instruction) (Instruction, error) {
 	case Index, JumpIfFalse, JumpIfTrue:
 		err = l.relocate(&in.A)
 	case Call, CallIndirect, Load, Store:
-		if !l.whole {
+		if l.whole {
+			err = l.dropLog(&in)
+		} else {
 			err = l.keepPure(&in)
 		}
 		if err == nil && in.Op == Call {
@@ -88,6 +90,18 @@ func (l *Linker) link(in Instruction) (Instruction, error) {
 		}
 	}
 	return in, err
+}
+
+// dropLog drops a call of a helper that only logs its one argument.
+func (l *Linker) dropLog(in *Instruction) error {
+	if in.Op != Call {
+		return nil
+	}
+	callee, err := l.module.Function(uint32(in.X))
+	if err == nil && !callee.HasFrame && l.module.Functions[in.X].Type == (wasm.Type{Parameters: 1}) {
+		in.Op = Nop
+	}
+	return err
 }
 
 // keepPure drops what only builds a message: a call of a helper with no result, and a store to a fixed address.

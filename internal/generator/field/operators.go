@@ -42,6 +42,9 @@ const (
 // IsUnary reports whether an operator ignores its second operand.
 func (op Op) IsUnary() bool { return op >= Neg }
 
+// IsComparison is true from Eq to Geq.
+func (op Op) IsComparison() bool { return op >= Eq && op <= Geq }
+
 // Apply sets z to an operator's result. All three are plain integers below p.
 func (f *Field) Apply(op Op, z, x, y *Element) {
 	switch op {

@@ -46,7 +46,7 @@ func (b *Builder) Bound(v Value) int64 { return b.interval(v).high }
 func intervalOf(op field.Op, x, y interval) interval {
 	words, naturals := x.isWord() && y.isWord(), x.isNatural() && y.isNatural()
 	switch {
-	case op >= field.Eq && op <= field.Geq:
+	case op.IsComparison():
 		return comparison(op, x, y)
 	case op == field.Add && words:
 		return between(x.low+y.low, x.high+y.high)

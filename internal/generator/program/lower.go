@@ -183,7 +183,6 @@ func (l *lowering) extract(n *node) stepID {
 
 func (l *lowering) operator(n *node) stepID {
 	x, y := l.interval(n.x), l.interval(n.y)
-	isComparison := n.kind >= field.Eq && n.kind <= field.Geq
 	switch {
 	case n.kind == field.Mul && n.isWord():
 		return l.emit(wordProduct, asWord, 0, l.as(asWord, n.x), l.as(asWord, n.y))
@@ -193,7 +192,7 @@ func (l *lowering) operator(n *node) stepID {
 		return l.choose(asElement, n.y, n.x, Zero)
 	case n.kind == field.Mul:
 		return l.emit(elementProduct, asElement, 0, l.as(asElement, n.x), l.as(asElement, n.y))
-	case isComparison && x.isWord() && y.isWord(), n.isWord() && x.isNatural() && y.isNatural():
+	case n.kind.IsComparison() && x.isWord() && y.isWord(), n.isWord() && x.isNatural() && y.isNatural():
 		return l.emit(wordOperator, asWord, uint32(n.kind), l.as(asWord, n.x), l.as(asWord, n.y))
 	case n.kind == field.Eq, n.kind == field.Neq:
 		f := l.commonForm(n.x, n.y)

@@ -149,6 +149,9 @@ func (t *tracer) operate(op field.Op, to, a, b uint64) error {
 	if (op == field.Idiv || op == field.Mod) && (!y.IsSmall() || y == program.Zero) {
 		t.require(y, "an integer division by zero")
 	}
+	if op == field.Pow && (a == b || symbolOf(a|b) != program.Undefined) {
+		x = t.Select(t.isSame(a, b), t.Apply(field.Mul, x, t.Constant(wasm.SelfPowerFactor(t.module.Field))), x)
+	}
 	return t.write(to, t.Apply(op, x, y))
 }
 

@@ -45,10 +45,12 @@ func (t *tracer) call(in *bytecode.Instruction, first, second uint64) (uint64, e
 func (t *tracer) callFunction(index uint32, result, size uint64) (uint64, error) {
 	if size > uint64(len(t.cells)) {
 		return 0, errOutOfRange
+	} else if symbolOf(result) != program.Undefined {
+		return t.callIntoIndexed(index, result, size)
 	}
 	frame, err := t.appendElements(t.saved[:0], result, size)
-	if err == nil && t.top > t.stack {
-		frame, err = t.appendElements(frame, uint64(t.stack), uint64(t.top-t.stack)/wasm.ElementSize)
+	if err == nil {
+		frame, err = t.appendArguments(frame)
 	}
 	if t.saved = frame; err != nil {
 		return 0, err
@@ -67,12 +69,49 @@ func (t *tracer) callFunction(index uint32, result, size uint64) (uint64, error)
 	if err != nil {
 		return 0, err
 	}
-	for i, v := range t.Call(t.reached, int(entry), slices.Clone(frame), int(size)) {
-		if err := t.write(result+uint64(i)*wasm.ElementSize, v); err != nil {
-			return 0, err
+	if err := t.setStack(stack); err != nil {
+		return 0, err
+	}
+	return 0, t.writeElements(result, t.Call(t.reached, int(entry), slices.Clone(frame), int(size)))
+}
+
+// callIntoIndexed is for a[i] = f(x), where i depends on the input. The result goes to the stack first, below the arguments.
+func (t *tracer) callIntoIndexed(index uint32, result, size uint64) (uint64, error) {
+	stack := t.stack
+	values, err := t.appendArguments(make([]program.Value, size))
+	if err == nil {
+		err = t.writeElements(uint64(stack), values)
+	}
+	if err == nil {
+		err = t.setStack(stack + uint32(size)*wasm.ElementSize)
+	}
+	if err == nil {
+		_, err = t.callFunction(index, uint64(stack), size)
+	}
+	if err == nil {
+		values, err = t.appendElements(values[:0], uint64(stack), size)
+	}
+	if err == nil {
+		err = t.setStack(stack)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return 0, t.writeElements(result, values)
+}
+
+// appendArguments takes all that has been written above the stack pointer.
+func (t *tracer) appendArguments(values []program.Value) ([]program.Value, error) {
+	return t.appendElements(values, uint64(t.stack), uint64(max(t.top, t.stack)-t.stack)/wasm.ElementSize)
+}
+
+func (t *tracer) writeElements(address uint64, values []program.Value) error {
+	for i, v := range values {
+		if err := t.write(address+uint64(i)*wasm.ElementSize, v); err != nil {
+			return err
 		}
 	}
-	return 0, t.setStack(stack)
+	return nil
 }
 
 func (t *tracer) isSymbolic(v program.Value) bool { return v != program.Undefined && !t.IsConstant(v) }

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/gnitro/gnitro/internal/generator/bytecode"
@@ -129,11 +130,23 @@ func (t *tracer) counters(f *frame) map[uint32]bool {
 	for i, in := range f.Code {
 		if in.Op == bytecode.Index {
 			note(in.A)
-		} else if in.Op == bytecode.Jump && int(in.X) < i {
+		} else if in.Op == bytecode.Jump && int(in.X) < i && isComparison(f.Code[in.X]) {
 			note(f.Code[in.X].A)
 			note(f.Code[in.X].B)
 		}
 	}
 	t.steps += int64(len(f.Code))
 	return found
+}
+
+func isComparison(in bytecode.Instruction) bool {
+	return in.Op == bytecode.Operator && field.Op(in.Variant).IsComparison()
+}
+
+// isSame returns the bit that says whether two addresses are.
+func (t *tracer) isSame(a, b uint64) program.Value {
+	whole := func(address uint64) program.Value {
+		return t.Apply(field.Add, cmp.Or(symbolOf(address), program.Zero), t.Constant(field.Element{uint64(uint32(address))}))
+	}
+	return t.Apply(field.Eq, whole(a), whole(b))
 }

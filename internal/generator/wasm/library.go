@@ -141,3 +141,11 @@ func (l *Library) Element(data []byte) (x field.Element, ok bool) {
 	}
 	return x, ok
 }
+
+// SelfPowerFactor is what the library multiplies the base of a power by, if the exponent is at the same address, as in
+// x ** x. It converts both in place, and so reads a plain base as if it were in Montgomery form. The C++ generator
+// does not do that, but a witness here is the .wasm's.
+func SelfPowerFactor(f *field.Field) (factor field.Element) {
+	f.FromMontgomery(&factor, &field.Element{1})
+	return factor
+}
