@@ -85,6 +85,9 @@ func NewBuilder(f *field.Field, inputs int) *Builder {
 	return b
 }
 
+// Has reports whether a number is one of this Builder's values.
+func (b *Builder) Has(v Value) bool { return v.IsSmall() || v != Undefined && v < b.count }
+
 // Operations counts the nodes other than constants.
 func (b *Builder) Operations() int { return int(b.count) - len(b.constants) }
 

@@ -39,8 +39,7 @@ const (
 	wordSelect
 	wideSelect // A bit, and two elements or two integers.
 	elementProduct
-	elementInverse
-	batchedInverse // It is done at the end of its task, with the others.
+	elementInverse // It is done at the end of its task, with the others.
 	wideCopy
 	wordToElement
 	wordToInteger
@@ -87,10 +86,8 @@ func (s *step) cost(operands int) int {
 		return 2*operands + 12*int(s.immediate&maxTerms)
 	case elementProduct, elementToInteger, integerToElement, wideOperator:
 		return 15
-	case batchedInverse:
-		return 50
 	case elementInverse:
-		return 1500
+		return 50
 	case call:
 		return taskCost
 	}

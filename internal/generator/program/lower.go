@@ -46,7 +46,7 @@ func (b *Builder) lower(ctx context.Context, wires []Value, p *Program) (*loweri
 		if v%nodesPerPoll == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if n := b.node(v); uses[v] > inSum && n.kind != kindConstant {
+		if n := b.node(v); uses[v] == needed && n.kind != kindConstant {
 			id := l.compute(v, n)
 			l.held[v][l.steps[id].form] = id
 		}
@@ -146,9 +146,6 @@ func (l *lowering) compute(v Value, n *node) stepID {
 		o, _ := n.operandsOf()
 		return l.emit(wordGate, asWord, uint32(mask(n.values)), l.as(asWord, o[0]), l.as(asWord, o[1]), l.as(asWord, o[2]))
 	case kindInverse:
-		if l.uses[v] == byWireOnly {
-			return l.emit(batchedInverse, asElement, 0, l.as(asElement, n.x))
-		}
 		return l.emit(elementInverse, asElement, 0, l.as(asElement, n.x))
 	case kindSelect:
 		if n.isWord() {

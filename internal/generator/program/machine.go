@@ -92,7 +92,12 @@ func (m *machine) execute(code []uint32) {
 			}
 			code = code[2:]
 		case elementProduct:
-			m.field.Mul(m.wide(to), m.wide(a), m.wide(code[2]))
+			// Bits that come from the inputs are elements, since nothing says that they are bits.
+			if x, y := m.wide(a), m.wide(code[2]); min(x[0], y[0]) == 0 && (x.IsZero() || y.IsZero()) {
+				*m.wide(to) = field.Element{}
+			} else {
+				m.field.Mul(m.wide(to), x, y)
+			}
 			code = code[3:]
 		case elementSum:
 			code = m.sum(m.wide(to), a, code[2:])
@@ -134,8 +139,6 @@ func (m *machine) executeRare(code []uint32) []uint32 {
 		m.takeResult(m.wide(to), a)
 		return code[3:]
 	case elementInverse:
-		m.field.Inverse(m.wide(to), m.wide(a))
-	case batchedInverse:
 		m.invertLater(m.wide(to), m.wide(a))
 	case wideCopy:
 		*m.wide(to) = *m.wide(a)

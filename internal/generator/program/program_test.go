@@ -42,9 +42,9 @@ func TestNothingWaitsForTheInverseInIsZero(t *testing.T) {
 	inverse := b.Select(b.Apply(field.Neq, x, Zero), b.Apply(field.Div, One, x), Zero)
 	isZero := b.Apply(field.Add, b.Apply(field.Mul, b.Apply(field.Neg, x, x), inverse), One)
 	require.Equal(t, Zero, b.Apply(field.Mul, x, isZero))
-	uses, err := b.findUses(t.Context(), []Value{One, inverse, isZero})
+	uses, err := b.findUses(t.Context(), []Value{One, isZero})
 	require.NoError(t, err)
-	require.Equal(t, byWireOnly, uses[inverse])
+	require.Equal(t, unused, uses[inverse])
 }
 
 // chains squares each input many times. Chain i ends in a check that fails for an input of 0, with the code i + 1.
@@ -68,6 +68,22 @@ func chains(t *testing.T, count int) *Program {
 func TestIndependentChainsRunSideBySide(t *testing.T) {
 	require.Equal(t, 1, chains(t, 1).parallelism)
 	require.GreaterOrEqual(t, chains(t, 8).parallelism, 8)
+}
+
+func TestIndependentChainsShareTheirInversions(t *testing.T) {
+	const count, length = 8, 4000
+	b := NewBuilder(field.BN254, count)
+	wires := []Value{One}
+	for i := range count {
+		x := b.Input(i)
+		for range length {
+			x = b.Apply(field.Div, b.Apply(field.Add, x, One), b.Apply(field.Mul, x, x))
+		}
+		wires = append(wires, x)
+	}
+	p, err := b.Finish(t.Context(), wires)
+	require.NoError(t, err)
+	require.Less(t, len(p.tasks), length+2*count, "a task has one inversion")
 }
 
 func TestConcurrentRunsEachReportTheirFirstFailure(t *testing.T) {

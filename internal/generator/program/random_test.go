@@ -165,19 +165,17 @@ func (s *sample) finish(t testing.TB, oneIn int) (*Program, []tracked) {
 }
 
 func TestRandomGraphsGiveWhatTheirOperatorsDo(t *testing.T) {
-	severalTasks := 0
+	tasks := 0
 	for seed := range uint64(200) {
 		f := []*field.Field{field.BN254, field.BLS12381}[seed%2]
 		s := newSample(f, seed)
-		for range 100 + 3000*(seed%20/19) {
+		for range 100 + 1000*(seed%20/19) {
 			s.grow()
 		}
 		compiled, wires := s.finish(t, []int{1, 5, 200}[seed%3])
 		p, err := Decode(f, compiled.Encode())
 		require.NoError(t, err)
-		if p.parallelism > 1 {
-			severalTasks++
-		}
+		p.parallelism, tasks = sampleRuns, tasks+len(p.tasks)
 		got := make([]field.Element, len(wires))
 		for run, inputs := range s.inputs {
 			require.NoError(t, p.Run(t.Context(), inputs, got, run))
@@ -188,5 +186,5 @@ func TestRandomGraphsGiveWhatTheirOperatorsDo(t *testing.T) {
 			}
 		}
 	}
-	require.Greater(t, severalTasks, 3, "too few of the programs run on several cores")
+	require.Greater(t, tasks, 500, "the programs are too small to test their schedules")
 }

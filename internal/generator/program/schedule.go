@@ -5,67 +5,11 @@ import (
 	"slices"
 )
 
-const (
-	// taskCost is in nanoseconds. Handing a task to another core takes about one microsecond.
-	taskCost = 30_000
-	// A task takes no more steps once it has had none for this many. Otherwise the end of one independent part
-	// of a circuit would share a task with the next part, and one would wait for the other.
-	staleAfter = 1 << 14
-)
-
-// cluster is a task while it is being filled. It depends only on clusters of lower levels.
-type cluster struct {
-	level, cost int
-	steps       int
-	last        stepID
-}
-
-// clusters go through the steps in order. A step joins the task that has its latest operands if that has room,
-// and otherwise one of the next level. So a chain is cut into consecutive tasks, and chains that are independent
-// share few. The result has the cluster of each step, and cluster 0 has those that are given.
-func (l *lowering) clusters() (of []int32, clusters []cluster) {
-	of, clusters = make([]int32, len(l.steps)), []cluster{{}}
-	open := []int32{0} // By level: the cluster that still takes steps, or 0.
-	hasRoom := func(c int32, id stepID) bool {
-		return c != 0 && clusters[c].cost < taskCost && id-clusters[c].last < staleAfter
-	}
-	for id := stepID(1); int(id) < len(l.steps); id++ {
-		s := &l.steps[id]
-		if s.op == given {
-			continue
-		}
-		operands := l.operandsOf(id)
-		latest, alone := int32(0), true
-		for _, operand := range operands {
-			if c := of[operand]; clusters[c].level > clusters[latest].level {
-				latest, alone = c, true
-			} else if c != latest && clusters[c].level == clusters[latest].level {
-				alone = false
-			}
-		}
-		chosen, level := latest, clusters[latest].level+1
-		// A result is read from the interpreter that ran its call. A call may be long, so nothing else waits in its task.
-		if s.op != result && (s.op == call || !alone || !hasRoom(latest, id)) {
-			if level == len(open) {
-				open = append(open, 0)
-			}
-			if chosen = open[level]; s.op == call || !hasRoom(chosen, id) {
-				chosen, clusters = int32(len(clusters)), append(clusters, cluster{level: level})
-				if s.op != call {
-					open[level] = chosen
-				}
-			}
-		}
-		c := &clusters[chosen]
-		of[id], c.cost, c.steps, c.last = chosen, c.cost+s.cost(len(operands)), c.steps+1, id
-	}
-	return of, clusters
-}
-
 // schedule returns the steps of each task, and sets the program's dependencies between tasks. Tasks come after
 // those that they wait for.
 func (l *lowering) schedule() [][]stepID {
-	of, clusters := l.clusters()
+	clustered := l.cluster()
+	of, clusters := clustered.of, clustered.clusters
 	order := make([]int, len(clusters)-1)
 	for i := range order {
 		order[i] = i + 1

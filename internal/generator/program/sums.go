@@ -45,6 +45,9 @@ func (l *lowering) sumWords() stepID {
 	return l.emit(wordSum, asWord, uint32(len(l.terms)), operands...)
 }
 
+// maxRepeats is the largest coefficient for which adding a term again is cheaper than a product.
+const maxRepeats = 4
+
 // sumElements emits a chain of instructions if there are too many terms for one.
 func (l *lowering) sumElements() (id stepID) {
 	for terms := l.terms; len(terms) > 0; {
@@ -57,15 +60,18 @@ func (l *lowering) sumElements() (id stepID) {
 		if id != 0 {
 			put(addedTerm, id)
 		}
-		n := min(len(terms), maxTerms-1)
+		n := min(len(terms), (maxTerms-1)/maxRepeats)
 		for _, t := range terms[:n] {
-			switch {
-			case t.coefficient == One:
-				put(addedTerm, l.as(asElement, t.value))
-			case t.coefficient == Small(-1):
-				put(subtractedTerm, l.as(asElement, t.value))
+			switch k := l.interval(t.coefficient); {
 			case l.interval(t.value) == bit:
 				put(conditionalTerm, l.as(asWord, t.value), l.as(asElement, t.coefficient))
+			case k.isWord() && k.magnitude() <= maxRepeats:
+				for range k.high {
+					put(addedTerm, l.as(asElement, t.value))
+				}
+				for range -k.high {
+					put(subtractedTerm, l.as(asElement, t.value))
+				}
 			default:
 				put(scaledTerm, l.as(asElement, t.coefficient), l.as(asElement, t.value))
 			}

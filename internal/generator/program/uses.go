@@ -11,10 +11,9 @@ import (
 type use uint8
 
 const (
-	unused     use = iota
-	inSum          // One sum, which takes over its terms.
-	byWireOnly     // One wire, and no other node.
-	byNodes
+	unused use = iota
+	inSum      // Only one sum, which takes over its terms.
+	needed
 )
 
 // nodesPerPoll is how often a pass looks whether it is cancelled.
@@ -50,16 +49,12 @@ func (n *node) operandsOf() (operands [3]Value, count int) {
 func (b *Builder) findUses(ctx context.Context, wires []Value) ([]use, error) {
 	uses := make([]use, b.count)
 	for _, v := range wires {
-		if v.IsSmall() {
-			continue
-		} else if uses[v] == unused {
-			uses[v] = byWireOnly
-		} else {
-			uses[v] = byNodes // The second wire is a copy of the first.
+		if !v.IsSmall() {
+			uses[v] = needed
 		}
 	}
 	for _, v := range b.roots {
-		uses[v] = byNodes
+		uses[v] = needed
 	}
 	for v := b.count - 1; v > Undefined; v-- {
 		if v%nodesPerPoll == 0 && ctx.Err() != nil {
@@ -75,13 +70,13 @@ func (b *Builder) findUses(ctx context.Context, wires []Value) ([]use, error) {
 			} else if uses[operand] == unused && b.takesTerms(n, b.node(operand)) {
 				uses[operand] = inSum
 			} else {
-				uses[operand] = byNodes
+				uses[operand] = needed
 			}
 		}
 		if n.kind == kindCall {
 			for _, operand := range b.calls[n.y].frame {
 				if !operand.IsSmall() && operand != Undefined {
-					uses[operand] = byNodes
+					uses[operand] = needed
 				}
 			}
 		}
