@@ -14,6 +14,7 @@ import (
 	"github.com/gnitro/gnitro/internal/generator/bytecode"
 	"github.com/gnitro/gnitro/internal/generator/field"
 	"github.com/gnitro/gnitro/internal/generator/program"
+	"github.com/gnitro/gnitro/internal/support/guard"
 	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
@@ -65,7 +66,7 @@ func (g *Generator) calculate(ctx context.Context, values, wires []field.Element
 		method = Method{Interpreted: true, Reason: err.Error()}
 	}
 	if method.Interpreted {
-		err := bytecode.Interpret(ctx, g.module, values, wires)
+		err := guard.Recover(func() error { return bytecode.Interpret(ctx, g.module, values, wires) })
 		if err == nil {
 			return method, g.toMontgomery(wires, o.Workers)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/gnitro/gnitro/internal/generator/program"
 	"github.com/gnitro/gnitro/internal/generator/sandbox"
 	"github.com/gnitro/gnitro/internal/generator/trace"
+	"github.com/gnitro/gnitro/internal/support/guard"
 )
 
 // Compile prepares for many witnesses. It fails only for a damaged file, or if it is cancelled, after which it
@@ -20,11 +21,17 @@ func (g *Generator) Compile(ctx context.Context) error {
 	return err
 }
 
-func (g *Generator) newProgram(ctx context.Context) (*program.Program, error) {
-	if g.graph != nil {
-		return g.graph.Compile(ctx, g.field)
-	}
-	return trace.Compile(ctx, g.module)
+// newProgram recovers, since its source is untrusted and a service must outlive any file.
+func (g *Generator) newProgram(ctx context.Context) (p *program.Program, err error) {
+	err = guard.Recover(func() (err error) {
+		if g.graph != nil {
+			p, err = g.graph.Compile(ctx, g.field)
+		} else {
+			p, err = trace.Compile(ctx, g.module)
+		}
+		return err
+	})
+	return p, err
 }
 
 func (g *Generator) newSandbox(ctx context.Context) (*sandbox.Module, error) {

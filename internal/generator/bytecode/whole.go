@@ -33,7 +33,7 @@ func Interpret(ctx context.Context, source *wasm.Module, inputs, wires []field.E
 	return cmp.Or(ctx.Err(), err)
 }
 
-// gap is the number of undefined elements after the signals, where the .wasm has other things.
+// gap is the number of undefined elements on each side of the constants, where the .wasm has other things.
 const gap = 1 << 10
 
 func newWholeRun(m *Module) (*wholeRun, error) {
@@ -58,7 +58,7 @@ func newWholeRun(m *Module) (*wholeRun, error) {
 	w.host = Host[field.Element]{Module: m, Values: w}
 
 	// The capacity is for the stack, so that growing it seldom copies the signals.
-	stack := l.firstConstant + len(l.Constants)
+	stack := l.firstConstant + len(l.Constants) + gap
 	memory := make([]field.Element, signals, stack+min(maxElements, max(signals, 1<<12)))
 	w.Interpreter = &Interpreter{
 		field: m.Field, image: &l.Image, whole: w, base: m.Signals, limit: uint64(stack + maxElements), memory: memory,

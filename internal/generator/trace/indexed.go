@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/gnitro/gnitro/internal/generator/bytecode"
@@ -26,6 +25,14 @@ const indexBits = 24
 var beyondArray = fmt.Sprintf("a template's index is out of range, or beyond %d for reading or %d for writing", maxRead, maxWritten)
 
 func symbolOf(address uint64) program.Value { return program.Value(address >> 32) }
+
+// symbol is 0 for an address with none. A damaged module can put any number there.
+func (t *tracer) symbol(address uint64) program.Value {
+	if v := symbolOf(address); t.Has(v) {
+		return v
+	}
+	return program.Zero
+}
 
 // toInt returns the integer of the element at an address.
 func (t *tracer) toInt(address uint64) (uint64, error) {
@@ -52,20 +59,14 @@ func (t *tracer) mulAdd(a uint64, k int32, b uint64) uint64 {
 	if symbolOf(a|b) == program.Undefined {
 		return low
 	}
-	symbol := program.Zero
-	if symbolOf(a) != program.Undefined {
-		symbol = t.Apply(field.Mul, symbolOf(a), t.Constant(t.module.Field.FromInt(int64(k))))
-	}
-	if symbolOf(b) != program.Undefined {
-		symbol = t.Apply(field.Add, symbol, symbolOf(b))
-	}
-	return uint64(symbol)<<32 | low
+	scaled := t.Apply(field.Mul, t.symbol(a), t.Constant(t.module.Field.FromInt(int64(k))))
+	return uint64(t.Apply(field.Add, scaled, t.symbol(b)))<<32 | low
 }
 
 // candidates calls visit for each element that an address may mean, with the bit that says whether it does. They are
 // the first run of elements that are eligible.
 func (t *tracer) candidates(address uint64, limit int64, eligible func(address uint32) bool, visit func(address uint64, chosen program.Value) error) error {
-	symbol, first, last := symbolOf(address), int32(-1), int32(-1)
+	symbol, first, last := t.symbol(address), int32(-1), int32(-1)
 	for offset := int32(0); int64(offset) <= min(t.Bound(symbol), (limit-1)*wasm.ElementSize); offset += wasm.ElementSize {
 		t.steps++
 		if at := uint32(address) + uint32(offset); at < t.stack && eligible(at) {
@@ -146,7 +147,7 @@ func isComparison(in bytecode.Instruction) bool {
 // isSame returns the bit that says whether two addresses are.
 func (t *tracer) isSame(a, b uint64) program.Value {
 	whole := func(address uint64) program.Value {
-		return t.Apply(field.Add, cmp.Or(symbolOf(address), program.Zero), t.Constant(field.Element{uint64(uint32(address))}))
+		return t.Apply(field.Add, t.symbol(address), t.Constant(field.Element{uint64(uint32(address))}))
 	}
 	return t.Apply(field.Eq, whole(a), whole(b))
 }
