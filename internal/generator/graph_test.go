@@ -123,7 +123,7 @@ func TestRandomGraphs(t *testing.T) {
 		for _, node := range g.Wires {
 			want = append(want, values[node])
 		}
-		wires, _, err := calculate(t.Context(), open(t, g.Encode(versions[seed/2%2])), encode(t, map[string][]*big.Int{"in": in}), generator.Options{})
+		wires, _, err := calculate(t.Context(), open(t, g.Encode(versions[seed/2%2])), encode(t, signals{"in": in}), generator.Options{})
 		require.NoError(t, err)
 		requireSameWires(t, want, wires, "seed ", seed)
 	}

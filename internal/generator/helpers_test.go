@@ -3,6 +3,7 @@ package generator_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"iter"
 	"math/big"
@@ -36,6 +37,8 @@ func open(t testing.TB, source []byte) *generator.Generator {
 	return g
 }
 
+var errUnreduced = errors.New("a wire is not reduced")
+
 // calculate returns the wires as plain integers.
 func calculate(ctx context.Context, g *generator.Generator, input []byte, o generator.Options) ([]field.Element, generator.Method, error) {
 	if g.Curve().ID == curve.BN254.ID {
@@ -59,7 +62,7 @@ func calculateIn[F comparable](
 	integers, modulus := make([]field.Element, len(wires)), field.FromBig(f.Modulus)
 	for i := range wires {
 		if !(*field.Element)(curve.Limbs(&wires[i])).Less(&modulus) {
-			return nil, method, fmt.Errorf("wire %d is not reduced", i)
+			return nil, method, fmt.Errorf("%w: number %d", errUnreduced, i)
 		}
 		integers[i] = field.Element(f.Integer(&wires[i], &wires[i]))
 	}
@@ -88,10 +91,13 @@ func requireSameWires(t testing.TB, want, got []field.Element, about ...any) {
 	}
 }
 
+// signals has the values of each input.
+type signals map[string][]*big.Int
+
 // encode writes an input.json, with strings that snarkjs too reads exactly.
-func encode(t testing.TB, signals map[string][]*big.Int) []byte {
+func encode(t testing.TB, in signals) []byte {
 	texts := map[string][]string{}
-	for name, values := range signals {
+	for name, values := range in {
 		for _, value := range values {
 			texts[name] = append(texts[name], value.String())
 		}
