@@ -28,7 +28,10 @@ type Program struct {
 	failures   []Failure
 	image      bytecode.Image
 
-	workspaces sync.Pool
+	// idle has the workspaces of earlier runs. A sync.Pool would hide one from the other cores and drop it at a
+	// collection, and a new one costs a page fault for every page.
+	idle      []*workspace
+	idleMutex sync.Mutex
 }
 
 // task says where its instructions and its successors start.

@@ -74,7 +74,7 @@ func (p *Program) Run(ctx context.Context, inputs, wires []field.Element, worker
 }
 
 func (p *Program) workspace() *workspace {
-	if w, ok := p.workspaces.Get().(*workspace); ok {
+	if w := p.takeIdle(); w != nil {
 		return w
 	}
 	w := &workspace{words: make([]int64, p.wordSlots), spare: make([]field.Element, p.wideSlots)}
@@ -83,12 +83,25 @@ func (p *Program) workspace() *workspace {
 	return w
 }
 
-// release clears the secrets.
+func (p *Program) takeIdle() (w *workspace) {
+	p.idleMutex.Lock()
+	defer p.idleMutex.Unlock()
+	if last := len(p.idle) - 1; last >= 0 {
+		w, p.idle = p.idle[last], p.idle[:last]
+	}
+	return w
+}
+
+// release clears the secrets, and keeps at most one workspace for each core.
 func (p *Program) release(w *workspace) {
 	clear(w.spare[:p.inputs])
 	parallel.Clear(w.spare[p.inputs+len(p.constants):])
 	parallel.Clear(w.words[len(p.words):])
-	p.workspaces.Put(w)
+	p.idleMutex.Lock()
+	defer p.idleMutex.Unlock()
+	if len(p.idle) < runtime.GOMAXPROCS(0) {
+		p.idle = append(p.idle, w)
+	}
 }
 
 func (p *Program) newRun(ctx context.Context) *run {

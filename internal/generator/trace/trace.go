@@ -12,7 +12,7 @@ import (
 )
 
 // The limits on compiling grow with the number of wires, for each of which a file has four bytes. They are
-// twenty times or more what circomlib's and zk-email's circuits need.
+// ten times or more what circomlib's and zk-email's circuits need.
 const (
 	baseSteps    = 1 << 29
 	stepsPerWire = 1 << 11
