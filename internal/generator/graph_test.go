@@ -3,7 +3,6 @@ package generator_test
 import (
 	"context"
 	"encoding/binary"
-
 	"io"
 	"math/big"
 	"math/rand/v2"
@@ -159,7 +158,7 @@ func TestDamagedGraphs(t *testing.T) {
 	}
 	for _, version := range versions {
 		file := productGraph().Encode(version)
-		for size := range len(file) {
+		for size := range file {
 			_, err := generator.Open(file[:size])
 			require.Error(t, err, "cut to %d bytes", size)
 		}

@@ -118,7 +118,10 @@ func seeds(t testing.TB, few uint64) iter.Seq[uint64] {
 		require.NoError(t, err)
 	}
 	return func(yield func(uint64) bool) {
-		for seed := first; seed < end && yield(seed); seed++ {
+		for seed := first; seed < end; seed++ {
+			if !yield(seed) {
+				return
+			}
 		}
 	}
 }

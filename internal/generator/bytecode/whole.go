@@ -93,12 +93,12 @@ func (w *wholeRun) execute(r *Frame, in *Instruction) error {
 	a, b := r.Value(in.A), r.Value(in.B)
 	switch in.Op {
 	case Load, Store:
-		data := w.host.IntegerAt(in, a)
-		if data == nil {
+		switch data := w.host.IntegerAt(in, a); {
+		case data == nil:
 			return ErrUndefined
-		} else if in.Op == Load {
+		case in.Op == Load:
 			r.Set(in.D, data.Get())
-		} else {
+		default:
 			data.Set(b)
 		}
 		return nil

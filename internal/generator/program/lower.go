@@ -47,7 +47,7 @@ func (b *Builder) lower(ctx context.Context, wires []Value, p *Program) (*loweri
 			return nil, ctx.Err()
 		}
 		if n := b.node(v); uses[v] == needed && n.kind != kindConstant {
-			id := l.compute(v, n)
+			id := l.compute(n)
 			l.held[v][l.steps[id].form] = id
 		}
 		if firstWire[v] != 0 {
@@ -136,7 +136,7 @@ func (l *lowering) commonForm(x, y Value) form {
 }
 
 // compute emits a node's steps, and returns the last. That gives a word if the node is one.
-func (l *lowering) compute(v Value, n *node) stepID {
+func (l *lowering) compute(n *node) stepID {
 	switch n.kind {
 	case kindInput:
 		return l.emit(given, asInteger, uint32(n.x))

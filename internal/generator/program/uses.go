@@ -65,11 +65,11 @@ func (b *Builder) findUses(ctx context.Context, wires []Value) ([]use, error) {
 		n := b.node(v)
 		operands, count := n.operandsOf()
 		for _, operand := range operands[:count] {
-			if operand.IsSmall() {
-				continue
-			} else if uses[operand] == unused && b.takesTerms(n, b.node(operand)) {
+			switch {
+			case operand.IsSmall():
+			case uses[operand] == unused && b.takesTerms(n, b.node(operand)):
 				uses[operand] = inSum
-			} else {
+			default:
 				uses[operand] = needed
 			}
 		}

@@ -26,11 +26,12 @@ const toEnd = -1
 
 func (t *tracer) Invoke(index uint32, arguments ...uint64) (uint64, error) {
 	function, err := t.module.Function(index)
-	if err != nil {
+	switch {
+	case err != nil:
 		return 0, err
-	} else if t.depth == maxDepth {
+	case t.depth == maxDepth:
 		return 0, fmt.Errorf("its calls nest more than %d deep", maxDepth)
-	} else if t.depth == len(t.frames) {
+	case t.depth == len(t.frames):
 		t.frames = append(t.frames, new(frame))
 	}
 	f := t.frames[t.depth]
