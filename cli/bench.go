@@ -76,6 +76,7 @@ func benchCommand() *cobra.Command {
 	proof := add("proof WORKLOAD...", "Time whole proofs", onWorkload(bench.Config.Proof))
 	proof.Long = proof.Short + ". The workloads are:\n\n  " + strings.Join(workloads.Names, "\n  ")
 	proof.Flags().BoolVar(&config.GnarkOnce, "gnark-once", false, "also time one proof by gnark, with no warm-up")
+	proof.Flags().BoolVar(&config.SelfCheck, "self-check", false, "have the prover check each proof against the verifying key, within the timing")
 	circom := add("circom WORKLOAD...", "Time proofs from a .zkey and a .wtns that are made of a merkle workload", onWorkload(bench.Config.Circom))
 	var files benchFiles
 	fullProve := add("fullprove INPUT.json...", "Time proofs from a circom circuit's inputs, with the key loaded", files.parse)

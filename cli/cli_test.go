@@ -141,19 +141,20 @@ func TestBench(t *testing.T) {
 		"solve merkle-16 --curve bls12_377 --runs 1": "solve merkle-16 on bls12_377",
 		"ntt 11":                          "ntt bn254 2^11 forward",
 		"ntt 0 --transform inverse-coset": "ntt bn254 2^0 inverse-coset",
-		"proof merkle-16 --backend cpu --runs 1 --gnark-once --clients 1 --save .": "proof merkle-16",
+		"proof chain-10 --backend cpu --runs 1 --gnark-once --clients 2 --self-check --save .": "proof chain-10, self-checked",
 	}
 	for line, name := range lines {
 		var r bench.Result
 		require.NoError(t, json.Unmarshal([]byte(succeed(t, "bench --json --gnark --runs 2 "+line).stdout), &r))
 		require.Equal(t, name, r.Benchmark)
 		if strings.HasPrefix(line, "proof") {
-			require.Equal(t, 60010, r.Constraints)
+			require.InDelta(t, 1000, r.Constraints, 10)
 			require.Less(t, r.AfterSolveMS, r.MS)
 			require.Positive(t, r.GnarkMS)
 			require.Positive(t, r.PerSecond)
 			succeed(t, "--circuit circuit.r1cs --key circuit.pk --witness witness.bin --vk circuit.vk --out proof --backend cpu --skip-key-check")
 			require.Positive(t, r.StagesMS["MSM Z"])
+			require.Positive(t, r.StagesMS["self-check"])
 		}
 	}
 	require.Regexp(t, `^ntt bn254 2\^3 coset: [\d.]+ ms, median of 5 on .+\n  a copy .+ GB/s.+\nntt bn254 2\^4`,

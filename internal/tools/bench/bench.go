@@ -31,6 +31,8 @@ type Config struct {
 	PeerRuns int
 	// NoTables keeps MSMs from precomputing.
 	NoTables bool
+	// SelfCheck gives the prover the verifying key, so that it checks each proof within the timing.
+	SelfCheck bool
 	// DeviceMemory, if positive, is a budget within which proofs are also timed.
 	DeviceMemory int
 	// Cancel also times how long a cancelled proof takes to return.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/consensys/gnark/backend/witness"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
 	"github.com/gnitro/gnitro/internal/support/output"
@@ -30,7 +29,14 @@ func (c Config) Proof(ctx context.Context, name string, workload workloads.Compi
 	if err := j.prepare(); err != nil {
 		return r, err
 	}
-	j.open = func(opts ...prover.Option) (*prover.Prover, error) { return prover.New(j.System, j.pk, opts...) }
+	var selfCheck prover.Option
+	if c.SelfCheck {
+		r.Benchmark += ", self-checked"
+		selfCheck = prover.WithVerifyingKey(j.vk)
+	}
+	j.open = func(opts ...prover.Option) (*prover.Prover, error) {
+		return prover.New(j.System, j.pk, append(opts, selfCheck)...)
+	}
 	j.prove = func(ctx context.Context, p *prover.Prover) (groth16.Proof, error) { return p.Prove(ctx, j.Witness) }
 	if err := j.timeBudgets(ctx); err != nil {
 		return r, err
@@ -183,7 +189,10 @@ func (j *job) timeOurs(ctx context.Context, opts ...prover.Option) (err error) {
 	if err := j.timeCancelling(ctx, p); err != nil {
 		return err
 	}
-	return j.countProofs(ctx, p)
+	return j.countProofs(ctx, func(ctx context.Context) (func() error, error) {
+		proof, err := j.prove(ctx, p)
+		return func() error { return j.verify(proof) }, err
+	})
 }
 
 // timeCancelling follows each cancelled proof with a whole one, which must be valid.
@@ -203,32 +212,6 @@ func (j *job) timeCancelling(ctx context.Context, p *prover.Prover) error {
 		if err := j.verify(proof); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// countProofs has each client prove once to warm up, and then Runs times in a row.
-func (j *job) countProofs(ctx context.Context, p *prover.Prover) error {
-	if j.Clients == 0 {
-		return nil
-	}
-	for _, each := range []int{1, j.Config.Runs} {
-		proofs := make([]groth16.Proof, j.Clients*each)
-		ms, err := timed(func() error {
-			var clients errgroup.Group
-			clients.SetLimit(j.Clients)
-			for i := range proofs {
-				clients.Go(func() (err error) { proofs[i], err = j.prove(ctx, p); return err })
-			}
-			return clients.Wait()
-		})
-		for i := 0; i < len(proofs) && err == nil; i++ {
-			err = j.verify(proofs[i])
-		}
-		if err != nil {
-			return err
-		}
-		j.PerSecond = float64(len(proofs)) / ms * 1000
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/consensys/gnark/backend/groth16"
 	"golang.org/x/sync/errgroup"
@@ -69,22 +70,25 @@ func (j *job) timeService(ctx context.Context, url string) error {
 	}
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: j.Clients + 1}}
 	defer client.CloseIdleConnections()
-	j.prove = func(ctx context.Context, _ *prover.Prover) (groth16.Proof, error) {
-		return j.post(ctx, client, url, witness)
+	prove := func(ctx context.Context) (func() error, error) {
+		answer, err := post(ctx, client, url, witness)
+		return func() error { return j.verifyAnswer(answer) }, err
 	}
 	// The service builds its tables in the background, during the first round.
 	for range 2 {
-		if err := j.countProofs(ctx, nil); err != nil {
+		if err := j.countProofs(ctx, prove); err != nil {
 			return err
 		}
-		if j.MS, err = j.time(ctx, func() (groth16.Proof, error) { return j.prove(ctx, nil) }); err != nil {
+		runtime.GC() // The clients' garbage is not a lone request's.
+		var verify func() error
+		if j.MS, err = j.measure(ctx, func() (err error) { verify, err = prove(ctx); return err }, func() error { return verify() }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (j *job) post(ctx context.Context, client *http.Client, url string, witness []byte) (groth16.Proof, error) {
+func post(ctx context.Context, client *http.Client, url string, witness []byte) (answer []byte, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(witness))
 	if err != nil {
 		return nil, err
@@ -93,14 +97,23 @@ func (j *job) post(ctx context.Context, client *http.Client, url string, witness
 	if err != nil {
 		return nil, err
 	}
-	body, err := io.ReadAll(response.Body)
-	var answer struct{ Proof []byte }
-	if err = errors.Join(err, response.Body.Close(), json.Unmarshal(body, &answer)); err != nil {
+	answer, err = io.ReadAll(response.Body)
+	if err = errors.Join(err, response.Body.Close()); err != nil {
 		return nil, err
 	} else if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s: %s", response.Status, body)
+		return nil, fmt.Errorf("%s: %s", response.Status, answer)
+	}
+	return answer, nil
+}
+
+func (j *job) verifyAnswer(answer []byte) error {
+	var fields struct{ Proof []byte }
+	if err := json.Unmarshal(answer, &fields); err != nil {
+		return err
 	}
 	proof := groth16.NewProof(j.Curve)
-	_, err = proof.ReadFrom(bytes.NewReader(answer.Proof))
-	return proof, err
+	if _, err := proof.ReadFrom(bytes.NewReader(fields.Proof)); err != nil {
+		return err
+	}
+	return j.verify(proof)
 }
