@@ -19,11 +19,20 @@ linters:
           allow:
             - github.com/gnitro/gnitro/internal/support
           deny: &ours [{pkg: github.com/gnitro/gnitro/, desc: it is not below this layer}]
+        pasta:
+          list-mode: lax
+          files: ["${base-path}/internal/pastafield/**", "${base-path}/poly/pasta/**", "!$test"]
+          allow:
+            - github.com/gnitro/gnitro/internal/pastafield
+            - github.com/gnitro/gnitro/internal/support
+          deny: *ours
         curve:
           list-mode: lax
           files: ["${base-path}/internal/curve/**", "!$test"]
           allow:
             - github.com/gnitro/gnitro/internal/curve
+            - github.com/gnitro/gnitro/poly/pasta
+            - github.com/gnitro/gnitro/internal/pastafield
             - github.com/gnitro/gnitro/internal/support
           deny: *ours
         generator:
@@ -143,7 +152,7 @@ linters:
           deny: *ours
         poly:
           list-mode: lax
-          files: ["${base-path}/poly/**", "!$test"]
+          files: ["${base-path}/poly/*.go", "!$test"]
           allow:
             - github.com/gnitro/gnitro/backend
             - github.com/gnitro/gnitro/internal/ops$

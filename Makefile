@@ -47,7 +47,7 @@ test:
 test-race:
 	$(RACE_TEST) -timeout 30m -skip '^TestGadgets$$' ./service/... ./prover ./circom ./poly ./internal/solver/... ./internal/generator/...
 
-LIBRARY = ./prover ./setup ./r1cs ./hints ./poly ./circom ./backend/cpu
+LIBRARY = ./prover ./setup ./r1cs ./hints ./poly/... ./circom ./backend/cpu
 # How cards and their memory are shared out does not depend on gnark.
 OLD_GNARK_TESTS = -vet=off -short -skip 'Budget|Tables|Evicted|FitTogether|Pool' $(LIBRARY) ./stdhints ./internal/solver/...
 

@@ -130,7 +130,7 @@ func benchCommand() *cobra.Command {
 	})
 	transform = addChoice(ntt.Flags(), "transform", "forward is bit-reversed in, natural out", bench.Transforms...)
 	fields := []string{ownField}
-	for _, f := range curve.SmallFields {
+	for _, f := range curve.FieldsWithoutCurve {
 		fields = append(fields, f.Name)
 	}
 	field = addChoice(ntt.Flags(), "field", "the curve's scalars, or a field with no curve", fields...)

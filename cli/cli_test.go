@@ -138,6 +138,8 @@ func TestBench(t *testing.T) {
 		"ntt 5 --batch 3 --curve bw6_761":            "ntt bw6_761 2^5 forward, batch of 3",
 		"ntt 13 --field goldilocks":                  "ntt goldilocks 2^13 forward",
 		"ntt 4 --field koalabear":                    "ntt koalabear 2^4 forward",
+		"ntt 11 --field pasta_fp":                    "ntt pasta_fp 2^11 forward",
+		"ntt 3 --field pasta_fq --transform coset":   "ntt pasta_fq 2^3 coset",
 		"solve merkle-16 --curve bls12_377 --runs 1": "solve merkle-16 on bls12_377",
 		"ntt 11":                          "ntt bn254 2^11 forward",
 		"ntt 0 --transform inverse-coset": "ntt bn254 2^0 inverse-coset",
@@ -147,6 +149,9 @@ func TestBench(t *testing.T) {
 		var r bench.Result
 		require.NoError(t, json.Unmarshal([]byte(succeed(t, "bench --json --gnark --runs 2 "+line).stdout), &r))
 		require.Equal(t, name, r.Benchmark)
+		if strings.Contains(line, "pasta") {
+			require.Zero(t, r.GnarkMS, "gnark-crypto has no such field")
+		}
 		if strings.HasPrefix(line, "proof") {
 			require.InDelta(t, 1000, r.Constraints, 10)
 			require.Less(t, r.AfterSolveMS, r.MS)

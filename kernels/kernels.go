@@ -20,7 +20,7 @@ func imagePath(name string) string { return "images/" + name + ".fatbin.zst" }
 // Image returns a curve's kernels as a fat binary, from which the driver picks the card's code.
 func Image(id ecc.ID) ([]byte, error) { return image("curve", id.String()) }
 
-// FieldImage is Image for a field with no curve: "goldilocks" or "koalabear".
+// FieldImage is Image for a field with no curve: "goldilocks", "koalabear", "pasta_fp" or "pasta_fq".
 func FieldImage(name string) ([]byte, error) { return image("field", name) }
 
 func image(kind, name string) ([]byte, error) {

@@ -40,7 +40,7 @@ func TestEveryCurveAndFieldHasAnImage(t *testing.T) {
 		require.NoError(t, err)
 		require.True(t, bytes.Contains(image, []byte(c.Groups[1].Name+"_accumulate")), c.ID)
 	}
-	for _, f := range curve.SmallFields {
+	for _, f := range curve.FieldsWithoutCurve {
 		image, err := FieldImage(f.Name)
 		require.NoError(t, err)
 		require.True(t, bytes.Contains(image, []byte(f.Name+"_ntt_up")), f.Name)

@@ -3,7 +3,8 @@
 //
 // It takes gnark-crypto's types, and its results are gnark-crypto's. F is the fr.Element of BN254,
 // BLS12-381, BLS12-377 or BW6-761, or for all but MSMs a goldilocks.Element or a koalabear.Element.
-// P is a G1Affine or a G2Affine.
+// P is a G1Affine or a G2Affine. gnark-crypto lacks the fields of Pallas and Vesta, so for all but MSMs
+// F may also be the Fp or the Fq of package [github.com/gnitro/gnitro/poly/pasta].
 //
 // Data stays on the device between calls, in a Batch or a set of Bases. Calls return when they are
 // done, and may be made from several goroutines, so long as none uses a Batch that another changes.

@@ -17,7 +17,8 @@ const (
 )
 
 // Transform says how an NTT reads and writes, and where it evaluates. Its zero value has natural
-// order on both sides and evaluates at ωⁱ, with ω the Generator of gnark-crypto's domain of that size.
+// order on both sides and evaluates at ωⁱ, with ω the Generator of gnark-crypto's domain of that size,
+// or pasta.RootOfUnity.
 //
 // gnark-crypto's DIF is natural in and bit-reversed out, and its DIT the other way round. Those two
 // are the fastest, since with equal orders the rows are also permuted.

@@ -31,6 +31,7 @@ func TestAgreesWithGnarkCrypto(t *testing.T) {
 			testCurve(t, d, curve.BN254), testCurve(t, d, curve.BLS12381),
 			testCurve(t, d, curve.BLS12377), testCurve(t, d, curve.BW6761),
 			testField(t, d, curve.Goldilocks), testField(t, d, curve.KoalaBear),
+			testField(t, d, curve.PastaFp), testField(t, d, curve.PastaFq),
 		})
 	})
 }
@@ -83,7 +84,8 @@ func bitReverse[F comparable](row []F) {
 	}
 }
 
-// values returns a polynomial's values at n points, in natural order, from gnark-crypto.
+// values returns a polynomial's values at n points, in natural order, from the host's FFT. That is
+// gnark-crypto's, but for the Pasta fields, whose own is held to big.Int in pasta_test.go.
 func (f fieldTest[F]) values(coefficients []F, n int, shift *F) []F {
 	row := append(slices.Clone(coefficients), make([]F, n-len(coefficients))...)
 	if shift == nil {

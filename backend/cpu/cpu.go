@@ -1,4 +1,5 @@
-// Package cpu is the back end that runs on the host's cores, on gnark-crypto's arithmetic.
+// Package cpu is the back end that runs on the host's cores, on gnark-crypto's arithmetic
+// wherever that has the field.
 package cpu
 
 import (

@@ -21,6 +21,10 @@ func specialise(f curve.FieldInfo) perCurve {
 		return forField(curve.Goldilocks)
 	case curve.KoalaBear.FieldInfo:
 		return forField(curve.KoalaBear)
+	case curve.PastaFp.FieldInfo:
+		return forField(curve.PastaFp)
+	case curve.PastaFq.FieldInfo:
+		return forField(curve.PastaFq)
 	}
 	panic("no code was generated for the field " + f.Name)
 }

@@ -44,7 +44,7 @@ func (f *field[F]) BitReverse(rows ops.Rows[F]) error {
 	return nil
 }
 
-// domain keeps gnark-crypto's tables for the field's own coset, and for the last other one.
+// domain keeps the FFT's tables for the field's own coset, and for the last other one.
 type domain[F comparable] struct {
 	field    *curve.Field[F]
 	size     int

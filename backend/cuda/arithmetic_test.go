@@ -26,8 +26,10 @@ func TestArithmeticAgreesWithGnarkCrypto(t *testing.T) {
 		testCurve(t, curve.BLS12381, bls12381.G1Affine{}.X, bls12381.G2Affine{}.X),
 		testCurve(t, curve.BLS12377, bls12377.G1Affine{}.X, bls12377.G2Affine{}.X),
 		testCurve(t, curve.BW6761, bw6761.G1Affine{}.X, bw6761.G2Affine{}.X),
-		testSmallField(t, curve.Goldilocks),
-		testSmallField(t, curve.KoalaBear),
+		testFieldWithoutCurve(t, curve.Goldilocks),
+		testFieldWithoutCurve(t, curve.KoalaBear),
+		testFieldWithoutCurve(t, curve.PastaFp),
+		testFieldWithoutCurve(t, curve.PastaFq),
 	})
 }
 
@@ -39,6 +41,7 @@ func fieldOperations[E comparable, PE element[E]](prime curve.FieldInfo) operati
 	add := func(a, b E) E { return *PE(&a).Add(&a, &b) }
 	sub := func(a, b E) E { return *PE(&a).Sub(&a, &b) }
 	mul := func(a, b E) E { return *PE(&a).Mul(&a, &b) }
+	half := conformance.FromIntegers[E](prime, new(big.Int).ModInverse(big.NewInt(2), prime.Modulus))
 	truth := map[bool]E{true: *PE(new(E)).SetOne()}
 	return operations[E]{
 		"add":           func(a, b E, _ uint) E { return add(a, b) },
@@ -50,15 +53,15 @@ func fieldOperations[E comparable, PE element[E]](prime curve.FieldInfo) operati
 		"neg":           func(a, _ E, _ uint) E { return *PE(&a).Neg(&a) },
 		"double":        func(a, _ E, _ uint) E { return *PE(&a).Double(&a) },
 		"times -5":      func(a, _ E, _ uint) E { return mul(a, conformance.FromIntegers[E](prime, big.NewInt(-5))) },
-		"halve":         func(a, _ E, _ uint) E { PE(&a).Halve(); return a },
+		"halve":         func(a, _ E, _ uint) E { return mul(a, half) },
 		"shift right":   func(a, _ E, n uint) E { return shiftRight(a, n, prime) },
 		"set zero":      func(_, _ E, _ uint) E { return zero },
 		"is zero":       func(a, _ E, _ uint) E { return truth[PE(&a).IsZero()] },
 		"is odd":        func(a, _ E, _ uint) E { return truth[isOdd(a, prime)] },
 		"inverse":       func(a, _ E, _ uint) E { return *PE(&a).Inverse(&a) },
-		"is above half": func(a, _ E, _ uint) E { return truth[PE(&a).LexicographicallyLargest()] },
+		"is above half": func(a, _ E, _ uint) E { return truth[isAboveHalf(a, prime)] },
 		"root of square": func(a, _ E, _ uint) E {
-			return map[bool]E{false: a, true: sub(zero, a)}[PE(&a).LexicographicallyLargest()]
+			return map[bool]E{false: a, true: sub(zero, a)}[isAboveHalf(a, prime)]
 		},
 		"copy if": func(a, b E, n uint) E { return [2]E{a, b}[n%2] },
 		"add if":  func(a, b E, n uint) E { return [2]E{a, add(a, b)}[n%2] },
@@ -84,7 +87,6 @@ type element[E comparable] interface {
 	*E
 	SetOne() *E
 	IsZero() bool
-	LexicographicallyLargest() bool
 	Add(a, b *E) *E
 	Sub(a, b *E) *E
 	Mul(a, b *E) *E
@@ -93,7 +95,6 @@ type element[E comparable] interface {
 	Double(a *E) *E
 	Inverse(a *E) *E
 	Exp(a E, k *big.Int) *E
-	Halve()
 }
 
 func shiftRight[E comparable](a E, n uint, prime curve.FieldInfo) E {
@@ -109,6 +110,12 @@ func isOdd[E comparable](a E, prime curve.FieldInfo) bool {
 	return len(integers) > 0 && integers[0].Bit(0) == 1
 }
 
+// isAboveHalf is gnark-crypto's LexicographicallyLargest, which looks at the last coordinate that is not zero.
+func isAboveHalf[E comparable](a E, prime curve.FieldInfo) bool {
+	integers := slices.DeleteFunc(conformance.Integers(a, prime), func(x *big.Int) bool { return x.Sign() == 0 })
+	return len(integers) > 0 && integers[len(integers)-1].Cmp(new(big.Int).Rsh(prime.Modulus, 1)) > 0
+}
+
 func newProber(t *testing.T, name string) cuda.Prober {
 	compressed, err := os.ReadFile("../../kernels/testdata/" + name + "_probe.fatbin.zst")
 	require.NoError(t, err)
@@ -120,7 +127,7 @@ func newProber(t *testing.T, name string) cuda.Prober {
 	return prober
 }
 
-func testSmallField[F comparable, PF element[F]](t *testing.T, f *curve.Field[F]) curve.FieldInfo {
+func testFieldWithoutCurve[F comparable, PF element[F]](t *testing.T, f *curve.Field[F]) curve.FieldInfo {
 	testField[F, PF](t, newProber(t, f.Name), f.Name, f.FieldInfo)
 	return f.FieldInfo
 }

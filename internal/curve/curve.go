@@ -14,18 +14,18 @@ import (
 	"github.com/consensys/gnark-crypto/ecc"
 )
 
-// All lists the supported curves. After a change to it or to SmallFields, run go generate ./...
+// All lists the supported curves. After a change to it or to FieldsWithoutCurve, run go generate ./...
 var All = []Info{BN254.Info, BLS12381.Info, BLS12377.Info, BW6761.Info}
 
-// SmallFields lists the supported fields that have no curve.
-var SmallFields = []FieldInfo{Goldilocks.FieldInfo, KoalaBear.FieldInfo}
+// FieldsWithoutCurve lists the fields that have transforms, and no MSMs or proofs.
+var FieldsWithoutCurve = []FieldInfo{Goldilocks.FieldInfo, KoalaBear.FieldInfo, PastaFp.FieldInfo, PastaFq.FieldInfo}
 
-// Fields lists the fields that have transforms: the curves' scalars, and then the small ones.
+// Fields lists the fields that have transforms: the curves' scalars, and then those with no curve.
 func Fields() (fields []FieldInfo) {
 	for _, c := range All {
 		fields = append(fields, c.Scalar)
 	}
-	return append(fields, SmallFields...)
+	return append(fields, FieldsWithoutCurve...)
 }
 
 // FieldOf returns the field whose elements have type F.

@@ -26,7 +26,7 @@ func (f FieldInfo) TwoAdicity() int {
 	return int(new(big.Int).Sub(f.Modulus, big.NewInt(1)).TrailingZeroBits())
 }
 
-// Field is host arithmetic on F, a gnark-crypto element: limbs in Montgomery form, least
+// Field is host arithmetic on F, an element in gnark-crypto's layout: limbs in Montgomery form, least
 // significant first. The functions are F's own methods, and set and return their first argument.
 type Field[F comparable] struct {
 	FieldInfo
@@ -37,15 +37,18 @@ type Field[F comparable] struct {
 	Exp           func(z *F, x F, k *big.Int) *F
 	SetUint64     func(z *F, x uint64) *F
 	SetBigInt     func(z *F, x *big.Int) *F
-	SetBytes      func(z *F, bigEndian []byte) *F
 	SetRandom     func(z *F) (*F, error)
 	BigInt        func(x *F, result *big.Int) *big.Int
-	Marshal       func(x *F) []byte
 
-	// MulVectors and ScaleVector multiply eight elements at once where the CPU has AVX-512 IFMA. z may be x.
+	// MulVectors and ScaleVector multiply eight elements at once where gnark-crypto can use AVX-512 IFMA. z may be x.
 	MulVectors  func(z, x, y []F)
 	ScaleVector func(z, x []F, k *F)
 
+	// FromGnark tells gnark-crypto's fields from our own. Only those have the four functions below and
+	// NewDomain, which proofs need and transforms do not.
+	FromGnark bool
+	SetBytes  func(z *F, bigEndian []byte) *F
+	Marshal   func(x *F) []byte
 	// Values returns the elements of a gnark witness's Vector, if they are of this field.
 	Values func(vector any) ([]F, bool)
 	// Hash is RFC 9380's hash to field.
@@ -64,19 +67,39 @@ type element[F comparable] interface {
 	Exp(x F, k *big.Int) *F
 	SetUint64(x uint64) *F
 	SetBigInt(x *big.Int) *F
-	SetBytes(x []byte) *F
 	SetRandom() (*F, error)
 	BigInt(result *big.Int) *big.Int
+}
+
+type gnarkElement[F comparable] interface {
+	element[F]
+	SetBytes(x []byte) *F
 	Marshal() []byte
 }
 
-// newField takes the methods that the solver's inner loop calls, which so skip a generic wrapper and allocate nothing.
-func newField[V ~[]F, F comparable, PF element[F]](
+// newField describes one of gnark-crypto's fields.
+func newField[V ~[]F, F comparable, PF gnarkElement[F]](
 	name string, modulus *big.Int, hash func([]byte, []byte, int) ([]F, error), add, sub, mul func(z, x, y *F) *F,
 	mulVectors func(z, x, y []F), scaleVector func(z, x []F, k *F), fourier Fourier[F],
 ) *Field[F] {
+	f := newArithmetic[F, PF](name, modulus, add, sub, mul, mulVectors, scaleVector, fourier)
+	f.FromGnark, f.Hash = true, hash
+	f.SetBytes = func(z *F, x []byte) *F { return PF(z).SetBytes(x) }
+	f.Marshal = func(x *F) []byte { return PF(x).Marshal() }
+	f.Values = func(vector any) ([]F, bool) {
+		values, ok := vector.(V)
+		return values, ok
+	}
+	return f
+}
+
+// newArithmetic takes the methods that the solver's inner loop calls, which so skip a generic wrapper and allocate nothing.
+func newArithmetic[F comparable, PF element[F]](
+	name string, modulus *big.Int, add, sub, mul func(z, x, y *F) *F,
+	mulVectors func(z, x, y []F), scaleVector func(z, x []F, k *F), fourier Fourier[F],
+) *Field[F] {
 	f := &Field[F]{
-		FieldInfo: FieldInfo{Name: name, Modulus: modulus}, Hash: hash, Fourier: fourier,
+		FieldInfo: FieldInfo{Name: name, Modulus: modulus}, Fourier: fourier,
 		One:     *PF(new(F)).SetOne(),
 		topWord: uint32(new(big.Int).Rsh(modulus, uint(8*SizeOf[F]()-32)).Uint64()),
 
@@ -86,14 +109,8 @@ func newField[V ~[]F, F comparable, PF element[F]](
 		Exp:       func(z *F, x F, k *big.Int) *F { return PF(z).Exp(x, k) },
 		SetUint64: func(z *F, x uint64) *F { return PF(z).SetUint64(x) },
 		SetBigInt: func(z *F, x *big.Int) *F { return PF(z).SetBigInt(x) },
-		SetBytes:  func(z *F, x []byte) *F { return PF(z).SetBytes(x) },
 		SetRandom: func(z *F) (*F, error) { return PF(z).SetRandom() },
 		BigInt:    func(x *F, result *big.Int) *big.Int { return PF(x).BigInt(result) },
-		Marshal:   func(x *F) []byte { return PF(x).Marshal() },
-		Values: func(vector any) ([]F, bool) {
-			values, ok := vector.(V)
-			return values, ok
-		},
 	}
 	f.field, words(&f.integerOne)[0] = f, 1
 	return f

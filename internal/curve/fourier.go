@@ -6,7 +6,7 @@ type Fourier[F comparable] struct {
 	Root func(n uint64) (F, error)
 	// Shift generates the multiplicative group, so its multiple of a domain is disjoint from it.
 	Shift F
-	// NewFFT returns gnark-crypto's transforms on n points, whose coset is the one of shift.
+	// NewFFT returns the host's transforms on n points, whose coset is the one of shift.
 	NewFFT func(n uint64, shift F) FFT[F]
 	// NewDomain returns the field's own *fft.Domain, which gnark's proving key holds.
 	NewDomain func(n uint64) any
@@ -15,7 +15,7 @@ type Fourier[F comparable] struct {
 // FFT transforms v in place. Output is bit-reversed where input is natural, and the other way round.
 type FFT[F comparable] func(v []F, mode FFTMode)
 
-// FFTMode is a choice among gnark-crypto's transforms.
+// FFTMode is a choice among the host's transforms.
 type FFTMode struct {
 	Inverse, FromBitReversed, OnCoset bool
 	// OneCore is for callers that spread many transforms over the cores themselves.

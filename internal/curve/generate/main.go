@@ -88,7 +88,7 @@ func generate(folder, name string, args []string) ([]byte, error) {
 		data.Curves = append(data.Curves, curveNames{variable, strings.ReplaceAll(curve.All[i].ID.String(), "_", "-")})
 	}
 	if *withFields {
-		data.Fields = variablesIn(lists, "SmallFields")
+		data.Fields = variablesIn(lists, "FieldsWithoutCurve")
 	}
 	var text bytes.Buffer
 	if err := source.Execute(&text, data); err != nil {

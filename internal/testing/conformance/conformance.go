@@ -1,5 +1,5 @@
 // Package conformance is the test suite that every back end passes. Expected values come from
-// gnark-crypto's element arithmetic and from definitions, not from another back end.
+// the host's element arithmetic and from definitions, not from another back end.
 package conformance
 
 import (

@@ -60,7 +60,7 @@ func (s *suite[F]) eachSize(test func(b batch[F], domain ops.Domain[F])) {
 	}
 }
 
-// transforms compares every mode with gnark-crypto's FFT, and that FFT with Horner's rule at one point.
+// transforms compares every mode with the host's FFT, and that FFT with Horner's rule at one point.
 func (s *suite[F]) transforms() {
 	s.eachSize(func(b batch[F], domain ops.Domain[F]) {
 		for _, shift := range []F{s.host.One, s.random(1)[0]} {

@@ -15,7 +15,7 @@ import (
 var Transforms = []string{"forward", "coset", "inverse", "inverse-coset"}
 
 // NTT times a batch of transforms of 2^logSize elements on the device, and a plain copy of the same
-// data, which shows the memory's bandwidth. field names a small field, or a curve for its scalars.
+// data, which shows the memory's bandwidth. field names a field with no curve, or a curve for its scalars.
 func (c Config) NTT(ctx context.Context, field string, logSize, batch int, transform string) (Result, error) {
 	return named(field).ntt(ctx, c, field, logSize, batch, transform)
 }
@@ -52,7 +52,7 @@ func nttOn[F comparable](
 	}
 
 	// Each run transforms the last one's output, so the card stays busy and one comparison at the
-	// end holds all of them, and the copy, to gnark-crypto.
+	// end holds all of them, and the copy, to the host's FFT.
 	want, fft := random(f, batch*n), f.NewFFT(uint64(n), f.Shift)
 	err = rows[0].Vector.Upload(want)
 	measure := func(work func() error) (ms float64) {
@@ -63,7 +63,7 @@ func nttOn[F comparable](
 	}
 	r.MS = measure(func() error { return domain.Transform(rows[0], t) })
 	r.CopyMS, r.Bytes = measure(func() error { return session.Field.Copy(rows[1], rows[0]) }), batch*n*f.Bytes()
-	gnarkMS := measure(func() error {
+	hostMS := measure(func() error {
 		for row := range slices.Chunk(want, n) {
 			fft(row, mode)
 		}
@@ -79,8 +79,8 @@ func nttOn[F comparable](
 	if !slices.Equal(got, want) {
 		return r, errWrong
 	}
-	if c.Gnark {
-		r.GnarkMS = gnarkMS
+	if c.Gnark && f.FromGnark {
+		r.GnarkMS = hostMS
 	}
 	return r, nil
 }

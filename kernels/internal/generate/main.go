@@ -34,8 +34,8 @@ func main() {
 // sources returns every generated file by name.
 func sources() (map[string]string, error) {
 	files := map[string]string{"tiles.cuh": tilesHeader()}
-	fields := slices.Clone(curve.SmallFields)
-	for _, f := range curve.SmallFields {
+	fields := slices.Clone(curve.FieldsWithoutCurve)
+	for _, f := range curve.FieldsWithoutCurve {
 		files[f.Name+".cu"] = includes("kernels", f) + fmt.Sprintf("FIELD_KERNELS(%s)\n", f.Name)
 		files[f.Name+"_probe.cu"] = includes("probe", f) + fieldProbe(f)
 	}

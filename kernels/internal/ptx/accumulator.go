@@ -35,9 +35,14 @@ func (a *accumulator) addAlternate(row int, x Operand, y []Operand, first int, c
 	at := row + first
 	for j := first; j < len(y); j += 2 {
 		for _, half := range []string{".lo", ".hi"} {
-			if !carry && limbs[at] == "0" {
+			switch {
+			case y[j] == "0": // A zero limb of the modulus only hands the carry on.
+				if carry {
+					limbs[at] = a.program.emit(carried("add", "", true, at < top), limbs[at], "0")
+				}
+			case !carry && limbs[at] == "0":
 				limbs[at] = a.program.emit("mul"+half+".u32", x, y[j])
-			} else {
+			default:
 				limbs[at] = a.program.emit(carried("mad", half, carry, at < top), x, y[j], limbs[at])
 				carry = true
 			}

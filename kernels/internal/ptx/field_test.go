@@ -10,6 +10,7 @@ import (
 	"github.com/consensys/gnark"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/testing/conformance"
 )
 
@@ -91,52 +92,67 @@ func evaluate(t *testing.T, op string, high bool, s [3]uint64, carry uint64) uin
 	return 0
 }
 
-// Every field of every gnark curve, so that a new curve finds its chains already right.
+// Every field of every gnark curve, so that a new curve finds its chains already right. The Pasta moduli
+// have zero limbs, and only just lack the room for a third product.
 func TestChainsAgreeWithBigIntegers(t *testing.T) {
+	moduli := []*big.Int{curve.PastaFp.Modulus, curve.PastaFq.Modulus}
 	for _, id := range gnark.Curves() {
-		for _, modulus := range []*big.Int{id.ScalarField(), id.BaseField()} {
-			f, err := NewField(modulus)
-			require.NoError(t, err)
-			overR := new(big.Int).ModInverse(f.R(), modulus)
-			product := func(a, b *big.Int) *big.Int { return new(big.Int).Mul(new(big.Int).Mul(a, b), overR) }
-			rng := rand.New(rand.NewPCG(1, 2))
-			values := conformance.EdgeValues(modulus, rng)
-			for _, p := range f.Programs() {
-				for trial := range len(values) + 40000/f.Limbs/f.Limbs {
-					v := make([]*big.Int, 8)
-					for i := range v {
-						if v[i] = values[rng.IntN(len(values))]; trial < len(values) {
-							v[i] = values[trial]
-						}
+		moduli = append(moduli, id.ScalarField(), id.BaseField())
+	}
+	for _, modulus := range moduli {
+		f, err := NewField(modulus)
+		require.NoError(t, err)
+		overR := new(big.Int).ModInverse(f.R(), modulus)
+		product := func(a, b *big.Int) *big.Int { return new(big.Int).Mul(new(big.Int).Mul(a, b), overR) }
+		rng := rand.New(rand.NewPCG(1, 2))
+		values := conformance.EdgeValues(modulus, rng)
+		for _, p := range f.Programs() {
+			for trial := range len(values) + 40000/f.Limbs/f.Limbs {
+				v := make([]*big.Int, 8)
+				for i := range v {
+					if v[i] = values[rng.IntN(len(values))]; trial < len(values) {
+						v[i] = values[trial]
 					}
-					// Inputs and outputs are below these multiples of the modulus.
-					ranges, lazy := map[string][3]int64{
-						"add_lazy": {2, 2, 4}, "sub_lazy": {2, 2, 4}, "mul_lazy": {1, 4, 2}, "mul": {1, min(int64(f.Products())/3*3+1, 4), 1},
-						"below_p": {2, 1, 1}, "below_2p": {4, 1, 2},
-					}[p.Name]
-					if !lazy {
-						ranges = [3]int64{1, 1, 1}
-					}
-					multiple := func(k int64) *big.Int { return new(big.Int).Mul(modulus, big.NewInt(k)) }
-					for i, k := range ranges[:2] {
-						v[i] = new(big.Int).Add(v[i], multiple(rng.Int64N(k)))
-					}
-					dot := func(v []*big.Int) *big.Int { return new(big.Int).Add(product(v[0], v[1]), product(v[2], v[3])) }
-					want := map[string]*big.Int{
-						"add":    new(big.Int).Add(v[0], v[1]),
-						"sub":    new(big.Int).Sub(v[0], v[1]),
-						"mul":    product(v[0], v[1]),
-						"square": product(v[0], v[0]),
-						"dot":    dot(v),
-						"dot4":   new(big.Int).Add(dot(v), dot(v[4:])),
-						"below":  new(big.Int).Set(v[0]),
-					}[strings.Split(p.Name, "_")[0]]
-					got := interpret(t, f, p, v[:p.Inputs])
-					require.Negative(t, got.Cmp(multiple(ranges[2])), "%s of %x is out of range", p.Name, v[:p.Inputs])
-					require.Zero(t, want.Mod(want.Sub(want, got), modulus).Sign(), "%s of %x modulo %x", p.Name, v[:p.Inputs], modulus)
 				}
+				// Inputs and outputs are below these multiples of the modulus.
+				ranges, lazy := map[string][3]int64{
+					"add_lazy": {2, 2, 4}, "sub_lazy": {2, 2, 4}, "mul_lazy": {1, 4, 2}, "mul": {1, min(int64(f.Products())/3*3+1, 4), 1},
+					"below_p": {2, 1, 1}, "below_2p": {4, 1, 2},
+				}[p.Name]
+				if !lazy {
+					ranges = [3]int64{1, 1, 1}
+				}
+				multiple := func(k int64) *big.Int { return new(big.Int).Mul(modulus, big.NewInt(k)) }
+				for i, k := range ranges[:2] {
+					v[i] = new(big.Int).Add(v[i], multiple(rng.Int64N(k)))
+				}
+				dot := func(v []*big.Int) *big.Int { return new(big.Int).Add(product(v[0], v[1]), product(v[2], v[3])) }
+				want := map[string]*big.Int{
+					"add":    new(big.Int).Add(v[0], v[1]),
+					"sub":    new(big.Int).Sub(v[0], v[1]),
+					"mul":    product(v[0], v[1]),
+					"square": product(v[0], v[0]),
+					"dot":    dot(v),
+					"dot4":   new(big.Int).Add(dot(v), dot(v[4:])),
+					"below":  new(big.Int).Set(v[0]),
+				}[strings.Split(p.Name, "_")[0]]
+				got := interpret(t, f, p, v[:p.Inputs])
+				require.Negative(t, got.Cmp(multiple(ranges[2])), "%s of %x is out of range", p.Name, v[:p.Inputs])
+				require.Zero(t, want.Mod(want.Sub(want, got), modulus).Sign(), "%s of %x modulo %x", p.Name, v[:p.Inputs], modulus)
 			}
 		}
+	}
+}
+
+// Lazy values reach 4p, which a modulus just above 2^254 does not fit in 256 bits.
+func TestProductsNeedRoomBelowTheRadix(t *testing.T) {
+	for _, c := range []struct {
+		field    curve.FieldInfo
+		products int
+	}{{curve.BLS12381.Scalar, 1}, {curve.PastaFp.FieldInfo, 2}, {curve.PastaFq.FieldInfo, 2}, {curve.BN254.Scalar, 4}} {
+		f, err := NewField(c.field.Modulus)
+		require.NoError(t, err)
+		require.Equal(t, c.products, f.Products(), c.field.Name)
 	}
 }
 
