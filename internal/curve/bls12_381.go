@@ -10,7 +10,8 @@ import (
 
 // BLS12381 has G2 over Fp[u] with u² = -1.
 var BLS12381 = newCurve(
-	ecc.BLS12_381, -1, points.Generators, points.Pair, points.PairingCheck,
+	ecc.BLS12_381, -1, points.Generators, points.PairingCheck,
+	newPairing(points.MillerLoop, points.PrecomputeLines, points.MillerLoopFixedQ, points.FinalExponentiation),
 	newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
 	newField[fr.Vector]("bls12_381_fr", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
 		func(z, x, y []fr.Element) { (*fr.Vector)(&z).Mul(x, y) },

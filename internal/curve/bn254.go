@@ -10,7 +10,8 @@ import (
 
 // BN254 is the curve of Ethereum's pairing precompile. G2 lies over Fp[u] with u² = -1.
 var BN254 = newCurve(
-	ecc.BN254, -1, points.Generators, points.Pair, points.PairingCheck,
+	ecc.BN254, -1, points.Generators, points.PairingCheck,
+	newPairing(points.MillerLoop, points.PrecomputeLines, points.MillerLoopFixedQ, points.FinalExponentiation),
 	newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
 	newField[fr.Vector]("bn254_fr", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
 		func(z, x, y []fr.Element) { (*fr.Vector)(&z).Mul(x, y) },

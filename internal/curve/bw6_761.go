@@ -10,7 +10,8 @@ import (
 
 // BW6761 has both groups over Fp, and scalars of 377 bits.
 var BW6761 = newCurve(
-	ecc.BW6_761, 0, points.Generators, points.Pair, points.PairingCheck,
+	ecc.BW6_761, 0, points.Generators, points.PairingCheck,
+	newPairing(points.MillerLoop, points.PrecomputeLines, points.MillerLoopFixedQ, points.FinalExponentiation),
 	newUnmarshaler(points.NewDecoder, points.NoSubgroupChecks), hash_to_field.New,
 	newField[fr.Vector]("bw6_761_fr", fr.Modulus(), fr.Hash, (*fr.Element).Add, (*fr.Element).Sub, (*fr.Element).Mul,
 		func(z, x, y []fr.Element) { (*fr.Vector)(&z).Mul(x, y) },

@@ -70,15 +70,17 @@ type Curve[F, G1, G2 comparable] struct {
 	Pair func(p []G1, q []G2) ([]byte, error)
 	// PairsToOne reports whether the product of the pairings of p[i] and q[i] is 1.
 	PairsToOne func(p []G1, q []G2) (bool, error)
+	// NewPairingEquation does once the work that depends only on its arguments.
+	NewPairingEquation func(alpha G1, beta G2, fixed []G2) (PairingEquation[G1, G2], error)
 }
 
 // newCurve takes G2's NonResidue. Its types follow from gnark-crypto's Generators.
 func newCurve[
-	F, G1, G2, GT, J1, J2 comparable,
+	F, G1, G2, GT, Lines, J1, J2 comparable,
 	P1 affine[F, G1, J1], P2 affine[F, G2, J2], PJ1 jacobian[G1, J1], PJ2 jacobian[G2, J2],
 ](
 	id ecc.ID, nonResidue int, generators func() (J1, J2, G1, G2),
-	pair func([]G1, []G2) (GT, error), pairsToOne func([]G1, []G2) (bool, error),
+	pairsToOne func([]G1, []G2) (bool, error), e pairing[G1, G2, GT, Lines],
 	unmarshal unmarshaler, newHash func([]byte) hash.Hash, scalars *Field[F],
 ) *Curve[F, G1, G2] {
 	_, _, g1, g2 := generators()
@@ -95,9 +97,11 @@ func newCurve[
 		NewHashToField: newHash,
 		PairsToOne:     pairsToOne,
 		Pair: func(p []G1, q []G2) ([]byte, error) {
-			product, err := pair(p, q)
+			product, err := e.pair(p, q)
 			return Bytes([]GT{product}), err
 		},
+
+		NewPairingEquation: e.newEquation,
 	}
 	c.Info = Info{
 		ID:      id,

@@ -31,6 +31,9 @@ type commitments[F, G1, G2 comparable] struct {
 // NewConfig applies the caller's options, and ignores those that are nil.
 func NewConfig(opts []gnarkbackend.ProverOption) (config gnarkbackend.ProverConfig, err error) {
 	opts = slices.DeleteFunc(slices.Clone(opts), func(option gnarkbackend.ProverOption) bool { return option == nil })
+	if len(opts) == 0 {
+		return gnarkbackend.NewProverConfig()
+	}
 	if err := guard.Isolate(func() (err error) {
 		config, err = gnarkbackend.NewProverConfig(opts...)
 		return err
@@ -47,7 +50,7 @@ func (p *Protocol[F, G1, G2]) newCommitments(
 	if err != nil {
 		return nil, err
 	}
-	if config.HashToFieldFn == nil {
+	if config.HashToFieldFn == nil && len(p.Circuit.Commitments) > 0 {
 		config.HashToFieldFn = p.NewHashToField([]byte(constraint.CommitmentDst))
 	}
 	return &commitments[F, G1, G2]{Protocol: p, ctx: ctx, on: on, config: config, points: make([]G1, len(p.Circuit.Commitments))}, nil
@@ -99,8 +102,11 @@ func (p *Protocol[F, G1, G2]) foldChallenge(challenges []F) (fold F, err error) 
 
 // fold returns the sum of xⁱ times point i.
 func (p *Protocol[F, G1, G2]) fold(points []G1, x F) (sum G1) {
-	for _, point := range slices.Backward(points) {
-		sum = p.G1.Add(p.G1.Mul(sum, x), point)
+	for i, point := range slices.Backward(points) {
+		if i < len(points)-1 {
+			point = p.G1.Add(p.G1.Mul(sum, x), point)
+		}
+		sum = point
 	}
 	return sum
 }

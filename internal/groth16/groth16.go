@@ -1,13 +1,13 @@
 // Package groth16 is the proving protocol, with gnark's commitments: solve, sums, blind, check.
 //
 // This file has the steps in order. sums.go, points.go, tail.go and quotient.go have the arithmetic on a device,
-// commitments.go what happens in the middle of solving, and check.go the verifier's equations.
+// commitments.go what happens in the middle of solving, blind.go the randomness, and check.go the verifier's
+// equations. checkqueue.go decides which proofs are checked together.
 package groth16
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	gnarkbackend "github.com/consensys/gnark/backend"
@@ -31,6 +31,10 @@ type Protocol[F, G1, G2 comparable] struct {
 	Key     *provingkey.Key[G1, G2]
 	// VerifyingKey, unless it is nil, checks each proof.
 	VerifyingKey *gnarktypes.VerifyingKey[G1, G2]
+
+	delta    fixedBase[F, G2]
+	equation lazyEquation[G1, G2]
+	checks   checkQueue[claim[F, G1, G2]]
 }
 
 // Witness writes the value of every wire. It asks callbacks for each commitment's challenge, and may report its progress.
@@ -58,6 +62,8 @@ type Workspace[F, G1, G2 comparable] interface {
 func (p *Protocol[F, G1, G2]) Prove(
 	ctx context.Context, on Workspace[F, G1, G2], w Witness[F], opts []gnarkbackend.ProverOption, transcript *Transcript,
 ) (*gnarktypes.Proof[G1, G2], error) {
+	p.checks.underWay.Add(1)
+	defer p.checks.underWay.Add(-1)
 	callbacks := solver.Callbacks[F]{Solved: on.Solved, TakeTail: on.TakeTail}
 	if transcript != nil { // The host solves the tail too, so that a cross-check can tell the solver's faults from a device's.
 		callbacks.TakeTail = func(tail *solver.Tail[F]) bool { on.TakeTail(tail); return false }
@@ -80,7 +86,7 @@ func (p *Protocol[F, G1, G2]) Prove(
 		return nil, err
 	}
 	if p.VerifyingKey != nil && transcript == nil {
-		if err := stages.Run(ctx, stageCheck, func() error { return p.check(proof, statement) }); err != nil {
+		if err := stages.Run(ctx, stageCheck, func() error { return p.check(claim[F, G1, G2]{proof, statement}) }); err != nil {
 			return nil, err
 		}
 	}
@@ -124,52 +130,8 @@ func (p *Protocol[F, G1, G2]) statementOf(wires []F) (s statement[F], err error)
 	for _, wire := range p.Circuit.VerifierWires() {
 		s.values = append(s.values, wires[wire])
 	}
-	s.fold, err = p.foldChallenge(s.values[p.Circuit.Public:])
+	if challenges := s.values[p.Circuit.Public:]; len(challenges) > 0 {
+		s.fold, err = p.foldChallenge(challenges)
+	}
 	return s, err
-}
-
-// blind completes a proof. Its unblinded form is a function of the witness, and never leaves this function.
-func (p *Protocol[F, G1, G2]) blind(proof *gnarktypes.Proof[G1, G2], s *Sums[G1, G2], transcript *Transcript) error {
-	g1, g2 := p.G1, p.G2
-	a := g1.Add(p.Key.Alpha, s.A)
-	b := g2.Add(p.Key.Beta, s.B)
-	c := g1.Add(s.K, s.Z)
-	*s = Sums[G1, G2]{}
-	if err := p.checkUnblinded(a, b, append([]G1{a, c, proof.CommitmentPok}, proof.Commitments...)); err != nil {
-		return err
-	}
-
-	// Re-randomising gives a proof distributed as an ordinary one, with no need of B in G1.
-	r, t, err := p.blinding(transcript)
-	if err != nil {
-		return err
-	}
-	proof.Ar = g1.Mul(a, *p.Fr.Inverse(new(F), &r))
-	proof.Bs = g2.Mul(g2.Add(b, g2.Mul(p.Key.Delta, t)), r)
-	proof.Krs = g1.Add(c, g1.Mul(a, t))
-	return nil
-}
-
-// checkUnblinded refuses points that blinding would not hide. A sound key gives none.
-func (p *Protocol[F, G1, G2]) checkUnblinded(a G1, b G2, inG1 []G1) error {
-	var infinity G1
-	if a == infinity {
-		return errors.New("the proving key puts A at infinity, where it cannot be blinded")
-	}
-	if !p.G2.InSubgroup(b) || slices.ContainsFunc(inG1, func(point G1) bool { return !p.G1.InSubgroup(point) }) {
-		return fmt.Errorf("%w: it is off the curve or outside its subgroup, so the proving key is damaged, in its file or in memory", ErrInvalidProof)
-	}
-	return nil
-}
-
-// blinding draws r, which is not zero, and t.
-func (p *Protocol[F, G1, G2]) blinding(transcript *Transcript) (r, t F, err error) {
-	if transcript != nil {
-		return *p.Fr.SetBytes(&r, transcript.randomness.r[:]), *p.Fr.SetBytes(&t, transcript.randomness.t[:]), nil
-	}
-	if _, err := p.Fr.SetRandom(&t); err != nil {
-		return r, t, err
-	}
-	err = p.Fr.SetRandomUnit(&r)
-	return r, t, err
 }

@@ -70,7 +70,14 @@ func (m *machine[F]) flush() {
 func (m *machine[F]) invertAll(z, x []F, scale *F) {
 	d := &m.divisions
 	d.products = resize(d.products, curve.InversionScratch(len(x)))
-	m.Field.InvertAll(z, x, d.products, scale)
+	m.Field.InvertAllBy(m.divideNow, z, x, d.products, scale)
+}
+
+// divideNow sets z to x/y. Division steps take 0.7 of the time of gnark-crypto's inversion, which bounds a
+// signature's solve. The Montgomery factors of x and y cancel, so the quotient's limbs are its integer.
+func (m *machine[F]) divideNow(z, x, y *F) {
+	m.emulatedScratch().DivideNative(curve.Limbs(z), curve.Limbs(x), curve.Limbs(y))
+	m.Field.Mul(z, z, &m.convert.radix)
 }
 
 // invertShifted is opInverses, the bulk of a lookup argument. It returns the code after the operation.

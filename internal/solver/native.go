@@ -192,21 +192,24 @@ func bitwise[F comparable](both, one uint64) native[F] {
 // onIntegers runs a hint of emulated arithmetic, with its inputs and its outputs each converted as a vector.
 func onIntegers[F comparable](hint emulated.Hint) native[F] {
 	return func(m *machine[F], in []uint32, out wireRange) bool {
-		s, f := &m.hints, m.Field
-		if s.emulated == nil {
-			s.emulated = emulated.NewScratch(f.Modulus)
-		}
 		inputs := m.gatherIntegers(in)
 		z, words := m.outputs(out)
 		clear(z)
 		width := curve.SizeOf[F]() / 8
-		if !hint(s.emulated, emulated.Integers{Limbs: allLimbs(inputs), Width: width}, emulated.Integers{Limbs: allLimbs(z), Width: width}) {
+		if !hint(m.emulatedScratch(), emulated.Integers{Limbs: allLimbs(inputs), Width: width}, emulated.Integers{Limbs: allLimbs(z), Width: width}) {
 			return false
 		}
 		for i := range z {
 			words[i] = wordOfLimbs(curve.Limbs(&z[i]))
 		}
-		f.ScaleVector(z, z, &m.convert.radix)
+		m.Field.ScaleVector(z, z, &m.convert.radix)
 		return true
 	}
+}
+
+func (m *machine[F]) emulatedScratch() *emulated.Scratch {
+	if m.hints.emulated == nil {
+		m.hints.emulated = emulated.NewScratch(m.Field.Modulus)
+	}
+	return m.hints.emulated
 }

@@ -179,6 +179,9 @@ func (s *Solver[F]) solveTail(ctx context.Context, wires []F) error {
 // newGnarkConfig applies the caller's options, and ignores those that are nil.
 func newGnarkConfig(opts []gnarksolver.Option) (config gnarksolver.Config, err error) {
 	opts = slices.DeleteFunc(slices.Clone(opts), func(option gnarksolver.Option) bool { return option == nil })
+	if len(opts) == 0 {
+		return gnarksolver.NewConfig()
+	}
 	if err := guard.Isolate(func() (err error) {
 		config, err = gnarksolver.NewConfig(opts...)
 		return err

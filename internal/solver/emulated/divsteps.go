@@ -15,6 +15,13 @@ const (
 // In each row the magnitudes add up to 2^digitBits at most.
 type transition struct{ u, v, q, r int64 }
 
+// DivideNative sets z to x/y modulo the circuit's own modulus, or to 0 where y is 0. No hint may be running.
+func (s *Scratch) DivideNative(z, x, y []uint64) {
+	s.words.used, s.signed.used = 0, 0
+	quotient, _ := s.divideModulo(trimmed(x), trimmed(y), s.native)
+	clear(z[copy(z, quotient):])
+}
+
 // divideModulo returns x/y, for x and y below the modulus. It fails unless that is odd and prime to y.
 func (s *Scratch) divideModulo(x, y, modulus natural) (_ natural, ok bool) {
 	if modulus.word(0)&1 == 0 || len(y) == 0 {
