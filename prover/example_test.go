@@ -10,6 +10,7 @@ import (
 
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/backend/groth16"
+	"github.com/consensys/gnark/backend/witness"
 	"github.com/consensys/gnark/constraint"
 	"github.com/consensys/gnark/frontend"
 	builder "github.com/consensys/gnark/frontend/cs/r1cs"
@@ -80,6 +81,29 @@ func ExampleNew() {
 	// bn254 3 constraints
 	// public inputs: [35]
 	// invalid witness: input "Y" is missing
+}
+
+func ExampleProver_ProveAll() {
+	ccs := compile()
+	pk, vk, err := groth16.Setup(ccs)
+	check(err)
+	p, err := prover.New(ccs, pk, prover.WithBackend(cpu.New()), prover.WithVerifyingKey(vk))
+	check(err)
+	defer p.Close()
+
+	var witnesses []witness.Witness
+	for _, assignment := range []cubic{{X: 3, Y: 35}, {X: 3, Y: 36}, {X: 1, Y: 7}} {
+		full, err := frontend.NewWitness(&assignment, ecc.BN254.ScalarField())
+		check(err)
+		witnesses = append(witnesses, full)
+	}
+	for i, result := range p.ProveAll(context.Background(), witnesses) {
+		fmt.Println(i, "proved:", result.Err == nil)
+	}
+	// Output:
+	// 0 proved: true
+	// 1 proved: false
+	// 2 proved: true
 }
 
 func ExampleObserveStages() {
