@@ -41,7 +41,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitUsage
 	}
 	root := proveCommand()
-	root.AddCommand(verifyCommand(), setupCommand(), prepareCommand(), inspectCommand(), solidityCommand(),
+	root.AddCommand(batchCommand(), verifyCommand(), setupCommand(), prepareCommand(), inspectCommand(), solidityCommand(),
 		crosscheckCommand(), devicesCommand(), benchCommand(), serveCommand(), workerCommand())
 	root.AddCommand(snarkjsCommands()...)
 	root.PersistentFlags().Bool(jsonFlag, false, "print the result as JSON")

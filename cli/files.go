@@ -81,10 +81,10 @@ func addForceFlag(command *cobra.Command) *bool {
 // an input or another output. mayReplace decides about any other file that exists. Empty paths are flags
 // that were not given.
 func (c *console) checkOutputs(outputs, inputs []path, mayReplace func(path, format.Kind) error) error {
-	places := map[path]string{}
+	places := placeSet{}
 	for _, input := range inputs {
 		if input != "" && !input.isStdin() {
-			places[input] = string(input)
+			places.add(string(input), input)
 		}
 	}
 	for _, p := range outputs {
@@ -103,12 +103,9 @@ func (c *console) checkOutputs(outputs, inputs []path, mayReplace func(path, for
 		} else if place == "" {
 			continue
 		}
-		for other, otherPlace := range places {
-			if samePlace(place, otherPlace) {
-				return usagef("writing %s would replace %s", p, other)
-			}
+		if other := places.add(place, p); other != "" {
+			return usagef("writing %s would replace %s", p, other)
 		}
-		places[p] = place
 		kind, err := format.Read(format.Path(place), "output", func(f *format.File) (format.Kind, error) { return f.Kind, nil })
 		if errors.Is(err, fs.ErrNotExist) {
 			kind = format.Empty
@@ -132,13 +129,36 @@ func keepKeys(force bool, own format.Kind) func(path, format.Kind) error {
 	}
 }
 
-// samePlace sees through links, and holds for files that do not exist yet.
-func samePlace(a, b string) bool {
-	return sameFile(a, b) || filepath.Base(a) == filepath.Base(b) && sameFile(filepath.Dir(a), filepath.Dir(b))
+// placeSet finds paths that lead to the same file. It sees through links, and holds files that do not exist yet.
+// Its keys keep a batch's thousands of paths from all being compared with each other.
+type placeSet map[placeKey][]knownPlace
+
+// placeKey has the size and the time of a file that exists, and else its name.
+type placeKey struct {
+	name           string
+	size, modified int64
 }
 
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+type knownPlace struct {
+	// info is the file's if it exists, and else its folder's.
+	info  fs.FileInfo
+	given path
+}
+
+// add returns the path that was given for the same place before, or "".
+func (s placeSet) add(place string, given path) (earlier path) {
+	key := placeKey{name: filepath.Base(place)}
+	info, err := os.Stat(place)
+	if err == nil {
+		key = placeKey{size: info.Size(), modified: info.ModTime().UnixNano()}
+	} else if info, err = os.Stat(filepath.Dir(place)); err != nil {
+		return ""
+	}
+	for _, known := range s[key] {
+		if os.SameFile(info, known.info) {
+			return known.given
+		}
+	}
+	s[key] = append(s[key], knownPlace{info, given})
+	return ""
 }

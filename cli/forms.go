@@ -19,6 +19,8 @@ type form struct {
 	// check fails for a circuit whose proofs the form cannot hold. It is nil where it holds all.
 	check func(*circuit.Summary) error
 	proof func(groth16.Proof, witness.Witness) (io.WriterTo, error)
+	// extension ends the name of a proof in a batch.
+	extension string
 	// publicAsJSON writes the public inputs as snarkjs does, and not as gnark's binary witness.
 	publicAsJSON bool
 	// forContract hashes commitments with keccak256 by default, as the contract from 'prove solidity' does.
@@ -35,15 +37,17 @@ const (
 var formNames = []string{compressedForm, "raw", snarkjsForm, calldataForm, "json", snarkjsCalldataForm}
 
 var forms = map[string]form{
-	compressedForm: {proof: func(p groth16.Proof, _ witness.Witness) (io.WriterTo, error) { return p, nil }},
-	"raw":          {proof: func(p groth16.Proof, _ witness.Witness) (io.WriterTo, error) { return output.Func(p.WriteRawTo), nil }},
-	snarkjsForm: {check: checkSnarkjs, publicAsJSON: true, proof: func(p groth16.Proof, _ witness.Witness) (io.WriterTo, error) {
+	compressedForm: {extension: ".bin", proof: func(p groth16.Proof, _ witness.Witness) (io.WriterTo, error) { return p, nil }},
+	"raw": {extension: ".bin", proof: func(p groth16.Proof, _ witness.Witness) (io.WriterTo, error) {
+		return output.Func(p.WriteRawTo), nil
+	}},
+	snarkjsForm: {extension: ".json", check: checkSnarkjs, publicAsJSON: true, proof: func(p groth16.Proof, _ witness.Witness) (io.WriterTo, error) {
 		text, err := circomfile.EncodeProof(p)
 		return bytes.NewReader(text), err
 	}},
-	calldataForm:        {check: checkEthereum, forContract: true, proof: calldata(ethereum.Gnark())},
-	snarkjsCalldataForm: {check: checkSnarkjsContract, publicAsJSON: true, forContract: true, proof: calldata(ethereum.Snarkjs)},
-	"json": {check: checkEthereum, forContract: true, proof: func(p groth16.Proof, public witness.Witness) (io.WriterTo, error) {
+	calldataForm:        {extension: ".hex", check: checkEthereum, forContract: true, proof: calldata(ethereum.Gnark())},
+	snarkjsCalldataForm: {extension: ".hex", check: checkSnarkjsContract, publicAsJSON: true, forContract: true, proof: calldata(ethereum.Snarkjs)},
+	"json": {extension: ".json", check: checkEthereum, forContract: true, proof: func(p groth16.Proof, public witness.Witness) (io.WriterTo, error) {
 		call, err := ethereum.NewCall(p, public)
 		if err != nil {
 			return nil, err
@@ -75,6 +79,31 @@ func checkSnarkjsContract(s *circuit.Summary) error {
 		return errors.New("snarkjs's contract takes no commitments: use --format calldata, with the contract from 'prove solidity'")
 	}
 	return checkEthereum(s)
+}
+
+// files returns the proof's, and that of the witness's public inputs unless their path is empty.
+func (f form) files(c *console, proof groth16.Proof, full witness.Witness, proofPath, publicPath path) ([]output.File, error) {
+	public, err := full.Public()
+	if err != nil {
+		return nil, err
+	}
+	content, err := f.proof(proof, public)
+	if err != nil {
+		return nil, err
+	}
+	files := []output.File{c.outputFile(proofPath, content)}
+	if publicPath == "" {
+		return files, nil
+	}
+	content, err = f.public(public)
+	return append(files, c.outputFile(publicPath, content)), err
+}
+
+func (f form) publicExtension() string {
+	if f.publicAsJSON {
+		return ".json"
+	}
+	return ".bin"
 }
 
 func (f form) public(w witness.Witness) (io.WriterTo, error) {

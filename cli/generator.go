@@ -65,14 +65,10 @@ func (c *console) findGenerator(p path, holder *format.File, of *circuit.Summary
 
 // readWitness reads a witness that needs no generator, and leaves an input.json to calculate. holder is the
 // file of the circuit.
-func (w *witnessFile) readWitness(c *console, toolchain *format.Toolchain, holder *format.File, of *circuit.Summary) (err error) {
-	var g *format.Generator
-	if toolchain == format.Circom {
-		if g, err = c.findGenerator(w.generatorPath, holder, of); err != nil {
-			return err
-		}
-	} else if w.generatorPath != "" {
-		return usageError{holder.Blame(format.ErrGeneratorForGnark)}
+func (w *witnessFile) readWitness(c *console, toolchain *format.Toolchain, holder *format.File, of *circuit.Summary) error {
+	g, err := w.findOwnGenerator(c, toolchain, holder, of)
+	if err != nil {
+		return err
 	}
 	f, err := c.open(w.witnessPath, "witness")
 	if err != nil {
@@ -82,13 +78,30 @@ func (w *witnessFile) readWitness(c *console, toolchain *format.Toolchain, holde
 		w.input, w.generator = f, g
 		return nil
 	}
-	if w.witness, err = toolchain.Witness(f, of); err != nil {
-		if toolchain == format.Circom && f.Kind == format.JSONObject {
-			return fmt.Errorf("%w: pass the circuit's .wasm as --generator", err)
-		}
+	if w.witness, err = decodeWitness(f, toolchain, of); err != nil {
 		return err
 	}
 	return f.Close()
+}
+
+// findOwnGenerator is findGenerator for --generator, which only a circom circuit may have.
+func (w *witnessFile) findOwnGenerator(c *console, toolchain *format.Toolchain, holder *format.File, of *circuit.Summary) (*format.Generator, error) {
+	if toolchain == format.Circom {
+		return c.findGenerator(w.generatorPath, holder, of)
+	}
+	if w.generatorPath != "" {
+		return nil, usageError{holder.Blame(format.ErrGeneratorForGnark)}
+	}
+	return nil, nil
+}
+
+// decodeWitness is for a file that no generator takes.
+func decodeWitness(f *format.File, toolchain *format.Toolchain, of *circuit.Summary) (witness.Witness, error) {
+	w, err := toolchain.Witness(f, of)
+	if err != nil && toolchain == format.Circom && f.Kind == format.JSONObject {
+		return nil, fmt.Errorf("%w: pass the circuit's .wasm as --generator", err)
+	}
+	return w, err
 }
 
 // calculating is a step that runs work, which calculates a witness with w.generator. The step reports the method.

@@ -23,9 +23,14 @@ type job struct {
 }
 
 func (j *job) addFlags(command *cobra.Command) {
+	j.addCircuitFlags(command)
+	requirePath(command, &j.witnessPath, "witness", "full witness: gnark's binary, a .wtns, or JSON")
+}
+
+// addCircuitFlags adds all but --witness.
+func (j *job) addCircuitFlags(command *cobra.Command) {
 	command.Flags().Var(&j.circuitPath, "circuit", "gnark's constraint system, unless --key holds it, or circom's .r1cs for better errors")
 	requirePath(command, &j.keyPath, "key", "proving key: gnark's, alone or combined with its circuit, a .zkey, or a prepared file")
-	requirePath(command, &j.witnessPath, "witness", "full witness: gnark's binary, a .wtns, or JSON")
 	j.addGeneratorFlags(command)
 	j.addKeyFlags(command)
 	j.solver = addChoice(command.Flags(), "solver", "auto compiles the circuit where it can", "auto", "gnark")
@@ -87,8 +92,8 @@ func (j *job) readLarge(c *console, b backend.Backend) error {
 }
 
 // newProver also reports the solver.
-func (j *job) newProver(c *console, b backend.Backend) (p *prover.Prover, err error) {
-	opts := []prover.Option{prover.WithBackend(b), prover.WithGenerator(nil)} // The command calculates the witness itself.
+func (j *job) newProver(c *console, b backend.Backend, opts ...prover.Option) (p *prover.Prover, err error) {
+	opts = append(opts, prover.WithBackend(b), prover.WithGenerator(nil)) // The command calculates the witness itself.
 	if *j.solver == "gnark" {
 		opts = append(opts, prover.WithGnarkSolver())
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/consensys/gnark/backend/groth16"
 	"github.com/spf13/cobra"
@@ -11,7 +12,6 @@ import (
 	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/support/fieldhash"
-	"github.com/gnitro/gnitro/internal/support/output"
 	"github.com/gnitro/gnitro/prover"
 )
 
@@ -41,7 +41,7 @@ A file that holds gnark's keys and circuit one after another, perhaps behind a
 header, goes in --key with no --circuit. Its verifying key checks the proof.
 
 A circom circuit's witness may be its input.json, with --generator or with a file
-that was prepared with one.
+that was prepared with one. 'prove batch' proves many witnesses at once.
 
 Forms of the proof:
   compressed, raw    gnark's binary; the first is the default for a gnark key
@@ -60,13 +60,8 @@ Exit codes: 0 success, 1 failure or an invalid proof, 2 usage error.`,
 		Args:                  acceptRapidsnark,
 	}
 	j.addFlags(command)
-	requirePath(command, &j.outPath, "out", "where to write the proof")
-	formats := &choice{allowed: formNames}
-	command.Flags().Var(formats, "format", "`form` of the proof, as listed above")
-	j.force = addForceFlag(command)
+	j.addOutputFlags(command, "where to write the proof")
 	command.Flags().Var(&j.publicPath, "public", "where to write the public inputs")
-	command.Flags().Var(&j.vkPath, "vk", "verifying key: check the proof before writing it")
-	j.format, j.backends = &formats.value, addBackendFlags(command.Flags())
 
 	command.RunE = action(func(c *console, args []string) error {
 		if len(args) > 0 {
@@ -75,6 +70,15 @@ Exit codes: 0 success, 1 failure or an invalid proof, 2 usage error.`,
 		return j.run(c)
 	})
 	return command
+}
+
+func (j *proving) addOutputFlags(command *cobra.Command, outUsage string) {
+	requirePath(command, &j.outPath, "out", outUsage)
+	formats := &choice{allowed: formNames}
+	command.Flags().Var(formats, "format", "`form` of the proof: "+strings.Join(formNames, ", "))
+	j.force = addForceFlag(command)
+	command.Flags().Var(&j.vkPath, "vk", "verifying key: check the proof before writing it")
+	j.format, j.backends = &formats.value, addBackendFlags(command.Flags())
 }
 
 func (j *proving) run(c *console) error {
@@ -171,16 +175,9 @@ func (j *proving) deliver(c *console, f form, proof groth16.Proof) error {
 	}
 	verified := j.vk != nil || j.ownVerifyingKey() != nil
 	c.set("verified", verified)
-	content, err := f.proof(proof, public)
+	files, err := f.files(c, proof, j.witness, j.outPath, j.publicPath)
 	if err != nil {
 		return err
-	}
-	files := []output.File{c.outputFile(j.outPath, content)}
-	if j.publicPath != "" {
-		if content, err = f.public(public); err != nil {
-			return err
-		}
-		files = append(files, c.outputFile(j.publicPath, content))
 	}
 	if err := c.write(files...); err != nil {
 		return err

@@ -154,8 +154,14 @@ func (f File) writeDraft(draft string) (err error) {
 // bufferBytes gathers gnark's writes of one point each.
 const bufferBytes = 1 << 20
 
+// buffers spares a batch of small proofs from allocating a buffer for each file.
+var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, bufferBytes) }}
+
 func (f File) writeTo(w io.Writer) error {
-	buffer := bufio.NewWriterSize(w, bufferBytes)
+	buffer := buffers.Get().(*bufio.Writer)
+	defer buffers.Put(buffer)
+	buffer.Reset(w)
+	defer buffer.Reset(nil)
 	if _, err := f.Content.WriteTo(buffer); err != nil {
 		return err
 	}
