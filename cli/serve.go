@@ -42,7 +42,7 @@ func addServiceFlags(command *cobra.Command, c *service.Config) *serviceFlags {
 	flags.Var((*path)(&c.TLSKey), "tls-key", "key of --tls-cert")
 	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	command.MarkFlagsRequiredTogether("nats-cert", "nats-key")
-	flags.IntVar(&c.Jobs, "jobs", 0, "jobs at once for each worker (default 4 on a card, 1 on the CPU)")
+	flags.IntVar(&c.Jobs, "jobs", 0, "jobs at once for each worker (default 1 on the CPU, and on a card 4, or more for a small circuit)")
 	flags.BoolVar(&c.SkipKeyCheck, "skip-key-check", false, "do not check the points of a .zkey: only for keys that you trust")
 	f.backends = addBackendFlags(flags)
 	f.backends.deviceFlag.Usage += " (default: every card)"

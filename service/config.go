@@ -28,7 +28,8 @@ type Config struct {
 
 	// Backends get a worker each. The default is auto.ChooseAll's.
 	Backends []backend.Backend
-	// Jobs is how many a worker takes at once: by default 4 on a card, so that solving overlaps, and 1 on the CPU.
+	// Jobs is how many a worker takes at once: by default 1 on the CPU, and on a card each circuit's
+	// prover.Prover.Concurrency, which is 4 for a large circuit and enough to fill batches for a small one.
 	Jobs int
 	// SkipKeyCheck trusts the points of each .zkey.
 	SkipKeyCheck bool

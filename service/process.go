@@ -21,13 +21,6 @@ import (
 	"github.com/gnitro/gnitro/service/internal/worker"
 )
 
-const (
-	// jobsOnCard lets the CPU solve a few jobs while the card proves another.
-	jobsOnCard = 4
-	// jobsOnCPU is one, since a proof already uses every core.
-	jobsOnCPU = 1
-)
-
 // process is the parts of a running server or worker.
 type process struct {
 	Config
@@ -111,11 +104,7 @@ func (p *process) loadWorkers(ctx context.Context) error {
 		}
 	}
 	for i, b := range backends {
-		defaultJobs := jobsOnCard
-		if b.Name() == "cpu" {
-			defaultJobs = jobsOnCPU
-		}
-		w, err := worker.Load(ctx, p.circuits, b, cmp.Or(p.Jobs, defaultJobs), p.Log.With("worker", i), p.metrics)
+		w, err := worker.Load(ctx, p.circuits, b, p.Jobs, p.Log.With("worker", i), p.metrics)
 		if err != nil {
 			return err
 		}

@@ -86,11 +86,19 @@ func (s *Server) answerError(w http.ResponseWriter, r *http.Request, err error) 
 
 // prove deletes the job of a client that hangs up. If the server stops first, the job stays, at Location.
 func (s *Server) prove(w http.ResponseWriter, r *http.Request) error {
-	job, err := s.submit(w, r, false)
+	job, err := s.newJob(r)
 	if err != nil {
 		return err
 	}
-	ended, err := s.Store.Await(r.Context(), job.ID)
+	watch, err := s.Store.Watch(job.ID)
+	if err != nil {
+		return err
+	}
+	defer watch.Stop()
+	if err := s.submit(w, r, job, false); err != nil {
+		return err
+	}
+	ended, err := watch.Wait(r.Context())
 	if err == nil {
 		writeOutcome(w, r, ended)
 	} else if errors.Is(context.Cause(r.Context()), context.Canceled) {
@@ -103,11 +111,15 @@ func (s *Server) prove(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) createJob(w http.ResponseWriter, r *http.Request) error {
-	job, err := s.submit(w, r, true)
-	if err == nil {
-		writeJSON(w, http.StatusAccepted, viewOf(job))
+	job, err := s.newJob(r)
+	if err != nil {
+		return err
 	}
-	return err
+	if err := s.submit(w, r, job, true); err != nil {
+		return err
+	}
+	writeJSON(w, http.StatusAccepted, viewOf(job))
+	return nil
 }
 
 func (s *Server) getJob(w http.ResponseWriter, r *http.Request) error {

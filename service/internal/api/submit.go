@@ -25,9 +25,8 @@ const (
 
 var hashToField = parameter{"hash_to_field", fieldhash.Names}
 
-// submit applies the limits before it reads the body. With precheck, a short witness that is
-// malformed is refused at once, and not by a worker.
-func (s *Server) submit(w http.ResponseWriter, r *http.Request, precheck bool) (job *jobs.Job, err error) {
+// newJob stores nothing.
+func (s *Server) newJob(r *http.Request) (*jobs.Job, error) {
 	c := s.served[r.PathValue("name")]
 	if c == nil {
 		return nil, &problem{http.StatusNotFound, "not_found", "there is no such circuit: GET /v1/circuits lists them"}
@@ -35,12 +34,18 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, precheck bool) (
 	if r.ContentLength > c.maxBody {
 		return nil, s.tooLarge(c)
 	}
-	job = jobs.New(jobs.Request{
+	return jobs.New(jobs.Request{
 		Circuit: c.Name, Queue: c.Queue, MaxAttempts: s.Attempts, TTL: s.JobTTL,
 		HashToField: chooseHash(r, c.Circuit),
-	})
+	}), nil
+}
+
+// submit applies the queue's limit before it reads the body. With precheck, a short witness that is
+// malformed is refused at once, and not by a worker.
+func (s *Server) submit(w http.ResponseWriter, r *http.Request, job *jobs.Job, precheck bool) error {
+	c := s.served[job.Circuit]
 	if err := c.admit(r.Context(), job); err != nil {
-		return nil, err
+		return err
 	}
 	defer c.release(job.ID)
 
@@ -49,19 +54,25 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, precheck bool) (
 		tooLarge: s.tooLarge(c), expiry: job.Deadline(), due: time.Now().Add(maxSilence),
 	}
 	if precheck {
-		start := make([]byte, jobs.ChunkBytes)
+		start, err := jobs.ReadChunk(nil, witness)
 		defer clear(start)
-		if witness, err = checkIfShort(c.Circuit, start, witness); err != nil {
-			return nil, err
+		if err != nil {
+			return err
 		}
+		if len(start) < jobs.ChunkBytes {
+			if err := c.CheckWitness(start); err != nil {
+				return &problem{http.StatusUnprocessableEntity, jobs.InvalidWitness, err.Error()}
+			}
+		}
+		witness = io.MultiReader(bytes.NewReader(start), witness)
 	}
 	if err := s.Store.Submit(r.Context(), job, s.Secret, witness); err != nil {
-		return nil, err
+		return err
 	}
 	s.Log.Info("accepted", "circuit", c.Name, "job", job.ID)
 	s.Metrics.GetOrCreateCounter(fmt.Sprintf(`gnitro_jobs_accepted_total{circuit=%q}`, c.Name)).Inc()
 	w.Header().Set("Location", "/v1/jobs/"+job.ID)
-	return job, nil
+	return nil
 }
 
 // chooseHash gives a circuit with no commitment the default, which changes nothing and which every worker has.
@@ -78,18 +89,6 @@ func (s *Server) tooLarge(c *servedCircuit) error {
 		message += ", which any witness of " + c.Name + " fits in"
 	}
 	return &problem{http.StatusRequestEntityTooLarge, "too_large", message}
-}
-
-// checkIfShort checks a witness that is shorter than buffer. It returns a reader of the whole witness,
-// whose start it has put in buffer.
-func checkIfShort(c *catalog.Circuit, buffer []byte, witness io.Reader) (io.Reader, error) {
-	n, err := jobs.Fill(buffer, witness)
-	if err == nil && n < len(buffer) {
-		if err := c.CheckWitness(buffer[:n]); err != nil {
-			return nil, &problem{http.StatusUnprocessableEntity, jobs.InvalidWitness, err.Error()}
-		}
-	}
-	return io.MultiReader(bytes.NewReader(buffer[:n]), witness), err
 }
 
 // upload is a request's body, with its deadlines. Each of its errors but io.EOF is a *problem.

@@ -147,8 +147,9 @@ func (s *Store) JoinQueue(ctx context.Context, name string, waiting func()) (*Qu
 // without notice if the NATS node that holds it dies.
 const pullWait = 2 * time.Second
 
-// Next returns nil if no job comes within pullWait.
-func (q *Queue) Next(ctx context.Context) (*Lease, error) {
+// Next waits for one job, and takes with it those that are waiting too, up to limit in all. It returns none
+// if no job comes within pullWait.
+func (q *Queue) Next(ctx context.Context, limit int) ([]*Lease, error) {
 	ctx, cancel := context.WithTimeout(ctx, pullWait)
 	defer cancel()
 	message, err := q.consumer.Next(jetstream.FetchContext(ctx))
@@ -157,5 +158,15 @@ func (q *Queue) Next(ctx context.Context) (*Lease, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return q.store.newLease(message, q.consumer.CachedInfo().Config.AckWait), nil
+	length := q.consumer.CachedInfo().Config.AckWait
+	leases := []*Lease{q.store.newLease(message, length)}
+	// A failure from here on leaves the other jobs to the next call, which reports it if it lasts.
+	if metadata, err := message.Metadata(); err == nil && metadata.NumPending > 0 && limit > 1 {
+		if others, err := q.consumer.FetchNoWait(int(min(metadata.NumPending, uint64(limit-1)))); err == nil {
+			for message := range others.Messages() {
+				leases = append(leases, q.store.newLease(message, length))
+			}
+		}
+	}
+	return leases, nil
 }

@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -95,7 +94,7 @@ func (s *Store) update(ctx context.Context, j *Job, change func(*Job)) (*Job, er
 		err := s.put(ctx, &changed)
 		if err == nil {
 			if changed.HasEnded() {
-				s.publishEnd(j.ID)
+				s.publishEnd(j.ID, &changed)
 			}
 			return &changed, nil
 		}
@@ -108,8 +107,6 @@ func (s *Store) update(ctx context.Context, j *Job, change func(*Job)) (*Job, er
 	}
 	return j, nil
 }
-
-func (s *Store) publishEnd(id string) { _ = s.conn.Publish(endedPrefix+id, nil) }
 
 // Get returns a job, after marking it as expired if its time is up.
 func (s *Store) Get(ctx context.Context, id string) (*Job, error) {
@@ -127,36 +124,12 @@ func (s *Store) Get(ctx context.Context, id string) (*Job, error) {
 	})
 }
 
-// awaitPoll bounds the delay in noticing an end that was not published, such as an expiry.
-const awaitPoll = time.Second
-
-// Await returns a job once it has ended, or ErrNoJob once it is deleted. It outlasts any loss of NATS.
-func (s *Store) Await(ctx context.Context, id string) (*Job, error) {
-	ended := make(chan *nats.Msg, 4) // With room for several, since the client reports an error when it drops one.
-	subscription, err := s.conn.ChanSubscribe(endedPrefix+id, ended)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = subscription.Unsubscribe() }()
-	for {
-		if j, err := s.Get(ctx, id); IsOver(j, err) {
-			return j, err
-		}
-		select {
-		case <-ended:
-		case <-time.After(awaitPoll):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-}
-
 // Delete removes all of a job, and stops its proof.
 func (s *Store) Delete(ctx context.Context, j *Job) error {
 	if err := s.purge(ctx, s.records, recordPrefix+j.ID); err != nil {
 		return err
 	}
-	s.publishEnd(j.ID)
+	s.publishEnd(j.ID, nil)
 	return s.release(ctx, j.ID)
 }
 

@@ -25,7 +25,7 @@ const (
 	queuePrefix   = "gnitro.v1.queue."   // Followed by a queue's name and a job's id.
 
 	// These subjects are not stored.
-	endedPrefix  = "gnitro.v1.ended."     // Followed by a job's id. It wakes those who wait for the job.
+	endedPrefix  = "gnitro.v1.ended."     // Followed by a job's id. It wakes those who wait for the job, and may hold its record.
 	secretPrefix = "gnitro.v1.secret."    // Followed by a secret's id. It asks for the secret.
 	heldPrefix   = secretPrefix + "held-" // Followed by a secret's id or a queue's name. It asks who holds that secret or key.
 )

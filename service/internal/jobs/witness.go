@@ -27,18 +27,29 @@ func nonce(box cipher.AEAD, i int) []byte {
 	return binary.BigEndian.AppendUint64(make([]byte, box.NonceSize()-8), uint64(i))
 }
 
-// Fill reads until buffer is full or r ends. Unlike io.ReadFull, it tells a reader's own
-// io.ErrUnexpectedEOF, which an upload that is cut off gives, from its end.
-func Fill(buffer []byte, r io.Reader) (n int, err error) {
-	for n < len(buffer) && err == nil {
-		var read int
-		read, err = r.Read(buffer[n:])
-		n += read
+// firstReadBytes holds the whole witness of most small circuits. Allocating and wiping a chunk for each would
+// be a tenth of a request's cost.
+const firstReadBytes = 8 << 10
+
+// ReadChunk reads until it has a chunk or r ends, into buffer's memory, which may be nil. Memory that it outgrows is
+// wiped. Unlike io.ReadFull, it tells a reader's own io.ErrUnexpectedEOF, which an upload that is cut off gives, from its end.
+func ReadChunk(buffer []byte, r io.Reader) (chunk []byte, err error) {
+	if chunk = buffer[:0]; cap(chunk) == 0 {
+		chunk = make([]byte, 0, firstReadBytes)
+	}
+	for len(chunk) < ChunkBytes && err == nil {
+		if outgrown := chunk; len(chunk) == cap(chunk) {
+			chunk = append(make([]byte, 0, min(8*cap(chunk), ChunkBytes)), outgrown...)
+			clear(outgrown)
+		}
+		var n int
+		n, err = r.Read(chunk[len(chunk):cap(chunk)])
+		chunk = chunk[:len(chunk)+n]
 	}
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	return n, err
+	return chunk, err
 }
 
 // putWitness encrypts and stores a witness as it arrives, and never holds more than a chunk in the clear.
@@ -47,15 +58,16 @@ func (s *Store) putWitness(ctx context.Context, j *Job, secret *Secret, witness 
 	if err != nil {
 		return err
 	}
-	plain := make([]byte, ChunkBytes)
-	defer clear(plain)
+	var plain []byte
+	defer func() { clear(plain[:cap(plain)]) }()
 	group, ctx := errgroup.WithContext(ctx)
 	for i, n := 0, ChunkBytes; n == ChunkBytes && err == nil; i++ {
-		if n, err = Fill(plain, witness); n == 0 || err != nil {
+		plain, err = ReadChunk(plain, witness)
+		if n = len(plain); n == 0 || err != nil {
 			break
 		}
 		j.WitnessBytes += n
-		sealed := box.Seal(nil, nonce(box, i), plain[:n], nil)
+		sealed := box.Seal(nil, nonce(box, i), plain, nil)
 		if s.window.start(ctx, group, n, func() error {
 			_, err := s.publish(ctx, witnessStream, chunkSubject(j.ID, i), sealed, j.Deadline())
 			return err

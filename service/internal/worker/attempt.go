@@ -21,6 +21,9 @@ import (
 // proofSeconds are the bounds of a histogram, from a small circuit on a card to a large one on the CPU.
 var proofSeconds = []float64{0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300}
 
+// watchDelay is how long a proof runs before its job is watched. Watching costs a fair part of a short proof's time.
+const watchDelay = 100 * time.Millisecond
+
 // attempt runs a job once. It calls release, which frees the worker's slots, as soon as the outcome is
 // stored, and then removes the job from its queue or returns it there.
 func (c *consumer) attempt(ctx context.Context, lease *jobs.Lease, job *jobs.Job, secret *jobs.Secret, release func()) {
@@ -51,10 +54,10 @@ func (c *consumer) proveAndRecord(ctx context.Context, lease *jobs.Lease, job *j
 	log.Info("started")
 	proving, cancel := context.WithCancel(ctx)
 	defer cancel()
-	go func() {
+	defer time.AfterFunc(watchDelay, func() {
 		defer cancel()
 		_, _ = c.store.Await(proving, job.ID)
-	}()
+	}).Stop()
 
 	result, err := c.prove(proving, job, secret)
 	if errors.Is(err, backend.ErrDeviceLost) {

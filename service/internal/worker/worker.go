@@ -2,6 +2,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/gnitro/gnitro/backend"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 	"github.com/gnitro/gnitro/prover"
 	"github.com/gnitro/gnitro/service/internal/catalog"
 	"github.com/gnitro/gnitro/service/internal/jobs"
@@ -30,6 +32,13 @@ const (
 	// postponementSpacing separates the returns of such jobs. NATS delivers them before new jobs, and
 	// putting one back takes two round trips, so this leaves most of the time to the new ones.
 	postponementSpacing = 50 * time.Millisecond
+	// allSlots is a worker's capacity. It is so large that any number of jobs divides it closely enough.
+	allSlots int64 = 1 << 40
+	// minTake is the least room for which a worker takes several jobs in one request. With less it is keeping up, or has
+	// large witnesses, behind which such a request may time out on a slow link and leave its jobs to wait for the lease.
+	minTake = 8
+	// maxTake is the most jobs that one request takes from a queue.
+	maxTake = 64
 )
 
 // Worker is a back end with its keys loaded.
@@ -37,7 +46,6 @@ type Worker struct {
 	log       *slog.Logger
 	metrics   *metrics.Set
 	consumers []*consumer
-	maxJobs   int64
 	slots     *semaphore.Weighted
 
 	store   *jobs.Store
@@ -52,6 +60,8 @@ type consumer struct {
 	circuit *catalog.Circuit
 	prover  *prover.Prover
 	log     *slog.Logger
+	// slotsPerJob is the share of the worker that one of the circuit's jobs takes.
+	slotsPerJob int64
 
 	// missingSecrets is the set of the secrets whose lack has been logged. Only run uses it.
 	missingSecrets map[string]bool
@@ -63,23 +73,34 @@ type consumer struct {
 	resume   time.Time
 }
 
-// Load returns a worker that takes up to maxJobs jobs at once.
+// Load returns a worker that takes up to maxJobs jobs at once. With 0, the number depends on their circuits.
 func Load(ctx context.Context, circuits catalog.Catalog, b backend.Backend, maxJobs int, log *slog.Logger, set *metrics.Set) (*Worker, error) {
-	w := &Worker{log: log, metrics: set, maxJobs: int64(maxJobs), slots: semaphore.NewWeighted(int64(maxJobs))}
+	w := &Worker{log: log, metrics: set, slots: semaphore.NewWeighted(allSlots)}
 	for _, c := range circuits {
 		start := time.Now()
 		p, err := c.Load(b)
 		if err == nil {
-			w.consumers = append(w.consumers, &consumer{Worker: w, circuit: c, prover: p, log: log.With("circuit", c.Name), missingSecrets: map[string]bool{}})
+			w.consumers = append(w.consumers, &consumer{
+				Worker: w, circuit: c, prover: p, log: log.With("circuit", c.Name), missingSecrets: map[string]bool{},
+				slotsPerJob: allSlots / int64(cmp.Or(maxJobs, defaultJobs(p))),
+			})
 			err = ctx.Err()
 		}
 		if err != nil {
 			w.Close()
 			return nil, err
 		}
-		log.Info("loaded", "circuit", c.Name, "backend", b.Name(), "device", b.Device(), "ms", time.Since(start).Milliseconds())
+		log.Info("loaded", "circuit", c.Name, "backend", b.Name(), "device", b.Device(), "jobs", cmp.Or(maxJobs, defaultJobs(p)), "ms", time.Since(start).Milliseconds())
 	}
 	return w, nil
+}
+
+// defaultJobs is one on the CPU, where a proof already uses every core.
+func defaultJobs(p *prover.Prover) int {
+	if p.Backend().Name() == "cpu" {
+		return 1
+	}
+	return p.Concurrency()
 }
 
 // Close unloads the keys. It returns no error, since the only cause, a lost card, has been reported by Run.
@@ -121,50 +142,68 @@ func (c *consumer) run(ctx context.Context) {
 	}
 }
 
-// take asks for a job only while a slot is free, so that jobs wait for whichever worker is free first.
+// take asks only for as many jobs as there are free slots, so that jobs wait for whichever worker is free first.
 // It holds no slot while asking, since other circuits may need it.
 func (c *consumer) take(ctx context.Context, queue *jobs.Queue) error {
 	jobs.Sleep(ctx, c.backoffLeft())
-	if err := c.slots.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	c.slots.Release(1)
-	lease, err := queue.Next(ctx)
-	if lease == nil {
-		return err
-	}
-	if c.backoffLeft() > 0 {
-		lease.Return()
-		return nil
-	}
-	job, err := c.store.Get(ctx, lease.ID)
-	if jobs.IsOver(job, err) {
-		return lease.Close(context.WithoutCancel(ctx))
-	}
-	if err == nil {
-		err = c.start(ctx, lease, job)
-	}
+	room, err := c.waitForRoom(ctx)
 	if err != nil {
-		lease.Return()
-		c.extendBackoff()
-		return fmt.Errorf("job %s: %w", lease.ID, err)
+		return err
 	}
-	return nil
+	if room < minTake {
+		room = 1
+	}
+	leases, err := queue.Next(ctx, room)
+	if err != nil {
+		return err
+	}
+	// The records are read side by side, since a round trip for each would bound a small circuit's jobs a second.
+	records, errs := make([]*jobs.Job, len(leases)), make([]error, len(leases))
+	parallel.Among(len(leases), len(leases), 1, func(_, i, _ int) { records[i], errs[i] = c.store.Get(ctx, leases[i].ID) })
+
+	for i, lease := range leases {
+		switch {
+		case err != nil || c.backoffLeft() > 0:
+			lease.Return()
+		case jobs.IsOver(records[i], errs[i]):
+			err = lease.Close(context.WithoutCancel(ctx))
+		case errs[i] != nil:
+			err = c.giveBack(lease, errs[i])
+		case runsAlone(records[i]): // The later ones would wait for it, while other workers may be free.
+			for _, later := range leases[i+1:] {
+				later.Return()
+			}
+			return c.start(ctx, lease, records[i], allSlots)
+		default:
+			err = c.start(ctx, lease, records[i], c.slotsPerJob)
+		}
+	}
+	return err
 }
 
-func (c *consumer) start(ctx context.Context, lease *jobs.Lease, job *jobs.Job) error {
+// waitForRoom returns the number of the circuit's jobs that could start now, once there is any.
+func (c *consumer) waitForRoom(ctx context.Context) (room int, err error) {
+	if err := c.slots.Acquire(ctx, c.slotsPerJob); err != nil {
+		return 0, err
+	}
+	for room = 1; room < maxTake && c.slots.TryAcquire(c.slotsPerJob); {
+		room++
+	}
+	c.slots.Release(int64(room) * c.slotsPerJob)
+	return room, nil
+}
+
+// runsAlone holds for a last attempt, so that a job which kills its worker cannot use up the attempts of other jobs.
+func runsAlone(job *jobs.Job) bool { return job.Attempts > 0 && job.Attempts == job.MaxAttempts-1 }
+
+func (c *consumer) start(ctx context.Context, lease *jobs.Lease, job *jobs.Job, slots int64) error {
 	secret, err := c.secrets.For(ctx, job)
 	if err != nil {
 		c.postpone(lease, job, err)
 		return nil
 	}
-	// A last attempt runs alone, so that a job which kills its worker cannot use up the attempts of other jobs.
-	slots := int64(1)
-	if job.Attempts > 0 && job.Attempts == job.MaxAttempts-1 {
-		slots = c.maxJobs
-	}
 	if err := c.slots.Acquire(ctx, slots); err != nil {
-		return err
+		return c.giveBack(lease, err)
 	}
 	c.running.Go(func() {
 		release := sync.OnceFunc(func() { c.slots.Release(slots) })
@@ -172,6 +211,13 @@ func (c *consumer) start(ctx context.Context, lease *jobs.Lease, job *jobs.Job) 
 		c.attempt(context.WithoutCancel(ctx), lease, job, secret, release)
 	})
 	return nil
+}
+
+// giveBack returns a job that could not be started, and backs off.
+func (c *consumer) giveBack(lease *jobs.Lease, cause error) error {
+	lease.Return()
+	c.extendBackoff()
+	return fmt.Errorf("job %s: %w", lease.ID, cause)
 }
 
 // postpone puts back a job whose secret this worker lacks, and holds up no other job. Another worker
