@@ -45,7 +45,7 @@ test:
 # Whole packages under the detector, so that no concurrent test depends on its name to be watched.
 # TestGadgets takes minutes under it, and the solver's other tests run the same goroutines.
 test-race:
-	$(RACE_TEST) -timeout 30m -skip '^TestGadgets$$' ./service/... ./prover ./circom ./poly ./internal/solver/... ./internal/generator/...
+	$(RACE_TEST) -timeout 30m -skip '^TestGadgets$$' ./service/... ./prover ./circom ./poly ./internal/groth16 ./internal/solver/... ./internal/generator/...
 
 LIBRARY = ./prover ./setup ./r1cs ./hints ./poly/... ./circom ./backend/cpu
 # How cards and their memory are shared out does not depend on gnark.

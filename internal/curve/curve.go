@@ -71,7 +71,7 @@ type Curve[F, G1, G2 comparable] struct {
 	// PairsToOne reports whether the product of the pairings of p[i] and q[i] is 1.
 	PairsToOne func(p []G1, q []G2) (bool, error)
 	// NewPairingEquation does once the work that depends only on its arguments.
-	NewPairingEquation func(alpha G1, beta G2, fixed []G2) (PairingEquation[G1, G2], error)
+	NewPairingEquation func(s G1, t G2, fixed []G2) (PairingEquation[G1, G2], error)
 }
 
 // newCurve takes G2's NonResidue. Its types follow from gnark-crypto's Generators.

@@ -2,7 +2,7 @@ package curve
 
 import "slices"
 
-// PairingEquation is ∏ e(p[i], q[i]) · ∏ e(r[j], fixed[j]) = e(α, β), where α, β and the fixed points of G2 were
+// PairingEquation is ∏ e(p[i], q[i]) · ∏ e(r[j], fixed[j]) · e(s, t) = 1, where s, t and the fixed points of G2 were
 // given when it was made. It reports whether that holds, and is safe for concurrent use.
 type PairingEquation[G1, G2 comparable] func(p []G1, q []G2, r []G1) (bool, error)
 
@@ -12,13 +12,19 @@ type pairing[G1, G2, GT, Lines comparable] struct {
 	precomputeLines     func(G2) Lines
 	millerLoopOnLines   func([]G1, []Lines) (GT, error)
 	finalExponentiation func(*GT, ...*GT) GT
+	isOne               func(*GT) bool
 }
 
-func newPairing[G1, G2, GT, Lines comparable](
+type target[GT comparable] interface {
+	*GT
+	IsOne() bool
+}
+
+func newPairing[G1, G2, GT, Lines comparable, PT target[GT]](
 	millerLoop func([]G1, []G2) (GT, error), precomputeLines func(G2) Lines,
 	millerLoopOnLines func([]G1, []Lines) (GT, error), finalExponentiation func(*GT, ...*GT) GT,
 ) pairing[G1, G2, GT, Lines] {
-	return pairing[G1, G2, GT, Lines]{millerLoop, precomputeLines, millerLoopOnLines, finalExponentiation}
+	return pairing[G1, G2, GT, Lines]{millerLoop, precomputeLines, millerLoopOnLines, finalExponentiation, func(x *GT) bool { return PT(x).IsOne() }}
 }
 
 func (e pairing[G1, G2, GT, Lines]) pair(p []G1, q []G2) (GT, error) {
@@ -26,8 +32,8 @@ func (e pairing[G1, G2, GT, Lines]) pair(p []G1, q []G2) (GT, error) {
 	return e.finalExponentiation(&product), err
 }
 
-func (e pairing[G1, G2, GT, Lines]) newEquation(alpha G1, beta G2, fixed []G2) (PairingEquation[G1, G2], error) {
-	want, err := e.pair([]G1{alpha}, []G2{beta})
+func (e pairing[G1, G2, GT, Lines]) newEquation(s G1, t G2, fixed []G2) (PairingEquation[G1, G2], error) {
+	constant, err := e.millerLoop([]G1{s}, []G2{t})
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +50,7 @@ func (e pairing[G1, G2, GT, Lines]) newEquation(alpha G1, beta G2, fixed []G2) (
 		if err != nil {
 			return false, err
 		}
-		return e.finalExponentiation(&varying, &onLines) == want, nil
+		product := e.finalExponentiation(&varying, &onLines, &constant)
+		return e.isOne(&product), nil
 	}, nil
 }

@@ -139,7 +139,7 @@ func (p *Protocol[F, G1, G2]) verifierEquation() (curve.PairingEquation[G1, G2],
 		if len(vk.Commitments) > 0 {
 			fixed = append(fixed, vk.Commitments[0].G)
 		}
-		e.holds, e.err = p.NewPairingEquation(vk.G1.Alpha, vk.G2.Beta, fixed)
+		e.holds, e.err = p.NewPairingEquation(p.G1.Neg(vk.G1.Alpha), vk.G2.Beta, fixed)
 	})
 	return e.holds, e.err
 }
