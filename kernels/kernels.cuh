@@ -54,7 +54,7 @@ using Hot = std::conditional_t<F::Parameters::kLimbs <= 8, F, Cold<F>>;
 // G<F> is the group's point over the base field F.
 #define GROUP_KERNELS(G, Base, Scalar)                       \
   KERNEL(G##_accumulate, Accumulate<G<Hot<Base>>>)           \
-  KERNEL(G##_add_pairs, AddPairs<G<Hot<Base>>>)              \
+  KERNEL(G##_accumulate_pairs, AccumulatePairs<G<Cold<Base>>>) \
   KERNEL(G##_merge, Merge<G<Hot<Base>>>)                     \
   KERNEL(G##_fold, Fold<G<Hot<Base>>>)                       \
   KERNEL(G##_decode, DecodePoints<G<Cold<Base>>>)            \

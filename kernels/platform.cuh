@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <type_traits>
 
@@ -36,7 +37,52 @@ DEVICE uint64_t wrapping_sub(uint64_t a, uint64_t b, uint32_t& borrow) {
   return a;
 }
 
-DEVICE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
+// Loads a value that lies far from other threads'. An ordinary load that misses L2 fetches 128 bytes, and this one 64.
+template <class T>
+DEVICE T gather(const T& from) {
+  T value;
+  uint32_t* words = reinterpret_cast<uint32_t*>(&value);
+#pragma unroll
+  for (size_t i = 0; i < sizeof(T) / 4; i += 4) {
+    asm volatile("ld.global.L2::64B.v4.u32 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(words[i]), "=r"(words[i + 1]), "=r"(words[i + 2]), "=r"(words[i + 3])
+                 : "l"(reinterpret_cast<const uint32_t*>(&from) + i)
+                 : "memory");
+  }
+  return value;
+}
+
+// copy_async starts a gather into shared memory. commit_copies makes a group of those that a thread has started since its
+// last, and wait_for_copies waits for all its groups but the latest few. Before Ampere, a copy is done at once.
+#if __CUDA_ARCH__ >= 800
+DEVICE void copy_async(uint4* to, const uint4* from) {
+  const uint32_t address = __cvta_generic_to_shared(to);
+  asm volatile("cp.async.ca.shared.global.L2::64B [%0], [%1], 16;" : : "r"(address), "l"(from) : "memory");
+}
+
+DEVICE void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+
+template <int Latest>
+DEVICE void wait_for_copies() {
+  asm volatile("cp.async.wait_group %0;" : : "n"(Latest) : "memory");
+}
+#else
+DEVICE void copy_async(uint4* to, const uint4* from) { *to = gather(*from); }
+DEVICE void commit_copies() {}
+
+template <int Latest>
+DEVICE void wait_for_copies() {}
+#endif
+
+// Adds multiplications that never run, if the address is not null.
+template <int Count>
+DEVICE void unused_multiplications(const void* address) {
+  if (address) return;
+  uint64_t x = clock64();
+#pragma unroll
+  for (int i = 0; i < Count; i++) asm volatile("{ .reg .u32 a, b; mov.b64 {a, b}, %0; mul.wide.u32 %0, a, b; }" : "+l"(x));
+  asm volatile("st.u64 [%0], %0;" : : "l"(x));
+}
 
 // The generator specialises this for each field.
 template <class Parameters>

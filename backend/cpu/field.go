@@ -119,19 +119,21 @@ func (f *field[F]) NewMatrix(m *sparse.Matrix[F], _ ops.Placement) (ops.Matrix[F
 	return matrix[F]{m, f.Field}, nil
 }
 
-func (m matrix[F]) Apply(_ context.Context, z, v ops.Vector[F]) error {
-	if err := ops.CheckApply(m.Rows(), m.Columns, z, v); err != nil {
+func (m matrix[F]) Apply(_ context.Context, z, v ops.Vector[F], batch int) error {
+	if err := ops.CheckApply(m.Rows(), m.Columns, z, v, batch); err != nil {
 		return err
 	}
-	sums, values := elements(z), elements(v)
-	clear(sums)
-	parallel.Ranges(m.Rows(), grain, func(begin, end int) {
-		var product, zero F
-		for row := begin; row < end; row++ {
-			m.evaluate(&sums[row], &product, row, values)
-		}
-		product = zero
-	})
+	clear(elements(z))
+	for i := range batch {
+		sums, values := elements(ops.Members(z, batch, i, i+1)), elements(ops.Members(v, batch, i, i+1))
+		parallel.Ranges(m.Rows(), grain, func(begin, end int) {
+			var product, zero F
+			for row := begin; row < end; row++ {
+				m.evaluate(&sums[row], &product, row, values)
+			}
+			product = zero
+		})
+	}
 	return nil
 }
 

@@ -47,6 +47,10 @@ func (b *bases[F, P]) MSM(ctx context.Context, v ops.Vector[F]) (P, error) {
 	return b.PartialMSM(ctx, v, 0, len(b.points))
 }
 
+func (b *bases[F, P]) BatchMSM(ctx context.Context, v ops.Vector[F], batch int) ([]P, error) {
+	return ops.MSMsInTurn[F, P](ctx, b, v, batch)
+}
+
 func (b *bases[F, P]) PartialMSM(_ context.Context, v ops.Vector[F], begin, end int) (infinity P, err error) {
 	if err := ops.HasAtLeast(v, b.minLength); err != nil {
 		return infinity, err

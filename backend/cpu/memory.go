@@ -52,15 +52,23 @@ func elements[F comparable](v ops.Vector[F]) []F { return v.(vector[F]).values }
 
 func (v vector[F]) Len() int { return len(v.values) }
 
-func (v vector[F]) Upload(values []F) error { return v.move(v.values, values, len(values)) }
-
-func (v vector[F]) Download(values []F) error { return v.move(values, v.values, len(values)) }
-
-func (v vector[F]) move(to, from []F, n int) error {
-	if err := ops.HaveLength[F](n, v); err != nil {
+func (v vector[F]) Upload(parts ...[]F) error {
+	if err := ops.HaveLength[F](ops.TotalLength(parts), v); err != nil {
 		return err
 	}
-	parallel.Ranges(n, moveGrain, func(begin, end int) { copy(to[begin:end], from[begin:end]) })
+	rest := v.values
+	for _, part := range parts {
+		parallel.Copy(rest, part)
+		rest = rest[len(part):]
+	}
+	return nil
+}
+
+func (v vector[F]) Download(values []F) error {
+	if err := ops.HaveLength[F](len(values), v); err != nil {
+		return err
+	}
+	parallel.Copy(values, v.values)
 	return nil
 }
 

@@ -18,6 +18,7 @@ type bases[F, P comparable] struct {
 	group            *group[F, P]
 	priority         ops.Priority
 	count, minLength int
+	batch            int // What Precompute makes room for.
 	selection        driver.Pointer
 
 	mutex sync.Mutex
@@ -36,7 +37,7 @@ func (g *group[F, P]) NewBases(points []P, use ops.Use) (ops.Bases[F, P], error)
 	if plan.Entries() > math.MaxUint32-tiles.SortEntries {
 		return nil, fmt.Errorf("an MSM of %d points is beyond the kernels' 32-bit indices", len(points))
 	}
-	b := &bases[F, P]{group: g, priority: use.Priority, count: len(points), minLength: minLength}
+	b := &bases[F, P]{group: g, priority: use.Priority, count: len(points), minLength: minLength, batch: use.Batch}
 	return b, g.field.session.construct(use.Priority, func(q *queue) {
 		if len(points) > 0 {
 			b.selection = store(q, use.Scalars)
@@ -69,6 +70,26 @@ func (b *bases[F, P]) PartialMSM(_ context.Context, scalars ops.Vector[F], begin
 	return sum, err
 }
 
+func (b *bases[F, P]) BatchMSM(_ context.Context, scalars ops.Vector[F], batch int) ([]P, error) {
+	if err := ops.CheckBatch(scalars, batch, b.minLength); err != nil {
+		return nil, err
+	}
+	sums := make([]P, batch)
+	if b.count == 0 {
+		return sums, nil
+	}
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return sums, b.group.field.session.run(b.priority, func(q *queue) {
+		for begin := 0; begin < batch; begin += b.msm.Batch {
+			end := min(begin+b.msm.Batch, batch)
+			t := terms{count: b.count, points: b.msm.table, selection: b.selection, stride: scalars.Len() / batch}
+			t.scalars = address(ops.Members(scalars, batch, begin, end))
+			b.group.sumBatch(q, &b.msm, t, sums[begin:end])
+		}
+	})
+}
+
 func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err error) {
 	old, shape := b.msm.Plan, b.group.shape() // Only Precompute changes the plan.
 	if old.Points == 0 || old.Tables > 1 || budget == 0 {
@@ -76,7 +97,7 @@ func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err
 	}
 	err = b.group.field.session.run(ops.Normal, func(q *queue) {
 		// The old plan's memory is freed only once the new one is ready, so all of the new must fit the budget.
-		best := shape.BestWithin(budget, old, shape.leastPairs(q))
+		best := shape.BestWithin(budget, old, b.batch, minPairs*shape.wave(q, 1))
 		if best != old && b.replan(ctx, q, best) {
 			kept = shape.Bytes(best) - shape.Bytes(old)
 		}

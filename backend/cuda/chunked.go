@@ -46,6 +46,10 @@ func (b *chunkedBases[F, P]) MSM(ctx context.Context, scalars ops.Vector[F]) (P,
 	return b.PartialMSM(ctx, scalars, 0, len(b.points))
 }
 
+func (b *chunkedBases[F, P]) BatchMSM(ctx context.Context, scalars ops.Vector[F], batch int) ([]P, error) {
+	return ops.MSMsInTurn[F, P](ctx, b, scalars, batch)
+}
+
 func (b *chunkedBases[F, P]) PartialMSM(ctx context.Context, scalars ops.Vector[F], begin, end int) (infinity P, err error) {
 	if err := ops.HasAtLeast(scalars, b.minLength); err != nil {
 		return infinity, err

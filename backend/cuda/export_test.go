@@ -20,7 +20,7 @@ func Replan[F, P comparable](ctx context.Context, of ops.Bases[F, P], width, tab
 	plan.Rounds = rounds
 	return b.group.field.session.run(ops.Normal, func(q *queue) {
 		b.replan(ctx, q, plan)
-		b.msm.leastPairs = 0
+		b.msm.minPairs = 0
 	})
 }
 

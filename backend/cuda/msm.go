@@ -4,14 +4,20 @@ import (
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/ops/msmplan"
 	"github.com/gnitro/gnitro/internal/ops/tiles"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
-// waves is the number of accumulating threads over the number that the card holds at once. More waves
-// leave more carries to merge, and fewer keep other streams waiting longer for a multiprocessor.
-const waves = 8
-
-// minBatch is the fewest affine additions that make up for a thread's inversion.
-const minBatch = 128
+var (
+	// maxWaves bounds the accumulating threads, in multiples of those that the card holds at once. More waves
+	// leave more carries to merge, and fewer keep other streams waiting longer for a multiprocessor.
+	maxWaves = 8
+	// waveLength is the fewest entries of a segment where there are several waves.
+	waveLength = 64
+	// waveLengthWithRounds is longer, since each round of a segment takes an inversion.
+	waveLengthWithRounds = 256
+	// minPairs is the fewest affine additions that make up for a thread's inversion.
+	minPairs = 24
+)
 
 type carries struct{ sums, buckets driver.Pointer }
 
@@ -21,7 +27,7 @@ type msm struct {
 	msmplan.Plan
 	partition
 	repeats                       repeats
-	segments, leastPairs          int
+	segments, minPairs            int
 	table, buckets, bitSums, sums driver.Pointer
 	carries                       [2]carries
 	allocations                   []driver.Pointer
@@ -37,12 +43,20 @@ type terms struct {
 	selection driver.Pointer
 	// classes, unless it is null, marks the terms to leave out, since they are summed with their class.
 	classes driver.Pointer
+	// stride is the number of scalars from one member of a batch to the next.
+	stride int
 }
 
-// leastPairs is the fewest pairs for which a round of affine additions is faster than none.
-func (g groupShape) leastPairs(q *queue) int {
-	return minBatch * q.resident(g.kernel("_add_pairs")) / g.Lanes
+// accumulator names the kernel for a plan with so many rounds.
+func (g groupShape) accumulator(rounds int) kernelName {
+	if rounds > 0 {
+		return g.kernel("_accumulate_pairs")
+	}
+	return g.kernel("_accumulate")
 }
+
+// wave is the number of segments that the card accumulates at once.
+func (g groupShape) wave(q *queue, rounds int) int { return max(q.resident(g.accumulator(rounds))/g.Lanes, 1) }
 
 // newMSM takes ownership of table, which holds the plan's tables one after another. The scratch comes
 // from source, and msmplan's Bytes must cover it.
@@ -56,9 +70,8 @@ func newMSM(q *queue, g groupShape, p msmplan.Plan, table driver.Pointer, source
 	m.result = make([]byte, s.BitSums*g.JacobianBytes())
 	m.partition = newPartition(allocate, p.Entries(), s)
 	m.buckets, m.bitSums = allocate(s.Buckets*g.XYZZBytes()), allocate(len(m.result))
-	m.sums, m.leastPairs = allocate(p.Sums()*g.AffineBytes()), g.leastPairs(q)
-	q.fill(m.sums, 0, p.Sums()*g.AffineBytes()) // A round may read a sum that is never written, and then discards it.
-	m.segments = min(waves*q.resident(g.kernel("_accumulate"))/g.Lanes, ceilDiv(p.Entries(), tiles.MinSegment), msmplan.MaxSegments)
+	m.sums, m.minPairs = allocate(p.Sums()*g.AffineBytes()), minPairs
+	m.segments = min(maxWaves*g.wave(q, p.Rounds), p.Segments())
 	for i, slots := range []int{m.segments, ceilDiv(m.segments, tiles.MergeWidth)} {
 		m.carries[i] = carries{allocate(slots * g.XYZZBytes()), allocate(slots * msmplan.WordBytes)}
 	}
@@ -68,7 +81,7 @@ func newMSM(q *queue, g groupShape, p msmplan.Plan, table driver.Pointer, source
 
 // sum returns the MSM of some of m's points. Its result is void if the queue has failed.
 func (g *group[F, P]) sum(q *queue, m *msm, t terms) (infinity P) {
-	plan := m.Part(t.count)
+	plan := m.Part(t.count).ForBatch(1)
 	own, merged := plan.BitSums()*m.JacobianBytes(), 0
 	if merging, pays := m.findRepeats(q, plan, t); pays {
 		m.run(q, merging.Distinct, m.addClasses(q, merging, t), m.bitSums.Add(own))
@@ -83,43 +96,59 @@ func (g *group[F, P]) sum(q *queue, m *msm, t terms) (infinity P) {
 	return g.Add(g.Horner(m.result[:own]), g.Horner(m.result[own:own+merged]))
 }
 
-// run leaves a Jacobian point for each bit position of a digit in each set.
-func (m *msm) run(q *queue, p msmplan.Plan, t terms, bitSums driver.Pointer) {
-	launch(q, m.scalarKernel("_digits"), p.Points, struct {
-		digits, scalars, selection, classes driver.Pointer
-		count, width, windows               uint32
-		mayNegate                           bool
-	}{m.sorted, t.scalars, t.selection, t.classes, uint32(p.Points), uint32(p.Width), uint32(p.Windows), p.Scalars.MayNegate})
-	m.sort(q, p, m.sorted, m.Points)
-	m.addPairs(q, p, t.points)
-	m.accumulate(q, p, t.points, p.Buckets())
-	m.reduce(q, p, bitSums)
+// sumBatch sets the sums of as many members as m's plan has room for, or fewer.
+func (g *group[F, P]) sumBatch(q *queue, m *msm, t terms, sums []P) {
+	plan := m.ForBatch(len(sums))
+	m.run(q, plan, t, m.bitSums)
+	result := m.result[:plan.BitSums()*m.JacobianBytes()]
+	defer clear(result)
+	if q.download(m.bitSums, result); q.err != nil {
+		return
+	}
+	own := len(result) / len(sums)
+	parallel.Ranges(len(sums), sumsPerCore, func(begin, end int) {
+		for i := begin; i < end; i++ {
+			sums[i] = g.Horner(result[i*own:][:own])
+		}
+	})
 }
 
-// addPairs runs the rounds of affine additions. See kernels/msm/pairs.cuh.
-func (m *msm) addPairs(q *queue, p msmplan.Plan, points driver.Pointer) {
-	kernel, firstSum := m.kernel("_add_pairs"), 0
-	for round := range p.Rounds {
-		owners := q.resident(kernel) / m.Lanes
-		launch(q, kernel, owners*m.Lanes, struct {
-			points, sums, entries, entryCount    driver.Pointer
-			owners, stride, firstSum, leastPairs uint32
-		}{points, m.sums, m.sorted, m.entryCount(p), uint32(owners), 1 << round, uint32(firstSum), uint32(m.leastPairs)})
-		firstSum += p.Pairs(round)
-	}
+// sumsPerCore chains of doublings take 50 µs or more.
+const sumsPerCore = 4
+
+// run leaves a Jacobian point for each bit position of a digit in each set.
+func (m *msm) run(q *queue, p msmplan.Plan, t terms, bitSums driver.Pointer) {
+	launch(q, m.scalarKernel("_digits"), p.Batch*p.Points, struct {
+		digits, scalars, selection, classes  driver.Pointer
+		count, width, windows, batch, stride uint32
+		mayNegate                            bool
+	}{
+		m.sorted, t.scalars, t.selection, t.classes,
+		uint32(p.Points), uint32(p.Width), uint32(p.Windows), uint32(p.Batch), uint32(t.stride), p.Scalars.MayNegate,
+	})
+	m.sort(q, p, m.sorted, m.Points)
+	m.accumulate(q, p, t.points, p.Buckets())
+	m.reduce(q, p, bitSums)
 }
 
 // accumulate fills so many buckets. See kernels/msm/accumulate.cuh.
 func (m *msm) accumulate(q *queue, p msmplan.Plan, points driver.Pointer, buckets int) {
 	from, to := m.carries[0], m.carries[1]
-	segments := min(m.segments, ceilDiv(p.Entries(), tiles.MinSegment))
+	wave, length := m.wave(q, p.Rounds), waveLength
+	if p.Rounds > 0 {
+		length = waveLengthWithRounds
+	}
+	segments := min(m.segments, p.Segments(), max(p.Entries()/length/wave, 1)*wave)
 	q.fill(m.buckets, 0, buckets*m.XYZZBytes())
-	launch(q, m.kernel("_accumulate"), segments*m.Lanes, struct {
-		buckets                           driver.Pointer
-		carries                           carries
-		points, sums, entries, entryCount driver.Pointer
-		segments                          uint32
-	}{m.buckets, from, points, m.sums, m.sorted, m.entryCount(p), uint32(segments)})
+	launch(q, m.accumulator(p.Rounds), segments*m.Lanes, struct {
+		buckets                                      driver.Pointer
+		carries                                      carries
+		points, sums, entries, entryCount            driver.Pointer
+		segments, wave, waveLength, rounds, minPairs uint32
+	}{
+		m.buckets, from, points, m.sums, m.sorted, m.entryCount(p),
+		uint32(segments), uint32(wave), uint32(length), uint32(p.Rounds), uint32(m.minPairs),
+	})
 
 	for count := segments; count > 1; count = ceilDiv(count, tiles.MergeWidth) {
 		launch(q, m.kernel("_merge"), ceilDiv(count, tiles.MergeWidth)*m.Lanes, struct {
@@ -134,7 +163,7 @@ func (m *msm) accumulate(q *queue, p msmplan.Plan, points driver.Pointer, bucket
 // reduce weighs the buckets. See kernels/msm/reduce.cuh.
 func (m *msm) reduce(q *queue, p msmplan.Plan, bitSums driver.Pointer) {
 	for halfBits := p.BucketBits - 1; halfBits >= 0; halfBits-- {
-		count := p.Sets * (p.BucketBits - halfBits) << halfBits
+		count := p.AllSets() * (p.BucketBits - halfBits) << halfBits
 		launch(q, m.kernel("_fold"), count*m.Lanes, struct {
 			buckets                     driver.Pointer
 			count, bucketBits, halfBits uint32

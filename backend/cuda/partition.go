@@ -46,14 +46,14 @@ func (p *partition) sort(q *queue, plan msmplan.Plan, digits driver.Pointer, str
 	lowBits := uint32(plan.BucketBits - plan.GroupBits)
 
 	type windows struct {
-		digits                          driver.Pointer
-		count, bucketBits, sets, stride uint32
+		digits                                   driver.Pointer
+		count, bucketBits, sets, windows, stride uint32
 	}
 	first := pass[windows]{
-		windows{digits, uint32(plan.Points), uint32(plan.BucketBits), uint32(plan.Sets), uint32(stride)},
+		windows{digits, uint32(plan.Points), uint32(plan.BucketBits), uint32(plan.Sets), uint32(plan.Windows), uint32(stride)},
 		p.groupCounters, lowBits, uint32(plan.GroupBits),
 	}
-	blocks := plan.Windows * ceilDiv(plan.Points, tiles.SortEntries)
+	blocks := plan.Batch * plan.Windows * ceilDiv(plan.Points, tiles.SortEntries)
 	q.fill(p.groupCounters, 0, plan.Groups()*msmplan.WordBytes)
 	launchBlocks(q, kernelName{rest: "count_windows"}, blocks, first)
 	launchBlocks(q, kernelName{rest: "scan_groups"}, 1, struct {

@@ -13,6 +13,7 @@ import (
 type queue struct {
 	session   *session
 	stream    driver.Stream
+	event     driver.Event      // What a wait sleeps on. The first that sleeps creates it.
 	staging   driver.HostMemory // What copies pass through. The first one allocates it.
 	constants driver.Pointer    // Where the function of that name writes. Its first call allocates it.
 	allocated *[]driver.Pointer // Collects the allocations within session.construct, and is otherwise nil.
@@ -28,7 +29,7 @@ func (q *queue) fill(p driver.Pointer, value byte, bytes int) {
 // wait returns once the queued work is done, and fails the queue if ctx is done.
 func (q *queue) wait(ctx context.Context) {
 	if q.err == nil {
-		q.err = q.stream.Wait()
+		q.err = q.synchronize()
 	}
 	if q.err == nil {
 		q.err = ctx.Err()

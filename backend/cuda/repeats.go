@@ -29,7 +29,7 @@ type repeats struct {
 func newRepeats(q *queue, g groupShape, s msmplan.Scratch, allocate func(bytes int) driver.Pointer) repeats {
 	return repeats{
 		capacity:   s.Classes,
-		leastSaved: leastSavedPerThread * q.resident(g.kernel("_accumulate")) / g.Lanes,
+		leastSaved: leastSavedPerThread * g.wave(q, 0),
 		classes:    allocate(s.Members * msmplan.WordBytes),
 		selection:  allocate(s.Classes * msmplan.WordBytes),
 		points:     allocate(s.Classes * g.AffineBytes()),

@@ -27,6 +27,7 @@ type session struct {
 	pinned      []driver.HostMemory
 	pageable    []driver.HostMemory
 	streams     []driver.Stream
+	events      []driver.Event
 	idle        map[ops.Priority][]*queue // Nil once closed.
 }
 
@@ -43,7 +44,7 @@ func (s *session) run(priority ops.Priority, work func(*queue)) error {
 		}
 		work(q)
 		// The wait comes even after a failure, so that nothing is in flight when memory is freed.
-		waitErr := q.stream.Wait()
+		waitErr := q.synchronize()
 		err, q.err = cmp.Or(q.err, waitErr), nil
 
 		s.mutex.Lock()
@@ -105,18 +106,19 @@ func (s *session) close() (err error) {
 	}
 	s.pageable = nil
 	var failure error
-	for try := 0; try < closeTries && len(s.streams)+len(s.pinned) > 0; try++ {
+	for try := 0; try < closeTries && len(s.streams)+len(s.events)+len(s.pinned) > 0; try++ {
 		failure = s.card.context.Do(func() error {
 			streamsErr := releaseEach(&s.streams, driver.Stream.Destroy)
+			eventsErr := releaseEach(&s.events, driver.Event.Destroy)
 			pinnedErr := releaseEach(&s.pinned, driver.HostMemory.Free)
-			return cmp.Or(streamsErr, pinnedErr)
+			return cmp.Or(streamsErr, eventsErr, pinnedErr)
 		})
 	}
 	return cmp.Or(err, failure)
 }
 
 // releaseEach leaves in the list those that it fails to release.
-func releaseEach[T driver.Stream | driver.HostMemory](objects *[]T, release func(T) error) (first error) {
+func releaseEach[T driver.Stream | driver.Event | driver.HostMemory](objects *[]T, release func(T) error) (first error) {
 	*objects = slices.DeleteFunc(*objects, func(object T) bool {
 		err := release(object)
 		first = cmp.Or(first, err)

@@ -60,12 +60,12 @@ func (f *field[F]) NewMatrix(m *sparse.Matrix[F], placement ops.Placement) (ops.
 	return loaded, f.session.construct(ops.Normal, func(q *queue) { loaded.coefficients = store(q, m.Coefficients) })
 }
 
-func (m *matrix[F]) Apply(ctx context.Context, z, v ops.Vector[F]) error {
-	if err := ops.CheckApply(m.rows, m.columns, z, v); err != nil {
+func (m *matrix[F]) Apply(ctx context.Context, z, v ops.Vector[F], batch int) error {
+	if err := ops.CheckApply(m.rows, m.columns, z, v, batch); err != nil {
 		return err
 	}
 	if m.streamed == nil {
-		return m.field.run(func(q *queue) { m.multiply(q, m.bands[0], m.stored, z, v) })
+		return m.field.run(func(q *queue) { m.multiply(q, m.bands[0], m.stored, z, v, batch) })
 	}
 	return m.field.session.eachChunk(ctx, ops.Urgent, len(m.bands), func(i int, in *slot) {
 		b := m.bands[i]
@@ -73,24 +73,31 @@ func (m *matrix[F]) Apply(ctx context.Context, z, v ops.Vector[F]) error {
 		// The starts count from the whole matrix's first term, so the address of the band's terms is
 		// moved back by the number of terms before the band.
 		terms := storeInSlot(in, m.streamed.Terms[starts[0]:starts[len(starts)-1]]).Add(-int(starts[0]) * curve.SizeOf[sparse.Term]())
-		m.multiply(in.queue, b, bandStorage{storeInSlot(in, starts), terms, storeInSlot(in, b.long)}, z, v)
+		m.multiply(in.queue, b, bandStorage{storeInSlot(in, starts), terms, storeInSlot(in, b.long)}, z, v, batch)
 	})
 }
 
 // multiply also writes the zeros that follow the last band.
-func (m *matrix[F]) multiply(q *queue, b band, storage bandStorage, z, v ops.Vector[F]) {
-	type product struct{ z, v, coefficients, starts, terms driver.Pointer }
-	p := product{address(z.Slice(b.begin, b.end)), address(v), m.coefficients, storage.starts, storage.terms}
+func (m *matrix[F]) multiply(q *queue, b band, storage bandStorage, z, v ops.Vector[F], batch int) {
+	type product struct {
+		z, v, coefficients, starts, terms driver.Pointer
+		zStride, vStride                  uint32
+	}
+	p := product{
+		address(z.Slice(b.begin, b.end)), address(v), m.coefficients, storage.starts, storage.terms,
+		uint32(z.Len() / batch), uint32(v.Len() / batch),
+	}
 	count := b.end - b.begin
 	if b.end == m.rows {
-		count = z.Len() - b.begin
+		count = z.Len()/batch - b.begin
 	}
-	launchBlocks(q, m.field.kernel("_long_rows"), len(b.long), struct {
+	launchBlocks(q, m.field.kernel("_long_rows"), batch*len(b.long), struct {
 		product
-		rows driver.Pointer
-	}{p, storage.long})
-	launch(q, m.field.kernel("_short_rows"), count, struct {
+		rows  driver.Pointer
+		count uint32
+	}{p, storage.long, uint32(len(b.long))})
+	launch(q, m.field.kernel("_short_rows"), batch*count, struct {
 		product
-		rows, count uint32
-	}{p, uint32(b.end - b.begin), uint32(count)})
+		rows, count, batch uint32
+	}{p, uint32(b.end - b.begin), uint32(count), uint32(batch)})
 }

@@ -42,7 +42,7 @@ func (q *queue) upload(to driver.Pointer, data []byte) {
 		if err := q.stream.Upload(to, staging); err != nil {
 			return err
 		}
-		return q.stream.Wait()
+		return q.synchronize()
 	})
 }
 
@@ -51,7 +51,7 @@ func (q *queue) download(from driver.Pointer, data []byte) {
 		if err := q.stream.Download(staging, from); err != nil {
 			return err
 		}
-		if err := q.stream.Wait(); err != nil {
+		if err := q.synchronize(); err != nil {
 			return err
 		}
 		copy(piece, staging)
@@ -66,7 +66,7 @@ func (q *queue) copyInParallel(direction func(*queue, driver.Pointer, []byte), p
 		direction(q, p, data)
 		return
 	}
-	if q.err = q.stream.Wait(); q.err != nil {
+	if q.err = q.synchronize(); q.err != nil {
 		return
 	}
 	var group errgroup.Group

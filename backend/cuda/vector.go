@@ -46,18 +46,27 @@ func (v *vector[F]) Clear() error {
 
 func (v *vector[F]) Free() error { return v.session.run(ops.Normal, func(q *queue) { q.free(v.data) }) }
 
-func (v *vector[F]) Upload(values []F) error {
-	if len(values) != v.length || !isPinned(curve.Bytes(values)) {
-		return v.move((*queue).upload, values)
+// Upload waits only once for all the parts that are pinned.
+func (v *vector[F]) Upload(parts ...[]F) error {
+	if err := ops.HaveLength[F](ops.TotalLength(parts), v); err != nil {
+		return err
 	}
-	return v.session.run(ops.Urgent, func(q *queue) { q.err = q.stream.Upload(v.data, curve.Bytes(values)) })
+	return v.session.run(ops.Urgent, func(q *queue) {
+		to := v.data
+		for _, part := range parts {
+			if data := curve.Bytes(part); !isPinned(data) {
+				q.copyInParallel((*queue).upload, to, data)
+			} else if q.err == nil {
+				q.err = q.stream.Upload(to, data)
+			}
+			to = to.Add(len(part) * curve.SizeOf[F]())
+		}
+	})
 }
 
-func (v *vector[F]) Download(values []F) error { return v.move((*queue).download, values) }
-
-func (v *vector[F]) move(direction func(*queue, driver.Pointer, []byte), values []F) error {
+func (v *vector[F]) Download(values []F) error {
 	if err := ops.HaveLength[F](len(values), v); err != nil {
 		return err
 	}
-	return v.session.run(ops.Normal, func(q *queue) { q.copyInParallel(direction, v.data, curve.Bytes(values)) })
+	return v.session.run(ops.Normal, func(q *queue) { q.copyInParallel((*queue).download, v.data, curve.Bytes(values)) })
 }

@@ -13,6 +13,7 @@ import (
 type Points[F, P comparable] interface {
 	MSM(ctx context.Context, scalars ops.Vector[F]) (P, error)
 	PartialMSM(ctx context.Context, scalars ops.Vector[F], begin, end int) (P, error)
+	BatchMSM(ctx context.Context, scalars ops.Vector[F], batch int) ([]P, error)
 }
 
 // WirePoints are Points whose scalars are wires. They can be summed a range of wires at a time.

@@ -48,7 +48,7 @@ func (p *PartialSums[G1, G2]) Wipe() {
 // Device is a circuit and its key on a processor, with the vectors of one proof at a time. That proof's Complete
 // may start while its Extend is running.
 type Device[F, G1, G2 comparable] struct {
-	Wires     ops.Vector[F]
+	Vectors[F]
 	Quotient  Quotient[F]
 	Z         Points[F, G1]
 	A, K      WirePoints[F, G1]
@@ -91,14 +91,17 @@ func (d *Device[F, G1, G2]) Complete(ctx context.Context, p *PartialSums[G1, G2]
 	group.Go(func() error {
 		var scalars ops.Vector[F]
 		if err := stages.Run(ctx, stageQuotient, func() error {
-			checked, err := d.Quotient.EvaluateRows(ctx, d.Wires, t)
+			checks, err := d.Quotient.EvaluateRows(ctx, d.Vectors, t)
 			if err != nil {
 				return err
 			}
-			if checked {
+			if checks != nil {
+				if checks[0] != nil {
+					return checks[0]
+				}
 				group.Go(func() error { satisfied(); return nil })
 			}
-			if scalars, err = d.Quotient.Divide(); err != nil {
+			if scalars, err = d.Quotient.Divide(d.Vectors); err != nil {
 				return err
 			}
 			return recordVector(t, stageQuotient, scalars)

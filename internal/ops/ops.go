@@ -1,6 +1,7 @@
 // Package ops is the contract between Groth16 and its back ends. Operations work on vectors and
 // base sets that stay on their device, and return when they are done: to overlap operations, call
 // them from several goroutines. A vector that one of them writes is not for others to use meanwhile.
+// For a batch, a vector consists of one part for each member, all of one length.
 // A cancelled context stops an operation between chunks, if it has any.
 package ops
 
@@ -14,8 +15,9 @@ import (
 // Vector is an array of field elements on a device.
 type Vector[F comparable] interface {
 	Len() int
-	// Upload and Download copy the whole vector.
-	Upload(values []F) error
+	// Upload fills the whole vector with the parts, one after another.
+	Upload(parts ...[]F) error
+	// Download copies the whole vector.
 	Download(values []F) error
 	// Clear sets every element to zero.
 	Clear() error
@@ -60,8 +62,8 @@ type Field[F comparable] interface {
 
 // Matrix is a sparse matrix on a device.
 type Matrix[F comparable] interface {
-	// Apply sets z to M·v, followed by zeros. Elements of v beyond the last column are ignored.
-	Apply(ctx context.Context, z, v Vector[F]) error
+	// Apply sets z to M·v, followed by zeros, for each member of a batch. Elements of v beyond the last column are ignored.
+	Apply(ctx context.Context, z, v Vector[F], batch int) error
 }
 
 // Definitions is batches of rows on a device, each of which defines one wire.
@@ -109,6 +111,8 @@ type Use struct {
 	// Repeats says that many wide scalars may be equal. A back end may then look for those, and add up
 	// the points of each value before it multiplies them.
 	Repeats bool
+	// Batch is the largest that BatchMSM will get, or 0. Precompute makes room for its members to share their work.
+	Batch int
 }
 
 // Group is arithmetic on arrays of points.
@@ -127,6 +131,8 @@ type Bases[F, P comparable] interface {
 	MSM(ctx context.Context, scalars Vector[F]) (P, error)
 	// PartialMSM is the MSM of the points [begin, end), which must exist. It reads only their scalars.
 	PartialMSM(ctx context.Context, scalars Vector[F], begin, end int) (P, error)
+	// BatchMSM returns the MSM of each member's scalars.
+	BatchMSM(ctx context.Context, scalars Vector[F], batch int) ([]P, error)
 	// Precompute speeds up later MSMs with tables, and MSMs may run meanwhile. It never holds more
 	// than budget bytes beyond the set's own, and returns how many it keeps, even with an error.
 	// Calls must not overlap.

@@ -89,9 +89,9 @@ func CheckMultiples[F comparable](products int, v Vector[F], scalars Selection) 
 }
 
 // CheckApply checks the arguments of Apply, for a matrix of the given size.
-func CheckApply[F comparable](rows, columns int, z, v Vector[F]) error {
-	if err := HasAtLeast(z, rows); err != nil {
+func CheckApply[F comparable](rows, columns int, z, v Vector[F], batch int) error {
+	if err := CheckBatch(z, batch, rows); err != nil {
 		return err
 	}
-	return HasAtLeast(v, columns)
+	return CheckBatch(v, batch, columns)
 }

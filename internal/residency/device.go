@@ -26,6 +26,7 @@ type device[F, G1, G2 comparable] struct {
 	session *ops.Session[F, G1, G2]
 	layout  ops.Layout
 	tables  tables
+	batch   batchVectors[F]
 }
 
 // pointSet is some of a key's points on a device.
@@ -46,7 +47,7 @@ func (s *pointSet[F, P]) reload() (err error) {
 
 // addSet must be called in the order of the layout's sets. It loads nothing yet.
 func addSet[F, P comparable](t *tables, layout *ops.Layout, on ops.Group[F, P], points []P, use ops.Use) *pointSet[F, P] {
-	use.Placement = layout.Sets[len(t.sets)]
+	use.Placement, use.Batch = layout.Sets[len(t.sets)], t.batch
 	s := &pointSet[F, P]{load: func() (ops.Bases[F, P], error) { return on.NewBases(points, use) }}
 	t.sets = append(t.sets, s)
 	return s
@@ -94,6 +95,9 @@ func (k *Key[F, G1, G2]) loadDevice(ctx context.Context, on ops.Processor, bytes
 		}
 		return max(min(budget, k.config.DeviceMemory-d.layout.Bytes)-held, 0), err
 	}
+	if d.isResident() {
+		d.tables.batch = k.batchSize(on)
+	}
 	if err := d.load(ctx, &k.source, k.shape, matrices); err != nil {
 		if failure := d.Close(); failure != nil && !errors.Is(err, backend.ErrDeviceLost) {
 			return nil, fmt.Errorf("%w, after: %v", failure, err) //nolint:errorlint // The first is no reason to try again.
@@ -110,11 +114,11 @@ func (d *device[F, G1, G2]) load(
 	if err := s.Reserve(l.SlotBytes); err != nil {
 		return err
 	}
-	if d.Wires, err = s.Field.NewVector(matrices[0].Columns); err != nil {
+	if d.Vectors, err = groth16.NewVectors(s.Field, 1, shape.Wires, key.DomainSize); err != nil {
 		return err
 	}
-	rows := &groth16.Rows[F]{Host: source.Curve.Fr, Field: s.Field}
-	if err := d.loadRows(ctx, rows, matrices, key.DomainSize); err != nil {
+	rows := &groth16.Rows[F]{Host: source.Curve.Fr, Field: s.Field, DomainSize: key.DomainSize}
+	if err := d.loadRows(ctx, rows, matrices); err != nil {
 		return err
 	}
 	d.matrices = rows.Matrices
@@ -134,6 +138,8 @@ func (d *device[F, G1, G2]) load(
 		d.committers = append(d.committers, own)
 		d.Knowledge = append(d.Knowledge, addWireSet(t, l, s.G1, g1, c.Knowledge, false))
 	}
+	d.batch.field, d.batch.shape, d.batch.most = s.Field, shape, t.batch
+	t.sets = append(t.sets, &d.batch)
 	for _, set := range t.sets {
 		if err := set.reload(); err != nil {
 			return err
@@ -146,13 +152,13 @@ func (d *device[F, G1, G2]) load(
 }
 
 // loadRows leaves out a matrix that is nil.
-func (d *device[F, G1, G2]) loadRows(ctx context.Context, rows *groth16.Rows[F], matrices circuit.Matrices[F], n int) (err error) {
-	if rows.Domain, err = rows.Field.NewDomain(n); err != nil {
+func (d *device[F, G1, G2]) loadRows(ctx context.Context, rows *groth16.Rows[F], matrices circuit.Matrices[F]) (err error) {
+	if rows.Domain, err = rows.Field.NewDomain(rows.DomainSize); err != nil {
 		return err
 	}
 	for i, m := range matrices {
-		if rows.Values[i], err = rows.Field.NewVector(n); err != nil || m == nil {
-			return err
+		if m == nil {
+			continue
 		}
 		loaded, err := rows.Field.NewMatrix(m, d.layout.Matrices[i])
 		if err != nil {

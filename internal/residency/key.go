@@ -53,6 +53,7 @@ type Key[F, G1, G2 comparable] struct {
 	idle     chan *replica[F, G1, G2] // Those that no proof is using.
 	turn     atomic.Uint32            // Of the replica for the next work that needs no idle one.
 
+	waiting   waitingProofs[F, G1, G2]
 	wires     buffers[F]
 	committed []buffers[F]
 	// background is the work that cancelled calls have left behind.
@@ -87,8 +88,9 @@ func Load[F, G1, G2 comparable](
 	}
 	k.source.Matrices, k.step = source.Matrices, k.leastStep()
 
-	// Beyond one solve per core and one proof on each device, more buffers would only take memory.
-	k.wires = k.newBuffers(runtime.GOMAXPROCS(0)+len(k.replicas), k.shape.Wires)
+	// Each core may be solving, and each device may have one proof, or one batch with another waiting. More buffers would only take memory.
+	perDevice := 2*k.batchSize(provider.Processors()[0]) - 1
+	k.wires = k.newBuffers(runtime.GOMAXPROCS(0)+perDevice*len(k.replicas), k.shape.Wires)
 	for _, length := range k.shape.Committed {
 		k.committed = append(k.committed, k.newBuffers(len(k.replicas), length))
 	}
@@ -173,13 +175,16 @@ func (k *Key[F, G1, G2]) isSkipped(r *replica[F, G1, G2]) bool {
 }
 
 // takeIdle returns the replica that has been idle longest, or the first to become so. The caller sends it back to k.idle.
-func (k *Key[F, G1, G2]) takeIdle(ctx context.Context) (*replica[F, G1, G2], error) {
+// It returns nil if needless is closed first.
+func (k *Key[F, G1, G2]) takeIdle(ctx context.Context, needless <-chan struct{}) (*replica[F, G1, G2], error) {
 	for {
 		select {
 		case r := <-k.idle:
 			if !k.isSkipped(r) {
 				return r, nil
 			}
+		case <-needless:
+			return nil, nil
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}

@@ -28,7 +28,7 @@ const (
 
 var errTablesEvicted = fmt.Errorf("%w: the tables were evicted for other work on the card", backend.ErrNoMemory)
 
-// tabledSet is a set of points on a device.
+// tabledSet is a set of points on a device, or the vectors for batches, which come and go with the tables.
 type tabledSet interface {
 	Precompute(ctx context.Context, budget int) (int, error)
 	// reload loads the set again, with no tables.
@@ -43,6 +43,8 @@ type tables struct {
 	// budget returns the bytes that tables may take beyond those that they hold.
 	budget func(held int) (int, error)
 	bytes  atomic.Int64
+	// batch is the most proofs that the sets make room for.
+	batch int
 
 	mutex    sync.Mutex
 	due      int       // Proofs until the building starts.

@@ -2,11 +2,13 @@ package residency
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/gnitro/gnitro/internal/groth16"
+	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/solver"
 )
 
@@ -16,6 +18,8 @@ type Workspace[F, G1, G2 comparable] struct {
 	buffer []F
 	// giveBack wipes the buffer and returns it, once.
 	giveBack func()
+	// endSolving withdraws the solver's wish for cores, once.
+	endSolving func()
 	// holders counts the owner, and work that may go on in the background. The last gives the buffer back.
 	holders atomic.Int32
 	// partial is apart from the workspace, since a device goes on pointing to it.
@@ -27,6 +31,9 @@ type Workspace[F, G1, G2 comparable] struct {
 	used *replica[F, G1, G2]
 }
 
+// wiresPerCore is about the least that a solver gives a core of its own.
+const wiresPerCore = 1 << 15
+
 // NewWorkspace waits while too many are in use. ctx must be the proof's, and the caller must close the result.
 func (k *Key[F, G1, G2]) NewWorkspace(ctx context.Context) (*Workspace[F, G1, G2], error) {
 	buffer, err := k.wires.borrow(ctx)
@@ -37,11 +44,15 @@ func (k *Key[F, G1, G2]) NewWorkspace(ctx context.Context) (*Workspace[F, G1, G2
 	w.partial = new(groth16.PartialSums[G1, G2])
 	w.holders.Store(1)
 	w.steps.ctx = ctx
+	cores := min(1+len(buffer)/wiresPerCore, runtime.GOMAXPROCS(0))
+	ops.WantCores(cores)
+	w.endSolving = sync.OnceFunc(func() { ops.WantCores(-cores) })
 	return w, nil
 }
 
 // Close wipes the wires and their sums, as soon as no work reads them.
 func (w *Workspace[F, G1, G2]) Close() {
+	w.endSolving()
 	_ = w.waitForSteps() // Either Sums has reported this error, or the proof has failed with another.
 	w.release()
 }
@@ -58,18 +69,8 @@ func (w *Workspace[F, G1, G2]) Wires() []F { return w.buffer }
 
 // Sums completes what the steps have begun.
 func (w *Workspace[F, G1, G2]) Sums(ctx context.Context, t *groth16.Transcript) (*groth16.Sums[G1, G2], error) {
-	complete := func(d *device[F, G1, G2]) error {
-		wires, err := w.wiresFor(ctx, d)
-		if err != nil {
-			return err
-		}
-		if err := d.Complete(ctx, w.partial, wires, w.giveBack, t); err != nil {
-			return err
-		}
-		d.tables.countProof()
-		return nil
-	}
-	if err := w.onCard(ctx, complete); err != nil {
+	w.endSolving()
+	if err := w.onCard(ctx, t); err != nil {
 		return nil, w.completeOnHost(ctx, err)
 	}
 	if err := w.waitForSteps(); err != nil {
@@ -78,25 +79,46 @@ func (w *Workspace[F, G1, G2]) Sums(ctx context.Context, t *groth16.Transcript) 
 	return &w.partial.Sums, nil
 }
 
-// onCard does a proof's last work beside a step that is still running. If there is none it waits for an idle
-// processor, and loads the key there if it has been evicted.
-func (w *Workspace[F, G1, G2]) onCard(ctx context.Context, work func(*device[F, G1, G2]) error) error {
+// onCard does a proof's last work beside a step that is still running. If there is none it takes an idle
+// processor, or else waits for one or for a place in another proof's batch.
+func (w *Workspace[F, G1, G2]) onCard(ctx context.Context, t *groth16.Transcript) error {
+	alone := func(d *device[F, G1, G2]) error { return w.complete(ctx, d, t) }
 	if r := w.joinSteps(); r != nil {
 		w.used = r
 		return w.abandonable(ctx, func() error {
 			defer w.leaveCard()
-			return r.useHeld(work)
+			return r.useHeld(alone)
 		})
 	}
-	r, err := w.takeIdle(ctx)
+	if t == nil && len(w.idle) == 0 && w.takesBatches() {
+		return w.inBatch(ctx)
+	}
+	r, err := w.takeIdle(ctx, nil)
 	if err != nil {
 		return err
 	}
+	return w.useIdle(ctx, r, alone)
+}
+
+// useIdle loads the key if it has been evicted, and gives the replica back after work.
+func (w *Workspace[F, G1, G2]) useIdle(ctx context.Context, r *replica[F, G1, G2], work func(*device[F, G1, G2]) error) error {
 	w.used = r
 	return w.abandonable(ctx, func() error {
 		defer func() { w.idle <- r }()
 		return r.useVectors(ctx, work)
 	})
+}
+
+func (w *Workspace[F, G1, G2]) complete(ctx context.Context, d *device[F, G1, G2], t *groth16.Transcript) error {
+	wires, err := w.wiresFor(ctx, d)
+	if err != nil {
+		return err
+	}
+	if err := d.Complete(ctx, w.partial, wires, w.giveBack, t); err != nil {
+		return err
+	}
+	d.tables.countProof()
+	return nil
 }
 
 // abandonable keeps the buffer until work has ended.

@@ -13,8 +13,8 @@ enum Fault : uint32_t { kMalformed, kOffCurve, kOutsideSubgroup, kSound };
 template <class Point>
 struct DecodePoints : AddsPoints<Point> {
   using F = typename Point::Field;
-  using Prime = typename F::Prime;
-  using P = typename Prime::Parameters;
+  using Part = typename F::Part;
+  using P = typename Part::Parameters;
 
   struct Context {
     typename Affine<F>::Stored generator;  // It gives the curve's b.
@@ -55,7 +55,7 @@ struct DecodePoints : AddsPoints<Point> {
   // Not yet in Montgomery form.
   static DEVICE F coordinate(const uint32_t* words, bool has_flags) {
     const uint32_t place = F::kLanes - 1 - threadIdx.x % F::kLanes;
-    Prime x;
+    Part x;
 #pragma unroll
     for (int k = 0; k < P::kLimbs; k++)
       x.value.limb[k] = __byte_perm(words[(place + 1) * P::kLimbs - 1 - k], 0, 0x0123);
@@ -72,7 +72,7 @@ struct DecodePoints : AddsPoints<Point> {
     if (flags == (raw ? kRawInfinity : kCompressedInfinity)) return a.is_infinity() ? kSound : kMalformed;
     if (raw ? flags != 0 : flags != kSmaller && flags != kLarger) return kMalformed;
     if (!is_reduced(a.x) || !is_reduced(a.y)) return kMalformed;
-    const Prime radix = {P::r_squared()};
+    const Part radix = {P::r_squared()};
     a = {F::from_part(a.x.part() * radix), F::from_part(a.y.part() * radix)};
     if (raw) return kSound;
 

@@ -53,9 +53,14 @@ long emulator_launches(long device) {
   return devices[device].launches;
 }
 
+long emulator_sleeps() {
+  std::lock_guard<std::mutex> guard(lock);
+  return sleeps;
+}
+
 long emulator_live_objects() {
   std::lock_guard<std::mutex> guard(lock);
-  long count = pinned.live() + streams;
+  long count = pinned.live() + streams + events;
   for (const Device& d : devices) count += d.heap.live();
   return count;
 }

@@ -60,6 +60,8 @@ inline void __syncthreads() { emulator::wait_for_block(); }
 // Warp operations take all 32 lanes: with any missing, the launch fails as a deadlock.
 inline uint32_t __shfl_sync(uint32_t, uint32_t value, uint32_t lane) { return emulator::exchange(value)[lane]; }
 
+inline void __syncwarp() { emulator::exchange(0); }
+
 inline uint32_t __shfl_up_sync(uint32_t mask, uint32_t value, uint32_t distance) {
   const uint32_t lane = threadIdx.x % 32;
   return __shfl_sync(mask, value, lane < distance ? lane : lane - distance);
@@ -75,7 +77,19 @@ inline uint32_t __ballot_sync(uint32_t, bool vote) {
 inline uint64_t wrapping_sub(uint64_t a, uint64_t b, uint32_t& borrow) { return borrow = -(a < b), a - b; }
 
 inline uint4 __ldg(const uint4* from) { return *from; }
-inline void prefetch(const void*) {}
+template <class T>
+T gather(const T& from) {
+  return from;
+}
+
+template <int Count>
+void unused_multiplications(const void*) {}
+
+inline void copy_async(uint4* to, const uint4* from) { *to = *from; }
+inline void commit_copies() {}
+
+template <int Latest>
+void wait_for_copies() {}
 
 template <class T>
 T from_partner(T value) {

@@ -174,6 +174,25 @@ Status cuStreamSynchronize(Stream* stream) {
   });
 }
 
+Status cuStreamQuery(Stream* stream) {
+  return guarded([&] { return stream->work.empty() ? kSuccess : kNotReady; });
+}
+
+// An event is a pointer to its stream, on which it sleeps.
+Status cuEventCreate(Stream*** event, unsigned flags) {
+  return guarded([&] { return flags & 1 ? (events++, answer(event, new Stream*{})) : kInvalidValue; });
+}
+
+Status cuEventDestroy_v2(Stream** event) {
+  return guarded([&] { return events--, delete event, kSuccess; });
+}
+
+Status cuEventRecord(Stream** event, Stream* stream) {
+  return guarded([&] { return sleeps++, answer(event, stream); });
+}
+
+Status cuEventSynchronize(Stream** event) { return cuStreamSynchronize(*event); }
+
 Status cuMemcpyHtoDAsync_v2(char* to, char* from, size_t size, Stream* stream) {
   return copy(to, from, size, to, from, stream);
 }

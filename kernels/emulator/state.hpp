@@ -17,6 +17,7 @@ enum Status {
   kInvalidContext = 201,
   kInvalidHandle = 400,
   kNotFound = 500,
+  kNotReady = 600,
   kIllegalAddress = 700,
   kLaunchFailed = 719,
 };
@@ -38,7 +39,7 @@ inline Heap pinned;
 inline size_t pinnable = kMemory;
 // Copies must use pinned memory, unless pinning has failed since the last time that there was no stream.
 inline bool pinning_failed;
-inline long streams, calls_until_failure;
+inline long streams, events, sleeps, calls_until_failure;
 inline Status planned_failure;
 inline bool skip_kernels;
 

@@ -1,8 +1,9 @@
-// Prime fields in Montgomery form, with gnark-crypto's memory layout. Every value is below p.
+// Part fields in Montgomery form, with gnark-crypto's memory layout. Every value is below p.
 #pragma once
 
 #include "field/derived.cuh"
 #include "field/integer.cuh"
+#include "field/inverse.cuh"
 
 template <class P>
 struct Fp {
@@ -14,9 +15,10 @@ struct Fp {
   Integer<P::kLimbs> value;
 
   // What one thread holds of an element, and whether a condition holds in all of its threads.
-  using Prime = Fp;
-  DEVICE Prime part() const { return *this; }
-  static DEVICE Fp from_part(const Prime& part) { return part; }
+  using Part = Fp;
+  DEVICE Part part() const { return *this; }
+  static DEVICE Fp from_part(const Part& part) { return part; }
+  static DEVICE const Part& part_of(const Stored& stored) { return stored; }
   static DEVICE bool all(bool condition) { return condition; }
 
   static DEVICE Fp load(const Stored& from) { return from; }
@@ -117,8 +119,11 @@ OUT_OF_LINE Fp<P> power(Fp<P> a, Integer<P::kLimbs> exponent) {
 
 // Takes 0 to 0.
 template <class P>
-DEVICE Fp<P> inverse(const Fp<P>& a) {
-  return power(a, P::modulus_minus_two());
+OUT_OF_LINE Fp<P> inverse(Fp<P> a) {
+  bool negated;
+  a.value = invert_up_to_sign<P>(a.value, negated);
+  negate_if(negated, a);
+  return a;
 }
 
 // A square root if a has one, which the caller finds out by squaring. This is Tonelli and Shanks's

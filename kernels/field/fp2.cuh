@@ -18,9 +18,10 @@ struct Fp2 {
 
   static DEVICE bool odd() { return threadIdx.x % 2; }
 
-  using Prime = F;
-  DEVICE Prime part() const { return own; }
-  static DEVICE Fp2 from_part(const Prime& part) { return {part}; }
+  using Part = F;
+  DEVICE Part part() const { return own; }
+  static DEVICE Fp2 from_part(const Part& part) { return {part}; }
+  static DEVICE const Part& part_of(const Stored& stored) { return stored.c[odd()]; }
   static DEVICE bool all(bool condition) { return condition & from_partner(uint32_t{condition}); }
 
   static DEVICE Fp2 load(const Stored& from) { return {from.c[odd()]}; }

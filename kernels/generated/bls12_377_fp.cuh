@@ -11,7 +11,6 @@ struct bls12_377_fp_parameters {
   static constexpr int kTileBits = 10, kStepBits = 2, kMovedElements = 256;
   static constexpr uint64_t kNegatedInverse = 0x8508bfffffffffff;
   static DEVICE Integer<kLimbs> modulus() { return {{0x00000001, 0x8508c000, 0x30000000, 0x170b5d44, 0xba094800, 0x1ef3622f, 0x00f5138f, 0x1a22d9f3, 0x6ca1493b, 0xc63b05c0, 0x17c510ea, 0x01ae3a46}}; }
-  static DEVICE Integer<kLimbs> modulus_minus_two() { return {{0xffffffff, 0x8508bfff, 0x30000000, 0x170b5d44, 0xba094800, 0x1ef3622f, 0x00f5138f, 0x1a22d9f3, 0x6ca1493b, 0xc63b05c0, 0x17c510ea, 0x01ae3a46}}; }
   static DEVICE Integer<kLimbs> half_modulus() { return {{0x00000000, 0x42846000, 0x18000000, 0x0b85aea2, 0xdd04a400, 0x8f79b117, 0x807a89c7, 0x8d116cf9, 0x3650a49d, 0x631d82e0, 0x0be28875, 0x00d71d23}}; }
   static DEVICE Integer<kLimbs> one() { return {{0xffffff68, 0x02cdffff, 0x7fffffb1, 0x51409f83, 0x8a7d3ff2, 0x9f7db3a9, 0x6e7c6305, 0x7b4e97b7, 0x803c84e8, 0x4cf495bf, 0xe2fdf49a, 0x008d6661}}; }
   static DEVICE Integer<kLimbs> half_odd_part() { return {{0x00010a11, 0xba886000, 0x90002e16, 0xc45f7412, 0x271e3de6, 0xb3e601ea, 0x92763445, 0x0b80d942, 0x21d58c76, 0x748c2f8a, 0x0000035c, 0x00000000}}; }

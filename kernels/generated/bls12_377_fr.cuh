@@ -11,7 +11,6 @@ struct bls12_377_fr_parameters {
   static constexpr int kTileBits = 10, kStepBits = 2, kMovedElements = 256;
   static constexpr uint64_t kNegatedInverse = 0xa117fffffffffff;
   static DEVICE Integer<kLimbs> modulus() { return {{0x00000001, 0x0a118000, 0xd0000001, 0x59aa76fe, 0x5c37b001, 0x60b44d1e, 0x9a2ca556, 0x12ab655e}}; }
-  static DEVICE Integer<kLimbs> modulus_minus_two() { return {{0xffffffff, 0x0a117fff, 0xd0000001, 0x59aa76fe, 0x5c37b001, 0x60b44d1e, 0x9a2ca556, 0x12ab655e}}; }
   static DEVICE Integer<kLimbs> half_modulus() { return {{0x00000000, 0x8508c000, 0x68000000, 0xacd53b7f, 0x2e1bd800, 0x305a268f, 0x4d1652ab, 0x0955b2af}}; }
   static DEVICE Integer<kLimbs> one() { return {{0xfffffff3, 0x7d1c7fff, 0x6ffffff2, 0x7257f50f, 0x512c0fee, 0x16d81575, 0x2bbb9a9d, 0x0d4bda32}}; }
   static DEVICE Integer<kLimbs> half_odd_part() { return {{0x00010a11, 0x76fed000, 0xb00159aa, 0x4d1e5c37, 0xa55660b4, 0x655e9a2c, 0x000012ab, 0x00000000}}; }

@@ -11,7 +11,6 @@ struct bls12_381_fp_parameters {
   static constexpr int kTileBits = 10, kStepBits = 2, kMovedElements = 256;
   static constexpr uint64_t kNegatedInverse = 0x89f3fffcfffcfffd;
   static DEVICE Integer<kLimbs> modulus() { return {{0xffffaaab, 0xb9feffff, 0xb153ffff, 0x1eabfffe, 0xf6b0f624, 0x6730d2a0, 0xf38512bf, 0x64774b84, 0x434bacd7, 0x4b1ba7b6, 0x397fe69a, 0x1a0111ea}}; }
-  static DEVICE Integer<kLimbs> modulus_minus_two() { return {{0xffffaaa9, 0xb9feffff, 0xb153ffff, 0x1eabfffe, 0xf6b0f624, 0x6730d2a0, 0xf38512bf, 0x64774b84, 0x434bacd7, 0x4b1ba7b6, 0x397fe69a, 0x1a0111ea}}; }
   static DEVICE Integer<kLimbs> half_modulus() { return {{0xffffd555, 0xdcff7fff, 0x58a9ffff, 0x0f55ffff, 0x7b587b12, 0xb3986950, 0x79c2895f, 0xb23ba5c2, 0x21a5d66b, 0x258dd3db, 0x1cbff34d, 0x0d0088f5}}; }
   static DEVICE Integer<kLimbs> one() { return {{0x0002fffd, 0x76090000, 0xc40c0002, 0xebf4000b, 0x53c758ba, 0x5f489857, 0x70525745, 0x77ce5853, 0xa256ec6d, 0x5c071a97, 0xfa80e493, 0x15f65ec3}}; }
   static DEVICE Integer<kLimbs> half_odd_part() { return {{0xffffeaaa, 0xee7fbfff, 0xac54ffff, 0x07aaffff, 0x3dac3d89, 0xd9cc34a8, 0x3ce144af, 0xd91dd2e1, 0x90d2eb35, 0x92c6e9ed, 0x8e5ff9a6, 0x0680447a}}; }

@@ -11,7 +11,6 @@ struct bls12_381_fr_parameters {
   static constexpr int kTileBits = 10, kStepBits = 2, kMovedElements = 256;
   static constexpr uint64_t kNegatedInverse = 0xfffffffeffffffff;
   static DEVICE Integer<kLimbs> modulus() { return {{0x00000001, 0xffffffff, 0xfffe5bfe, 0x53bda402, 0x09a1d805, 0x3339d808, 0x299d7d48, 0x73eda753}}; }
-  static DEVICE Integer<kLimbs> modulus_minus_two() { return {{0xffffffff, 0xfffffffe, 0xfffe5bfe, 0x53bda402, 0x09a1d805, 0x3339d808, 0x299d7d48, 0x73eda753}}; }
   static DEVICE Integer<kLimbs> half_modulus() { return {{0x80000000, 0x7fffffff, 0x7fff2dff, 0xa9ded201, 0x04d0ec02, 0x199cec04, 0x94cebea4, 0x39f6d3a9}}; }
   static DEVICE Integer<kLimbs> one() { return {{0xfffffffe, 0x00000001, 0x00034802, 0x5884b7fa, 0xecbc4ff5, 0x998c4fef, 0xacc5056f, 0x1824b159}}; }
   static DEVICE Integer<kLimbs> half_odd_part() { return {{0x7fffffff, 0x7fff2dff, 0xa9ded201, 0x04d0ec02, 0x199cec04, 0x94cebea4, 0x39f6d3a9, 0x00000000}}; }

@@ -11,7 +11,6 @@ struct bn254_fp_parameters {
   static constexpr int kTileBits = 10, kStepBits = 2, kMovedElements = 256;
   static constexpr uint64_t kNegatedInverse = 0x87d20782e4866389;
   static DEVICE Integer<kLimbs> modulus() { return {{0xd87cfd47, 0x3c208c16, 0x6871ca8d, 0x97816a91, 0x8181585d, 0xb85045b6, 0xe131a029, 0x30644e72}}; }
-  static DEVICE Integer<kLimbs> modulus_minus_two() { return {{0xd87cfd45, 0x3c208c16, 0x6871ca8d, 0x97816a91, 0x8181585d, 0xb85045b6, 0xe131a029, 0x30644e72}}; }
   static DEVICE Integer<kLimbs> half_modulus() { return {{0x6c3e7ea3, 0x9e10460b, 0xb438e546, 0xcbc0b548, 0x40c0ac2e, 0xdc2822db, 0x7098d014, 0x18322739}}; }
   static DEVICE Integer<kLimbs> one() { return {{0xc58f0d9d, 0xd35d438d, 0xf5c70b3d, 0x0a78eb28, 0x7879462c, 0x666ea36f, 0x9a07df2f, 0x0e0a77c1}}; }
   static DEVICE Integer<kLimbs> half_odd_part() { return {{0xb61f3f51, 0x4f082305, 0x5a1c72a3, 0x65e05aa4, 0xa0605617, 0x6e14116d, 0xb84c680a, 0x0c19139c}}; }

@@ -11,7 +11,6 @@ struct bn254_fr_parameters {
   static constexpr int kTileBits = 10, kStepBits = 2, kMovedElements = 256;
   static constexpr uint64_t kNegatedInverse = 0xc2e1f593efffffff;
   static DEVICE Integer<kLimbs> modulus() { return {{0xf0000001, 0x43e1f593, 0x79b97091, 0x2833e848, 0x8181585d, 0xb85045b6, 0xe131a029, 0x30644e72}}; }
-  static DEVICE Integer<kLimbs> modulus_minus_two() { return {{0xefffffff, 0x43e1f593, 0x79b97091, 0x2833e848, 0x8181585d, 0xb85045b6, 0xe131a029, 0x30644e72}}; }
   static DEVICE Integer<kLimbs> half_modulus() { return {{0xf8000000, 0xa1f0fac9, 0x3cdcb848, 0x9419f424, 0x40c0ac2e, 0xdc2822db, 0x7098d014, 0x18322739}}; }
   static DEVICE Integer<kLimbs> one() { return {{0x4ffffffb, 0xac96341c, 0x9f60cd29, 0x36fc7695, 0x7879462e, 0x666ea36f, 0x9a07df2f, 0x0e0a77c1}}; }
   static DEVICE Integer<kLimbs> half_odd_part() { return {{0x1f0fac9f, 0xcdcb848a, 0x419f4243, 0x0c0ac2e9, 0xc2822db4, 0x098d014d, 0x83227397, 0x00000001}}; }

@@ -11,7 +11,6 @@ struct goldilocks_parameters {
   static constexpr int kTileBits = 12, kStepBits = 4, kMovedElements = 1024;
   static constexpr uint64_t kNegatedInverse = 0xfffffffeffffffff;
   static DEVICE Integer<kLimbs> modulus() { return {{0x00000001, 0xffffffff}}; }
-  static DEVICE Integer<kLimbs> modulus_minus_two() { return {{0xffffffff, 0xfffffffe}}; }
   static DEVICE Integer<kLimbs> half_modulus() { return {{0x80000000, 0x7fffffff}}; }
   static DEVICE Integer<kLimbs> one() { return {{0xffffffff, 0x00000000}}; }
   static DEVICE Integer<kLimbs> half_odd_part() { return {{0x7fffffff, 0x00000000}}; }

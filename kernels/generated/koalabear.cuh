@@ -11,7 +11,6 @@ struct koalabear_parameters {
   static constexpr int kTileBits = 12, kStepBits = 4, kMovedElements = 1024;
   static constexpr uint64_t kNegatedInverse = 0xc0ff00007effffff;
   static DEVICE Integer<kLimbs> modulus() { return {{0x7f000001}}; }
-  static DEVICE Integer<kLimbs> modulus_minus_two() { return {{0x7effffff}}; }
   static DEVICE Integer<kLimbs> half_modulus() { return {{0x3f800000}}; }
   static DEVICE Integer<kLimbs> one() { return {{0x01fffffe}}; }
   static DEVICE Integer<kLimbs> half_odd_part() { return {{0x0000003f}}; }

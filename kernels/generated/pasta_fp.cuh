@@ -11,7 +11,6 @@ struct pasta_fp_parameters {
   static constexpr int kTileBits = 10, kStepBits = 2, kMovedElements = 256;
   static constexpr uint64_t kNegatedInverse = 0x992d30ecffffffff;
   static DEVICE Integer<kLimbs> modulus() { return {{0x00000001, 0x992d30ed, 0x094cf91b, 0x224698fc, 0x00000000, 0x00000000, 0x00000000, 0x40000000}}; }
-  static DEVICE Integer<kLimbs> modulus_minus_two() { return {{0xffffffff, 0x992d30ec, 0x094cf91b, 0x224698fc, 0x00000000, 0x00000000, 0x00000000, 0x40000000}}; }
   static DEVICE Integer<kLimbs> half_modulus() { return {{0x80000000, 0xcc969876, 0x04a67c8d, 0x11234c7e, 0x00000000, 0x00000000, 0x00000000, 0x20000000}}; }
   static DEVICE Integer<kLimbs> one() { return {{0xfffffffd, 0x34786d38, 0xe41914ad, 0x992c350b, 0xffffffff, 0xffffffff, 0xffffffff, 0x3fffffff}}; }
   static DEVICE Integer<kLimbs> half_odd_part() { return {{0xcc969876, 0x04a67c8d, 0x11234c7e, 0x00000000, 0x00000000, 0x00000000, 0x20000000, 0x00000000}}; }

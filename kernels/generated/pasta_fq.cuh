@@ -11,7 +11,6 @@ struct pasta_fq_parameters {
   static constexpr int kTileBits = 10, kStepBits = 2, kMovedElements = 256;
   static constexpr uint64_t kNegatedInverse = 0x8c46eb20ffffffff;
   static DEVICE Integer<kLimbs> modulus() { return {{0x00000001, 0x8c46eb21, 0x0994a8dd, 0x224698fc, 0x00000000, 0x00000000, 0x00000000, 0x40000000}}; }
-  static DEVICE Integer<kLimbs> modulus_minus_two() { return {{0xffffffff, 0x8c46eb20, 0x0994a8dd, 0x224698fc, 0x00000000, 0x00000000, 0x00000000, 0x40000000}}; }
   static DEVICE Integer<kLimbs> half_modulus() { return {{0x80000000, 0xc6237590, 0x04ca546e, 0x11234c7e, 0x00000000, 0x00000000, 0x00000000, 0x20000000}}; }
   static DEVICE Integer<kLimbs> one() { return {{0xfffffffd, 0x5b2b3e9c, 0xe3420567, 0x992c350b, 0xffffffff, 0xffffffff, 0xffffffff, 0x3fffffff}}; }
   static DEVICE Integer<kLimbs> half_odd_part() { return {{0xc6237590, 0x04ca546e, 0x11234c7e, 0x00000000, 0x00000000, 0x00000000, 0x20000000, 0x00000000}}; }

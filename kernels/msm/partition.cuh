@@ -22,15 +22,16 @@ struct Span {
 };
 
 // The input of the first pass. Window w has the buckets of set w % sets, and the points of table w / sets.
+// Each member of a batch has its own windows and sets, after those of the one before.
 struct Windows {
   const uint32_t* digits;
-  uint32_t count, bucket_bits, sets;
+  uint32_t count, bucket_bits, sets, windows;
   uint32_t stride;  // The length of a table, of which the count may cover only a part.
 
   DEVICE Span span() const {
     const uint32_t tiles = (count + kSortEntries - 1) / kSortEntries, begin = blockIdx.x % tiles * kSortEntries;
-    const uint32_t window = blockIdx.x / tiles;
-    return {window % sets, window * count + begin, min(count - begin, kSortEntries), window / sets * stride + begin};
+    const uint32_t row = blockIdx.x / tiles, member = row / windows, window = row % windows;
+    return {member * sets + window % sets, row * count + begin, min(count - begin, kSortEntries), window / sets * stride + begin};
   }
 
   DEVICE Entry load(const Span& span, uint32_t offset) const {

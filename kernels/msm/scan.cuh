@@ -1,4 +1,4 @@
-// Prefix sums within a block.
+// Prefix sums within a block, and the maximum within a warp.
 #pragma once
 
 #include "platform.cuh"
@@ -26,4 +26,13 @@ DEVICE uint32_t exclusive_sum(uint32_t value, uint32_t& total) {
     total += warp_sums[w];
   }
   return before;
+}
+
+// Every thread of the warp must call it.
+DEVICE uint32_t warp_max(uint32_t value) {
+#pragma unroll
+  for (uint32_t distance = 1; distance < kWarp; distance *= 2) {
+    value = max(value, __shfl_sync(kAllLanes, value, threadIdx.x % kWarp ^ distance));
+  }
+  return value;
 }

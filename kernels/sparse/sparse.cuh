@@ -24,12 +24,15 @@ struct SparseProduct {
   const F *v, *coefficients;
   const uint32_t* starts;
   const Term* terms;
+  uint32_t z_stride, v_stride;  // From one member of a batch to the next.
 
-  DEVICE F sum(size_t begin, size_t end, uint32_t stride) const {
+  DEVICE F& result(uint32_t member, uint32_t row) const { return z[size_t{member} * z_stride + row]; }
+
+  DEVICE F sum(uint32_t member, size_t begin, size_t end, uint32_t stride) const {
     F total = F::zero();
     for (size_t i = begin; i < end; i += stride) {
       const Term term = terms[i];
-      total = total + evaluate(term, v, coefficients);
+      total = total + evaluate(term, v + size_t{member} * v_stride, coefficients);
     }
     return total;
   }
@@ -41,13 +44,13 @@ struct ShortRows {
   static constexpr int kThreads = 128, kBlocks = sizeof(F) <= 32 ? 8 : 5;
 
   SparseProduct<F> m;
-  uint32_t rows, count;
+  uint32_t rows, count, batch;
 
   DEVICE void run() const {
-    const uint32_t row = thread_index();
-    if (row >= count) return;
+    const uint32_t member = thread_index() / count, row = thread_index() % count;
+    if (member >= batch) return;
     const uint32_t begin = row < rows ? m.starts[row] : 0, end = row < rows ? m.starts[row + 1] : 0;
-    if (end - begin <= kLongRow) m.z[row] = m.sum(begin, end, 1);
+    if (end - begin <= kLongRow) m.result(member, row) = m.sum(member, begin, end, 1);
   }
 };
 
@@ -58,15 +61,16 @@ struct LongRows {
 
   SparseProduct<F> m;
   const uint32_t* rows;
+  uint32_t count;
 
   DEVICE void run() const {
     __shared__ F sums[kThreads];
-    const uint32_t row = rows[blockIdx.x], t = threadIdx.x;
-    sums[t] = m.sum(size_t{m.starts[row]} + t, m.starts[row + 1], kThreads);
+    const uint32_t member = blockIdx.x / count, row = rows[blockIdx.x % count], t = threadIdx.x;
+    sums[t] = m.sum(member, size_t{m.starts[row]} + t, m.starts[row + 1], kThreads);
     for (uint32_t half = kThreads / 2; half > 0; half /= 2) {
       __syncthreads();
       if (t < half) sums[t] = sums[t] + sums[t + half];
     }
-    if (t == 0) m.z[row] = sums[0];
+    if (t == 0) m.result(member, row) = sums[0];
   }
 };

@@ -58,7 +58,7 @@ func (g *generator[F, G1, G2]) gather(v ops.Vector[F], places []int) ops.Vector[
 		if err != nil {
 			return err
 		}
-		return loaded.Apply(context.Background(), gathered, v)
+		return loaded.Apply(context.Background(), gathered, v, 1)
 	})
 	return gathered
 }

@@ -118,7 +118,7 @@ func (g *generator[F, G1, G2]) columns(matrices circuit.Matrices[F], place func(
 				if err != nil {
 					return err
 				}
-				return transposed.Apply(g.ctx, results[i], lagrange)
+				return transposed.Apply(g.ctx, results[i], lagrange, 1)
 			})
 		}
 		return group.Wait()

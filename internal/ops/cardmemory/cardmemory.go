@@ -61,13 +61,19 @@ func (s shape) tailBytes() int {
 	return msmplan.Footprint(s.Rows * sparse.DefinitionBytes)
 }
 
+// VectorBytes is the memory of the wires and of the three polynomials of so many proofs.
+func VectorBytes(s ops.KeyShape, proofs int) int {
+	bytes := proofs * s.Curve.Scalar.Bytes()
+	return msmplan.Footprint(s.Wires*bytes) + 3*msmplan.Footprint(s.Domain*bytes)
+}
+
 // fixedBytes is what is never streamed.
 func (s shape) fixedBytes() int {
 	vector := func(n int) int { return msmplan.Footprint(n * s.Curve.Scalar.Bytes()) }
 	const streamConstants = 128 << 10 // What the streams allocate on first use, with room to spare.
 	twiddles := 2 * vector(max(s.Domain/2, 1))
 	scales := 3 * (vector(s.Domain>>tiles.ScaleBits+1) + vector(min(s.Domain, 1<<tiles.ScaleBits)))
-	total := vector(s.Wires) + 3*vector(s.Domain) + twiddles + scales + streamConstants + 3*vector(s.Coefficients)
+	total := VectorBytes(s.KeyShape, 1) + twiddles + scales + streamConstants + 3*vector(s.Coefficients)
 	for _, points := range s.Committed {
 		total += vector(points)
 	}

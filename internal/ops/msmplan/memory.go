@@ -56,7 +56,7 @@ func (p Plan) Scratch() Scratch {
 // Bytes bounds a plan's memory, taking the most carries that any card would have.
 func (g Group) Bytes(p Plan) (total int) {
 	s := p.Scratch()
-	carries := min(ceilDiv(p.Entries(), tiles.MinSegment), MaxSegments)
+	carries := p.Segments()
 	merged := ceilDiv(carries, tiles.MergeWidth)
 	for _, bytes := range []int{
 		p.Tables * p.Points * g.AffineBytes(), p.Sums() * g.AffineBytes(),

@@ -17,6 +17,8 @@ type Plan struct {
 	GroupBits, BucketBits int
 	// Rounds of batched affine additions come before the XYZZ ones. Each halves what is left.
 	Rounds int
+	// Batch is the number of MSMs of the same points that run as one, each with its own sets.
+	Batch int
 }
 
 // Scalars is what a plan needs to know of the scalars.
@@ -44,15 +46,12 @@ const (
 	maxWidth = 2*tiles.SortBits + 1
 	// maxPoints is what an entry can refer to, in all tables together.
 	maxPoints = 1 << 30
-	// MaxSegments bounds the accumulating threads, and so their carries, on any card.
-	MaxSegments = 1 << 20
+	// maxSegments bounds the accumulating threads, and so their carries.
+	maxSegments = 1 << 20
 )
 
-// maxRounds is bounded by the segments of the accumulation: a round's sum stands for up to 2^maxRounds
-// adjacent entries, and no segment may start among those.
-const maxRounds = 3
-
-var _ [tiles.MinSegment - 1<<maxRounds]struct{} // Fails to compile if the least segment is shorter.
+// maxRounds leaves a sixteenth of the additions to XYZZ.
+const maxRounds = 4
 
 // Best picks the plan with the fewest field products among those with at most so many tables.
 // The points themselves count as one.
@@ -68,25 +67,37 @@ func Best(points int, scalars Scalars, tables int) Plan {
 }
 
 // BestWithin returns the cheapest plan whose tables, rounds and scratch fit a budget, unless the
-// present one costs no more.
-func (g Group) BestWithin(budget int, present Plan, leastPairs int) Plan {
+// present one costs no more. It is for as much of a batch as fits beside the tables.
+func (g Group) BestWithin(budget int, present Plan, batch, leastPairs int) Plan {
 	best := present
 	for tables := 1; tables <= tiles.MaxTables; tables++ {
-		for p := Best(present.Points, present.Scalars, tables); g.Bytes(p) <= budget; p.Rounds++ {
-			if p.cost() < best.cost() {
+		if p := Best(present.Points, present.Scalars, tables); g.Bytes(p) <= budget {
+			if p = g.withRounds(p, budget, leastPairs); p.cost() < best.cost() {
 				best = p
 			}
-			if !g.gainsFromRounds() || p.Rounds == maxRounds || p.Pairs(p.Rounds) < leastPairs || p.Entries() > maxPoints {
-				break
-			}
+		}
+	}
+	for ; batch > 1; batch /= 2 {
+		if p := best.ForBatch(batch); g.Bytes(p) <= budget && p.Entries() <= maxPoints {
+			return g.withRounds(p, budget, leastPairs)
 		}
 	}
 	return best
 }
 
+// withRounds adds as many as pay and fit.
+func (g Group) withRounds(p Plan, budget, leastPairs int) Plan {
+	for more := p; p.Rounds < g.usefulRounds() && p.Entries()>>(p.Rounds+1) >= leastPairs && p.Entries() <= maxPoints/2; p = more {
+		if more.Rounds++; g.Bytes(more) > budget {
+			break
+		}
+	}
+	return p
+}
+
 // New returns the plan of a width with at most so many tables.
 func New(points int, scalars Scalars, width, tables int) Plan {
-	p := Plan{Scalars: scalars, Points: points, Width: width, Windows: ceilDiv(scalars.signedBits(), width), BucketBits: width - 1}
+	p := Plan{Scalars: scalars, Points: points, Width: width, Windows: ceilDiv(scalars.signedBits(), width), BucketBits: width - 1, Batch: 1}
 	p.Sets = ceilDiv(p.Windows, tables)
 	p.Tables = ceilDiv(p.Windows, p.Sets)
 	p.GroupBits = groupBits(points*p.Tables, p.BucketBits)
@@ -105,6 +116,12 @@ func (p Plan) Part(points int) Plan {
 	return p
 }
 
+// ForBatch is the plan for another number of MSMs.
+func (p Plan) ForBatch(batch int) Plan {
+	p.Batch = batch
+	return p
+}
+
 // Costs are in field products, and fitted to measurements.
 const (
 	// entryCost is a mixed addition, and an entry's share of the partition.
@@ -115,31 +132,37 @@ const (
 
 // cost takes a quarter off for an entry that is added in a round.
 func (p Plan) cost() int {
-	return entryCost*p.Entries() - entryCost*p.Sums()/4 + bucketCost*p.Buckets()
+	return entryCost*p.Entries() - entryCost*(p.Entries()-p.Entries()>>p.Rounds)/4 + bucketCost*p.Buckets()
 }
 
-// Pairs bounds the number of additions in a round.
-func (p Plan) Pairs(round int) int { return (p.Entries() + 1<<round - 1) >> (round + 1) }
+// Segments bounds the accumulating threads on any card.
+func (p Plan) Segments() int { return min(ceilDiv(p.Entries(), tiles.MinSegment), maxSegments) }
 
-// Sums bounds the number of additions in all rounds, each of which stores its result.
-func (p Plan) Sums() (total int) {
-	for round := range p.Rounds {
-		total += p.Pairs(round)
+// Sums bounds the slots for the results of all rounds. A segment's length is rounded up to an even number, and the
+// segments to whole warps. Rounds would take all but 2^-Rounds of that if every pair had one bucket, and get half the rest too.
+func (p Plan) Sums() int {
+	if p.Rounds == 0 {
+		return 0
 	}
-	return total
+	const warp = 32
+	padded := p.Entries() + 2*p.Segments() + warp*(p.Entries()/p.Segments()+tiles.MinSegment)
+	return padded - padded>>(p.Rounds+1) + p.Segments() + warp
 }
 
 // Entries is the number of (bucket, point) pairs.
-func (p Plan) Entries() int { return p.Points * p.Windows }
+func (p Plan) Entries() int { return p.Batch * p.Points * p.Windows }
+
+// AllSets counts those of the whole batch.
+func (p Plan) AllSets() int { return p.Batch * p.Sets }
 
 // Groups is the number of parts after the partition's first pass.
-func (p Plan) Groups() int { return p.Sets << p.GroupBits }
+func (p Plan) Groups() int { return p.AllSets() << p.GroupBits }
 
 // Buckets is the number of buckets in all sets together.
-func (p Plan) Buckets() int { return p.Sets << p.BucketBits }
+func (p Plan) Buckets() int { return p.AllSets() << p.BucketBits }
 
 // BitSums is the number of points that the reduction leaves: one for each bit position of a digit in each set.
-func (p Plan) BitSums() int { return p.Sets * p.Width }
+func (p Plan) BitSums() int { return p.AllSets() * p.Width }
 
 const (
 	// WordBytes is the size of a counter or an index.
@@ -163,8 +186,11 @@ func (g Group) AffineBytes() int { return 2 * g.CoordinateBytes }
 // JacobianBytes is the size of a bit sum.
 func (g Group) JacobianBytes() int { return 3 * g.CoordinateBytes }
 
-// gainsFromRounds tells where batched affine additions are faster, which is over Fp2 alone. They read each
-// point twice, at random, and each thread inverts, which over Fp2 costs no more than over Fp.
-func (g Group) gainsFromRounds() bool { return g.Lanes == 2 }
+func (g Group) usefulRounds() int {
+	if g.CoordinateBytes == 32 {
+		return 0
+	}
+	return maxRounds
+}
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

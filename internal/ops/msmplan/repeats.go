@@ -31,7 +31,7 @@ func (p Plan) maxClasses() int {
 func (p Plan) merging(classes int) Merging {
 	classBits := bits.Len(uint(classes - 1))
 	return Merging{
-		ByClass:  Plan{Points: p.Points, Windows: 1, Sets: 1, Tables: 1, BucketBits: classBits, GroupBits: groupBits(p.Points, classBits)},
+		ByClass:  Plan{Points: p.Points, Windows: 1, Sets: 1, Tables: 1, Batch: 1, BucketBits: classBits, GroupBits: groupBits(p.Points, classBits)},
 		Distinct: Best(classes, p.Scalars, 1),
 	}
 }

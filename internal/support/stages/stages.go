@@ -43,8 +43,13 @@ func Run(ctx context.Context, stage string, work func() error) error {
 	if err := work(); err != nil {
 		return err
 	}
-	if observe, ok := ctx.Value(key{}).(Observer); ok {
-		observe(stage, time.Since(start))
-	}
+	Report(ctx, stage, time.Since(start))
 	return nil
+}
+
+// Report tells the context's observer of a stage, if it has one.
+func Report(ctx context.Context, stage string, took time.Duration) {
+	if observe, ok := ctx.Value(key{}).(Observer); ok {
+		observe(stage, took)
+	}
 }

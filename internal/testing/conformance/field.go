@@ -1,6 +1,8 @@
 package conformance
 
 import (
+	"slices"
+
 	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/ops/sparse"
 	"github.com/gnitro/gnitro/internal/ops/tiles"
@@ -107,8 +109,14 @@ func (s *suite[F]) expectProduct(placement ops.Placement, want []F, m *sparse.Ma
 	loaded, err := s.field.NewMatrix(m, placement)
 	s.NoError(err)
 	z := s.upload(s.random(len(want)))
-	s.NoError(loaded.Apply(s.t.Context(), z, s.upload(values)))
+	s.NoError(loaded.Apply(s.t.Context(), z, s.upload(values), 1))
 	s.expect(want, z, "matrix product")
+
+	doubled := func(v []F) []F { return fill(len(v), func(i int) F { return s.add(v[i], v[i]) }) }
+	z, v := s.upload(s.random(3*len(want))), s.upload(s.random(3*len(values)))
+	s.NoError(v.Upload(doubled(values), make([]F, len(values)), values))
+	s.NoError(loaded.Apply(s.t.Context(), z, v, 3))
+	s.expect(slices.Concat(doubled(want), make([]F, len(want)), want), z, "a batch of matrix products")
 }
 
 func (s *suite[F]) degrees() {
@@ -148,6 +156,7 @@ func (s *suite[F]) shapes() {
 
 	m, err := s.field.NewMatrix(&sparse.Matrix[F]{Columns: 4, Starts: make([]uint32, 5)}, ops.Resident)
 	s.NoError(err)
-	s.ErrorContains(m.Apply(s.t.Context(), three, four), "at least 4 elements, found 3")
-	s.ErrorContains(m.Apply(s.t.Context(), four, three), "at least 4 elements, found 3")
+	s.ErrorContains(m.Apply(s.t.Context(), three, four, 1), "at least 4 elements, found 3")
+	s.ErrorContains(m.Apply(s.t.Context(), four, three, 1), "at least 4 elements, found 3")
+	s.ErrorContains(m.Apply(s.t.Context(), four, four, 3), "3 equal parts, found 4")
 }

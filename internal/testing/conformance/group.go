@@ -39,6 +39,9 @@ func runGroup[F, P comparable](on *suite[F], points *curve.Group[F, P]) {
 	}
 	s.selections()
 	s.repeats()
+	for _, n := range s.sizes([]int{0, 21}, 5000, 70_000) {
+		s.batches(n, ops.Resident)
+	}
 	s.parts(s.random(50), ops.Resident)
 	s.decoding()
 	s.anyOrder(OutsidePoints(points))
@@ -205,6 +208,26 @@ func (s groupSuite[F, P]) parts(logarithms []F, placement ops.Placement) {
 	}
 }
 
+// batches has more members than Precompute makes room for, one of them all zeros.
+func (s groupSuite[F, P]) batches(n int, placement ops.Placement) {
+	const members = 5
+	logarithms, scalars, stride := s.random(n), s.random(members*(n+2)), n+2
+	clear(scalars[stride : 2*stride])
+	points, v := s.times(logarithms), s.upload(scalars)
+	for i, selection := range []ops.Selection{nil, fill(n, func(i int) uint32 { return uint32(n + 1 - i) })} {
+		bases, err := s.group.NewBases(points, ops.Use{Scalars: selection, Placement: placement, Batch: members - 2})
+		s.NoError(err)
+		_, err = bases.Precompute(s.t.Context(), i*math.MaxInt)
+		s.NoError(err)
+		got, err := bases.BatchMSM(s.t.Context(), v, members)
+		s.NoError(err)
+		s.Equal(fill(members, func(m int) P { return s.sum(logarithms, scalars[m*stride:], selection) }), got, "a batch of %d points", n)
+		_, err = bases.BatchMSM(s.t.Context(), v.Slice(0, v.Len()-1), members)
+		s.ErrorContains(err, "5 equal parts")
+		s.NoError(bases.Free())
+	}
+}
+
 // chunks has the least workspace that its largest set accepts, and a last chunk that is not full.
 func (s groupSuite[F, P]) chunks() {
 	sizes := s.sizes([]int{0, 1, 779}, 100_003)
@@ -217,6 +240,7 @@ func (s groupSuite[F, P]) chunks() {
 		points, v := s.times(logarithms), s.upload(scalars)
 		for _, placement := range []ops.Placement{ops.Chunked, ops.Streamed} {
 			s.parts(logarithms, placement)
+			s.batches(min(n, 5), placement)
 			for _, selection := range []ops.Selection{nil, fill(n, func(i int) uint32 { return uint32(n + 6 - i) })} {
 				bases, err := s.group.NewBases(points, ops.Use{Scalars: selection, Placement: placement})
 				s.NoError(err)

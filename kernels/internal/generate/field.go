@@ -44,7 +44,6 @@ func fieldType(info curve.FieldInfo, f ptx.Field, products int, chains string) s
 		fmt.Fprintf(&s, "  static DEVICE Integer<kLimbs> %s() { return {{%s}}; }\n", name, strings.Join(limbs, ", "))
 	}
 	constant("modulus", f.Modulus)
-	constant("modulus_minus_two", new(big.Int).Sub(f.Modulus, big.NewInt(2)))
 	constant("half_modulus", new(big.Int).Rsh(f.Modulus, 1))
 	constant("one", new(big.Int).Mod(f.R(), f.Modulus))
 	oddPart, nonResidue := new(big.Int).Rsh(f.Modulus, uint(info.TwoAdicity())), big.NewInt(2)
