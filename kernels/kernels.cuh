@@ -11,6 +11,8 @@
 #include "msm/repeats.cuh"
 #include "msm/tables.cuh"
 #include "ntt/ntt.cuh"
+#include "points/butterflies.cuh"
+#include "points/pieces.cuh"
 #include "sparse/definitions.cuh"
 
 #define FIELD_KERNELS(F)                       \
@@ -63,3 +65,8 @@ using Hot = std::conditional_t<F::Parameters::kLimbs <= 8, F, Cold<F>>;
   KERNEL(G##_build_tables, BuildTables<G<Hot<Base>>>)        \
   KERNEL(G##_multiples_table, MultiplesTable<G<Cold<Base>>>) \
   KERNEL(G##_multiples, Multiples<G<Hot<Base>>, Scalar>)
+
+// Only G1 has these, since nothing transforms points of G2.
+#define POINT_VECTOR_KERNELS(G, Base, Scalar)                      \
+  KERNEL(G##_butterflies, PointButterflies<G<Cold<Base>>, Scalar>) \
+  KERNEL(G##_sum_pieces, SumPieces<G<Cold<Base>>, Scalar>)

@@ -124,6 +124,7 @@ type Group[F, P comparable] interface {
 	Decode(points []P, encoded []byte, e curve.Encoding, check bool) error
 	// Multiples sets products[i] to the generator times the i-th selected scalar.
 	Multiples(products []P, v Vector[F], scalars Selection) error
+	PointVectors[F, P]
 }
 
 // Bases is a fixed set of points on a device.

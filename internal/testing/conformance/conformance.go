@@ -41,6 +41,8 @@ func forCurve[F, G1, G2 comparable](c *curve.Curve[F, G1, G2]) perCurve {
 	return func(t *testing.T, b backend.Backend, large bool) {
 		t.Run(c.ID.String()+"/g1", func(t *testing.T) { runGroup(newSuite(t, b, c.Fr, large), c.G1) })
 		t.Run(c.ID.String()+"/g2", func(t *testing.T) { runGroup(newSuite(t, b, c.Fr, large), c.G2) })
+		t.Run(c.ID.String()+"/g1 vectors", func(t *testing.T) { runPointVectors(newSuite(t, b, c.Fr, large), c.G1) })
+		t.Run(c.ID.String()+"/g2 vectors", func(t *testing.T) { runPointVectors(newSuite(t, b, c.Fr, large), c.G2) })
 		t.Run(c.ID.String()+"/definitions", func(t *testing.T) { newSuite(t, b, c.Fr, large).definitions() })
 		forField(c.Fr)(t, b, large)
 	}

@@ -99,7 +99,7 @@ func curveKernels(c curve.Info) string {
 		text += fmt.Sprintf("\ntemplate <class F>\nusing %s = Xyzz<%s>;\nGROUP_KERNELS(%[1]s, %[3]s, %[4]s)\n",
 			g.Name, coordinate(g, "F"), c.Base.Name, c.Scalar.Name)
 	}
-	return text
+	return text + fmt.Sprintf("\nPOINT_VECTOR_KERNELS(%s, %s, %s)\n", c.Groups[0].Name, c.Base.Name, c.Scalar.Name)
 }
 
 func fieldProbe(f curve.FieldInfo) string { return fmt.Sprintf("FIELD_PROBE(%s, %[1]s)\n", f.Name) }
