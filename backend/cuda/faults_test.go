@@ -17,7 +17,9 @@ import (
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/backend/cuda"
 	"github.com/gnitro/gnitro/internal/curve"
+	protocol "github.com/gnitro/gnitro/internal/groth16"
 	"github.com/gnitro/gnitro/internal/ops"
+	"github.com/gnitro/gnitro/internal/residency"
 	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 	"github.com/gnitro/gnitro/internal/testing/testenv"
 	"github.com/gnitro/gnitro/prover"
@@ -289,6 +291,28 @@ func TestABuildingThatRunsOutOfMemoryLeavesAWorkingKey(t *testing.T) {
 			require.NoError(t, r.prove(p), "the proof after failing call %d", f.call)
 		}
 		require.NoError(t, r.precompute(p), "the tables after failing call %d", f.call)
+		require.NoError(t, p.Close())
+	})
+}
+
+func TestEveryCallOfATransformCanFail(t *testing.T) {
+	r := newRig(t, testcircuits.Cubic)
+	r.tableBytes = 64 << 20
+	transform := residency.WithTransform(t.Context())
+	r.failEach(testenv.UnknownError, func(f *fault) {
+		p, err := r.load()
+		require.NoError(t, err)
+		require.NoError(t, r.precompute(p))
+		if f.during(func() { err = p.Precompute(transform) }); f.struck {
+			require.ErrorContains(t, err, "CUDA error 999", "call %d", f.call)
+		} else if f.sampled || !errors.Is(err, protocol.ErrBadTransform) { // With no kernels run, its check may fail.
+			require.NoError(t, err)
+		}
+		if f.sampled {
+			require.NoError(t, r.prove(p), "the proof after failing call %d", f.call)
+			require.NoError(t, p.Precompute(transform), "the transform after failing call %d", f.call)
+			require.NoError(t, r.prove(p), "the transformed key after failing call %d", f.call)
+		}
 		require.NoError(t, p.Close())
 	})
 }

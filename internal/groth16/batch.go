@@ -31,13 +31,14 @@ func (d *Device[F, G1, G2]) SumBatch(ctx context.Context, v Vectors[F], members 
 	if err := stages.Run(ctx, stageUpload, func() error { return v.Wires.Upload(wires...) }); err != nil {
 		return err
 	}
+	form := d.fastest()
 	var group errgroup.Group
 	group.Go(func() error {
-		scalars, err := d.divideBatch(ctx, v, members)
+		scalars, err := d.divideBatch(ctx, form, v, members)
 		if err != nil {
 			return err
 		}
-		return sumEach(ctx, stageZ, d.Z, scalars, len(members), func(i int) *G1 { return &members[i].Sums.Z })
+		return sumEach(ctx, stageZ, form.z, scalars, len(members), func(i int) *G1 { return &members[i].Sums.Z })
 	})
 	group.Go(func() error {
 		return sumEach(ctx, stageB, d.B.points, v.Wires, len(members), func(i int) *G2 { return &members[i].Sums.B })
@@ -46,7 +47,7 @@ func (d *Device[F, G1, G2]) SumBatch(ctx context.Context, v Vectors[F], members 
 		return sumEach(ctx, stageA, d.A.points, v.Wires, len(members), func(i int) *G1 { return &members[i].Sums.A })
 	})
 	group.Go(func() error {
-		return sumEach(ctx, stageK, d.K.points, v.Wires, len(members), func(i int) *G1 { return &members[i].Sums.K })
+		return sumEach(ctx, stageK, form.k.points, v.Wires, len(members), func(i int) *G1 { return &members[i].Sums.K })
 	})
 	for c, set := range d.Knowledge {
 		group.Go(func() error {
@@ -56,7 +57,9 @@ func (d *Device[F, G1, G2]) SumBatch(ctx context.Context, v Vectors[F], members 
 	return group.Wait()
 }
 
-func (d *Device[F, G1, G2]) divideBatch(ctx context.Context, v Vectors[F], members []*Member[F, G1, G2]) (scalars ops.Vector[F], err error) {
+func (d *Device[F, G1, G2]) divideBatch(
+	ctx context.Context, form *Form[F, G1], v Vectors[F], members []*Member[F, G1, G2],
+) (scalars ops.Vector[F], err error) {
 	err = stages.Run(ctx, stageQuotient, func() error {
 		checks, err := d.Quotient.EvaluateRows(ctx, v, nil)
 		if err != nil {
@@ -65,7 +68,7 @@ func (d *Device[F, G1, G2]) divideBatch(ctx context.Context, v Vectors[F], membe
 		for i, broken := range checks {
 			members[i].Checked, members[i].Broken = true, broken
 		}
-		scalars, err = d.Quotient.Divide(v)
+		scalars, err = form.divide(v)
 		return err
 	})
 	return scalars, err

@@ -80,7 +80,7 @@ func (p *Protocol[F, G1, G2]) Prove(
 	if err != nil {
 		return nil, err
 	}
-	sums.record(transcript)
+	sums.record(transcript, p.G1.Add)
 	proof := &gnarktypes.Proof[G1, G2]{Commitments: commitments, CommitmentPok: p.fold(sums.Knowledge, statement.fold)}
 	if err := p.blind(proof, sums, transcript); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,14 +19,22 @@ type Sums[G1, G2 comparable] struct {
 	A, K, Z   G1
 	B         G2
 	Knowledge []G1
+	// isTransformed is that of the Form of K and Z, for a proof that is in no batch.
+	isTransformed bool
 }
 
 // record adds the sums to a transcript.
-func (s *Sums[G1, G2]) record(t *Transcript) {
+func (s *Sums[G1, G2]) record(t *Transcript, add func(p, q G1) G1) {
+	if t == nil {
+		return
+	}
 	Record(t, stageA, s.A)
 	Record(t, stageB, s.B)
-	Record(t, stageK, s.K)
-	Record(t, stageZ, s.Z)
+	if !s.isTransformed {
+		Record(t, stageK, s.K)
+		Record(t, stageZ, s.Z)
+	}
+	Record(t, stageTotal, add(s.K, s.Z))
 	Record(t, stageKnowledge, s.Knowledge...)
 }
 
@@ -54,6 +63,8 @@ type Device[F, G1, G2 comparable] struct {
 	A, K      WirePoints[F, G1]
 	B         WirePoints[F, G2]
 	Knowledge []WirePoints[F, G1]
+	// transformed is nil, or another form of Z and K.
+	transformed atomic.Pointer[Form[F, G1]]
 
 	uploading sync.Mutex
 	// Wires starts with so many uploaded wires of the owner's proof.
@@ -77,7 +88,7 @@ func (d *Device[F, G1, G2]) Extend(ctx context.Context, p *PartialSums[G1, G2], 
 // the quotient, and then the quotient's own. If it finds that all rows hold, it calls satisfied beside that work, and
 // reads wires no more.
 func (d *Device[F, G1, G2]) Complete(ctx context.Context, p *PartialSums[G1, G2], wires Wires[F], satisfied func(), t *Transcript) error {
-	var claimed wireRange[F]
+	var claimed claim[F, G1]
 	if err := stages.Run(ctx, stageUpload, func() (err error) {
 		claimed, err = d.upload(p, wires)
 		return err
@@ -101,7 +112,7 @@ func (d *Device[F, G1, G2]) Complete(ctx context.Context, p *PartialSums[G1, G2]
 				}
 				group.Go(func() error { satisfied(); return nil })
 			}
-			if scalars, err = d.Quotient.Divide(d.Vectors); err != nil {
+			if scalars, err = claimed.form.divide(d.Vectors); err != nil || claimed.form.isTransformed {
 				return err
 			}
 			return recordVector(t, stageQuotient, scalars)
@@ -109,17 +120,27 @@ func (d *Device[F, G1, G2]) Complete(ctx context.Context, p *PartialSums[G1, G2]
 			return err
 		}
 		return runMSM(ctx, stageZ, func() (err error) {
-			p.Z, err = d.Z.MSM(ctx, scalars)
+			p.Z, err = claimed.form.z.MSM(ctx, scalars)
 			return err
 		})
 	})
 	d.sumWires(ctx, &group, p, claimed)
-	return group.Wait()
+	if err := group.Wait(); err != nil || t == nil || !claimed.form.isTransformed {
+		return err
+	}
+	return d.recordOriginal(ctx, t)
+}
+
+// claim is the terms that one call adds to a proof's sums.
+type claim[F, G1 comparable] struct {
+	form *Form[F, G1]
+	// wiresOfK are the same as the other sums' wires, unless K is redone.
+	wires, wiresOfK wireRange[F]
 }
 
 // upload copies the wires that the device lacks, and claims those that p lacks. The two differ where another
 // proof has used the device since p last did.
-func (d *Device[F, G1, G2]) upload(p *PartialSums[G1, G2], wires Wires[F]) (claimed wireRange[F], err error) {
+func (d *Device[F, G1, G2]) upload(p *PartialSums[G1, G2], wires Wires[F]) (claimed claim[F, G1], err error) {
 	d.uploading.Lock()
 	defer d.uploading.Unlock()
 	if d.owner != p {
@@ -136,16 +157,21 @@ func (d *Device[F, G1, G2]) upload(p *PartialSums[G1, G2], wires Wires[F]) (clai
 	if p.Knowledge == nil {
 		p.Knowledge = make([]G1, len(d.Knowledge))
 	}
-	claimed = wireRange[F]{d.Wires, p.claimed, max(p.claimed, len(wires.Values))}
-	p.claimed = claimed.end
+	form, redoK := d.formFor(p)
+	lacking := wireRange[F]{d.Wires, p.claimed, max(p.claimed, len(wires.Values))}
+	if claimed = (claim[F, G1]{form, lacking, lacking}); redoK {
+		claimed.wiresOfK.begin = 0
+	}
+	p.claimed = lacking.end
 	return claimed, nil
 }
 
 // sumWires starts the MSMs over a range of wires.
-func (d *Device[F, G1, G2]) sumWires(ctx context.Context, group *errgroup.Group, p *PartialSums[G1, G2], r wireRange[F]) {
+func (d *Device[F, G1, G2]) sumWires(ctx context.Context, group *errgroup.Group, p *PartialSums[G1, G2], c claim[F, G1]) {
+	r := c.wires
 	group.Go(func() error { return d.B.addTo(ctx, stageB, &p.B, &p.adding, r) })
 	group.Go(func() error { return d.A.addTo(ctx, stageA, &p.A, &p.adding, r) })
-	group.Go(func() error { return d.K.addTo(ctx, stageK, &p.K, &p.adding, r) })
+	group.Go(func() error { return c.form.k.addTo(ctx, stageK, &p.K, &p.adding, c.wiresOfK) })
 	group.Go(func() error {
 		for i, points := range d.Knowledge {
 			if err := points.addTo(ctx, stageKnowledge, &p.Knowledge[i], &p.adding, r); err != nil {

@@ -22,6 +22,7 @@ const (
 	stageB           = "MSM B"
 	stageK           = "MSM K"
 	stageZ           = "MSM Z"
+	stageTotal       = "MSM K + Z"
 	stageKnowledge   = "MSM of knowledge"
 	stageCheck       = "self-check"
 	// StageProof is for the caller to record, since it encodes the proof.
@@ -32,7 +33,7 @@ var stagesOfRows = []string{"rows of A", "rows of B", "rows of C"}
 
 // compared lists the stages with results, each after those that it depends on.
 var compared = slices.Concat([]string{stageCommitments, stageWires, stageTail}, stagesOfRows,
-	[]string{stageQuotient, stageA, stageB, stageK, stageZ, stageKnowledge, StageProof})
+	[]string{stageQuotient, stageA, stageB, stageK, stageZ, stageTotal, stageKnowledge, StageProof})
 
 // IsSolving reports whether a stage's result comes from the solver and its hints.
 func IsSolving(stage string) bool { return stage == stageCommitments || stage == stageWires }

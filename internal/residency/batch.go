@@ -121,6 +121,9 @@ func (w *Workspace[F, G1, G2]) lead(d *device[F, G1, G2], first *waitingProof[F,
 		}
 	})
 	err := d.SumBatch(ctx, *vectors, members)
+	if err == nil {
+		d.countProofs(len(members))
+	}
 	for _, p := range others {
 		p.failure, p.workspace.used = err, w.used
 		p.workspace.release()

@@ -27,6 +27,10 @@ type device[F, G1, G2 comparable] struct {
 	layout  ops.Layout
 	tables  tables
 	batch   batchVectors[F]
+
+	transformation transformation
+	// z and k are the original sets, by whose tables the transformation judges the size of its own.
+	z, k tabledSet
 }
 
 // pointSet is some of a key's points on a device.
@@ -104,6 +108,10 @@ func (k *Key[F, G1, G2]) loadDevice(ctx context.Context, on ops.Processor, bytes
 		}
 		return nil, err
 	}
+	if d.isResident() && d.CanTransform() {
+		d.transformation.run = func(ctx context.Context, proofs int) error { return k.transform(ctx, on, d, proofs) }
+		d.transformation.patience = proofsBeforeTransform(k.shape, k.shape.K)
+	}
 	return d, nil
 }
 
@@ -126,10 +134,12 @@ func (d *device[F, G1, G2]) load(
 		return err
 	}
 	d.Z = addSet(t, l, s.G1, key.Z, ops.Use{Scalars: d.Quotient.Order()})
+	d.z = t.sets[len(t.sets)-1]
 	g1, g2 := source.Curve.G1, source.Curve.G2
 	d.B = addWireSet(t, l, s.G2, g2, key.B, shape.Repeats(shape.B))
 	d.A = addWireSet(t, l, s.G1, g1, key.A, shape.Repeats(shape.A))
 	d.K = addWireSet(t, l, s.G1, g1, key.K, shape.Repeats(shape.K))
+	d.k = t.sets[len(t.sets)-1]
 	for _, c := range key.Commitments {
 		own := &committer[F, G1]{basis: addSet(t, l, s.G1, c.Basis.Points, ops.Use{Priority: ops.Urgent})}
 		if own.values, err = s.Field.NewVector(len(c.Basis.Points)); err != nil {
@@ -178,9 +188,25 @@ func (d *device[F, G1, G2]) isResident() bool { return d.layout.SlotBytes == 0 }
 
 func (d *device[F, G1, G2]) HasTables() bool { return d.tables.exist() }
 
-func (d *device[F, G1, G2]) DropTables() error { return d.tables.drop() }
+// countProofs takes those that one call has summed.
+func (d *device[F, G1, G2]) countProofs(count int) {
+	if d.tables.countProof(); d.tables.built() != nil {
+		d.transformation.countProofs(count)
+	}
+}
+
+func (d *device[F, G1, G2]) DropTables() error {
+	if free := d.transformation.stop(); free != nil {
+		d.SetTransformed(nil)
+		if err := free(); err != nil {
+			return err
+		}
+	}
+	return d.tables.drop()
+}
 
 func (d *device[F, G1, G2]) Close() error {
+	d.transformation.stop()
 	d.tables.stop()
 	return d.session.Close()
 }

@@ -236,7 +236,10 @@ func (k *Key[F, G1, G2]) Precompute(ctx context.Context) error {
 				if err := r.use(ctx, func(d *device[F, G1, G2]) error { b = d.tables.start(); return nil }); err != nil {
 					return err
 				}
-				return b.wait(ctx)
+				if err := b.wait(ctx); err != nil {
+					return err
+				}
+				return r.transformIfAsked(ctx)
 			})
 		}
 		return all.Wait()

@@ -50,8 +50,8 @@ type tables struct {
 	due      int       // Proofs until the building starts.
 	backoff  int       // What due was set to after the last failure, or 0.
 	building *building // Nil while one is due.
-	// tabled holds the sets that have tables. While a building runs, it alone may use this.
-	tabled map[tabledSet]bool
+	// tabled holds the sets that have tables, and their bytes. While a building runs, it alone may use this.
+	tabled map[tabledSet]int
 }
 
 type building struct {
@@ -79,17 +79,21 @@ func (t *tables) start() *building {
 
 func (t *tables) startLocked() *building {
 	if t.building == nil {
-		ctx, cancel := context.WithCancel(context.Background())
-		b := &building{cancel: cancel, done: make(chan struct{})}
-		go func() {
-			defer close(b.done)
-			if b.err = t.build(ctx); b.err != nil && ctx.Err() != nil {
-				b.err = errTablesEvicted
-			}
-		}()
-		t.building = b
+		t.building = startBuilding(t.build)
 	}
 	return t.building
+}
+
+func startBuilding(build func(context.Context) error) *building {
+	ctx, cancel := context.WithCancel(context.Background())
+	b := &building{cancel: cancel, done: make(chan struct{})}
+	go func() {
+		defer close(b.done)
+		if b.err = build(ctx); b.err != nil && ctx.Err() != nil {
+			b.err = errTablesEvicted
+		}
+	}()
+	return b
 }
 
 // retireFailure makes another building due where the last has failed, or has found no memory for any table.
@@ -108,12 +112,12 @@ func (t *tables) build(ctx context.Context) error {
 		return err
 	}
 	if t.tabled == nil {
-		t.tabled = map[tabledSet]bool{}
+		t.tabled = map[tabledSet]int{}
 	}
 	for _, set := range t.sets {
 		kept, err := set.Precompute(ctx, budget)
 		if kept > 0 {
-			t.tabled[set], budget = true, budget-kept
+			t.tabled[set], budget = kept, budget-kept
 			t.bytes.Add(int64(kept))
 		}
 		if err != nil {
@@ -147,8 +151,18 @@ func (t *tables) exist() bool {
 	return t.building != nil && !t.building.isDone() || len(t.tabled) > 0
 }
 
+// built returns the bytes of each set's tables once there are some and no more will be built, and until then nil.
+func (t *tables) built() map[tabledSet]int {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if b := t.building; b == nil || !b.isDone() || b.err != nil || len(t.tabled) == 0 {
+		return nil
+	}
+	return t.tabled
+}
+
 // stop returns the sets that have tables, once nothing is being built.
-func (t *tables) stop() map[tabledSet]bool {
+func (t *tables) stop() map[tabledSet]int {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if b := t.building; b != nil {
@@ -163,7 +177,7 @@ func (t *tables) stop() map[tabledSet]bool {
 func (t *tables) drop() error {
 	tabled := t.stop()
 	for _, set := range t.sets {
-		if !tabled[set] {
+		if tabled[set] == 0 {
 			continue
 		}
 		if err := set.reload(); err != nil {

@@ -117,7 +117,7 @@ func (w *Workspace[F, G1, G2]) complete(ctx context.Context, d *device[F, G1, G2
 	if err := d.Complete(ctx, w.partial, wires, w.giveBack, t); err != nil {
 		return err
 	}
-	d.tables.countProof()
+	d.countProofs(1)
 	return nil
 }
 
