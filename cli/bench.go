@@ -77,6 +77,7 @@ func benchCommand() *cobra.Command {
 	proof.Long = proof.Short + ". The workloads are:\n\n  " + strings.Join(workloads.Names, "\n  ")
 	proof.Flags().BoolVar(&config.GnarkOnce, "gnark-once", false, "also time one proof by gnark, with no warm-up")
 	proof.Flags().BoolVar(&config.SelfCheck, "self-check", false, "have the prover check each proof against the verifying key, within the timing")
+	proof.Flags().BoolVar(&config.Transform, "transform", false, "transform the key for a quotient of four NTTs, as thousands of proofs would")
 	circom := add("circom WORKLOAD...", "Time proofs from a .zkey and a .wtns that are made of a merkle workload", onWorkload(bench.Config.Circom))
 	var files benchFiles
 	fullProve := add("fullprove INPUT.json...", "Time proofs from a circom circuit's inputs, with the key loaded", files.parse)
@@ -252,6 +253,7 @@ func printResult(c *console, r bench.Result) {
 	line("load (once)", r.LoadMS)
 	line("first proof (once)", r.FirstMS)
 	line("tables (once)", r.TablesMS)
+	line("transform (once)", r.TransformMS)
 	line("cancelling (worst)", r.CancelMS)
 	line("compile solver (once)", r.SolverCompileMS)
 	line("compile generator", r.GeneratorCompileMS)

@@ -31,6 +31,8 @@ type Config struct {
 	PeerRuns int
 	// NoTables keeps MSMs from precomputing.
 	NoTables bool
+	// Transform has the key transformed before proofs are timed, as it would be after some thousands.
+	Transform bool
 	// SelfCheck gives the prover the verifying key, so that it checks each proof within the timing.
 	SelfCheck bool
 	// DeviceMemory, if positive, is a budget within which proofs are also timed.
@@ -57,6 +59,8 @@ type Result struct {
 
 	// TablesMS is the time to build tables, which is not part of MS.
 	TablesMS float64 `json:"tables_ms,omitempty"`
+	// TransformMS is the time to transform the key, with its further tables and its check.
+	TransformMS float64 `json:"transform_ms,omitempty"`
 
 	// For NTTs: the time to copy the data once on the device, and its size.
 	CopyMS float64 `json:"copy_ms,omitempty"`

@@ -14,6 +14,7 @@ import (
 	"github.com/consensys/gnark/backend/witness"
 
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
+	"github.com/gnitro/gnitro/internal/residency"
 	"github.com/gnitro/gnitro/internal/support/output"
 	"github.com/gnitro/gnitro/internal/support/stages"
 	"github.com/gnitro/gnitro/internal/tools/workloads"
@@ -171,6 +172,12 @@ func (j *job) timeOurs(ctx context.Context, opts ...prover.Option) (err error) {
 	j.DeviceMiB = meter.takenMiB()
 	if j.TablesMS, err = timed(func() error { return p.Precompute(ctx) }); err != nil {
 		return err
+	}
+	if j.Transform {
+		j.Benchmark += ", transformed"
+		if j.TransformMS, err = timed(func() error { return p.Precompute(residency.WithTransform(ctx)) }); err != nil {
+			return err
+		}
 	}
 	if err := j.verify(first); err != nil {
 		return err
