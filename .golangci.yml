@@ -115,6 +115,7 @@ linters:
             - github.com/gnitro/gnitro/internal/solver$
             - github.com/gnitro/gnitro/internal/circuit
             - github.com/gnitro/gnitro/internal/ops$
+            - github.com/gnitro/gnitro/internal/ops/cardmemory
             - github.com/gnitro/gnitro/internal/curve
             - github.com/gnitro/gnitro/backend$
             - github.com/gnitro/gnitro/backend/cpu

@@ -78,20 +78,20 @@ fuzz:
 
 # `make test` fails every driver call too, but proves again after only a sample of them.
 test-faults:
-	GNITRO_TEST_ALL_FAULTS=1 $(GO) test -tags cuda -count 1 -timeout 60m -v -run 'CanFail|RunsOut|Lost|Flipped' ./backend/cuda
+	GNITRO_TEST_ALL_FAULTS=1 $(GO) test -tags cuda -count 1 -timeout 60m -v -run 'CanFail|RunsOut|Lost|Flipped' ./backend/cuda ./internal/residency
 
 test-gpu test-ptx sanitize soak: bundle
 	scripts/gpu-tests $@
 
 bundle:
 	rm -rf build/bundle
-	CGO_ENABLED=0 $(GO) test -c -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ ./backend/cuda ./prover ./setup ./poly ./circom ./cli ./service
+	CGO_ENABLED=0 $(GO) test -c -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ ./backend/cuda ./internal/residency ./prover ./setup ./poly ./circom ./cli ./service
 	CGO_ENABLED=0 $(GO) build -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ ./cmd/prove
 
 # For a machine with a card and no Go: unpack this in the clone's build/, and run scripts/gpu-tests there.
 # Every binary embeds the same images, which a long window stores once.
 gpu-bundle: bundle
-	tar -C build -I 'zstd --long=27' -cf build/gpu-bundle.tar.zst bundle
+	tar -C build -I 'zstd -12 -T0 --long=27' -cf build/gpu-bundle.tar.zst bundle
 
 bench: build
 	scripts/bench build/prove

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "curve/decode.cuh"
+#include "curve/edwards.cuh"
 #include "curve/multiples.cuh"
 #include "field/called.cuh"
 #include "field/fp2.cuh"
@@ -54,19 +55,30 @@ template <class F>
 using Hot = std::conditional_t<F::Parameters::kLimbs <= 8, F, Cold<F>>;
 
 // G<F> is the group's point over the base field F.
-#define GROUP_KERNELS(G, Base, Scalar)                       \
-  KERNEL(G##_accumulate, Accumulate<G<Hot<Base>>>)           \
+#define GROUP_KERNELS(G, Base, Scalar)                         \
+  KERNEL(G##_accumulate, Accumulate<G<Hot<Base>>>)             \
   KERNEL(G##_accumulate_pairs, AccumulatePairs<G<Cold<Base>>>) \
-  KERNEL(G##_merge, Merge<G<Hot<Base>>>)                     \
-  KERNEL(G##_fold, Fold<G<Hot<Base>>>)                       \
-  KERNEL(G##_decode, DecodePoints<G<Cold<Base>>>)            \
-  KERNEL(G##_bit_sums, BitSums<G<Cold<Base>>>)               \
-  KERNEL(G##_normalize, Normalize<G<Cold<Base>>>)            \
-  KERNEL(G##_build_tables, BuildTables<G<Hot<Base>>>)        \
-  KERNEL(G##_multiples_table, MultiplesTable<G<Cold<Base>>>) \
+  KERNEL(G##_merge, Merge<G<Hot<Base>>>)                       \
+  KERNEL(G##_fold, Fold<G<Hot<Base>>>)                         \
+  KERNEL(G##_decode, DecodePoints<G<Cold<Base>>>)              \
+  KERNEL(G##_bit_sums, BitSums<G<Cold<Base>>>)                 \
+  KERNEL(G##_normalize, Normalize<G<Cold<Base>>>)              \
+  KERNEL(G##_build_tables, BuildTables<G<Hot<Base>>>)          \
+  KERNEL(G##_multiples_table, MultiplesTable<G<Cold<Base>>>)   \
   KERNEL(G##_multiples, Multiples<G<Hot<Base>>, Scalar>)
 
 // Only G1 has these, since nothing transforms points of G2.
 #define POINT_VECTOR_KERNELS(G, Base, Scalar)                      \
   KERNEL(G##_butterflies, PointButterflies<G<Cold<Base>>, Scalar>) \
   KERNEL(G##_sum_pieces, SumPieces<G<Cold<Base>>, Scalar>)
+
+template <class Base, class Constants>
+using ColdEdwards = Edwards<Cold<Base>, Constants>;
+
+// The kernels of an MSM whose tables are in twisted Edwards form.
+#define EDWARDS_KERNELS(G, Base)                                       \
+  KERNEL(G##_accumulate, Accumulate<ColdEdwards<Base, G##_constants>>) \
+  KERNEL(G##_merge, Merge<ColdEdwards<Base, G##_constants>>)           \
+  KERNEL(G##_fold, Fold<ColdEdwards<Base, G##_constants>>)             \
+  KERNEL(G##_bit_sums, BitSums<ColdEdwards<Base, G##_constants>>)      \
+  KERNEL(G##_build_tables, BuildTables<ColdEdwards<Base, G##_constants>>)

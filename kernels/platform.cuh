@@ -52,8 +52,8 @@ DEVICE T gather(const T& from) {
   return value;
 }
 
-// copy_async starts a gather into shared memory. commit_copies makes a group of those that a thread has started since its
-// last, and wait_for_copies waits for all its groups but the latest few. Before Ampere, a copy is done at once.
+// copy_async starts a gather into shared memory. commit_copies makes a group of those that a thread has started since
+// its last, and wait_for_copies waits for all its groups but the latest few. Before Ampere, a copy is done at once.
 #if __CUDA_ARCH__ >= 800
 DEVICE void copy_async(uint4* to, const uint4* from) {
   const uint32_t address = __cvta_generic_to_shared(to);
@@ -74,13 +74,32 @@ template <int Latest>
 DEVICE void wait_for_copies() {}
 #endif
 
+// Whether a multiprocessor holds two blocks that each take all 48 KiB of shared memory.
+#if __CUDA_ARCH__ >= 800
+constexpr bool kAmpleSharedMemory = true;
+#else
+constexpr bool kAmpleSharedMemory = false;
+#endif
+
+// Loads from shared memory, where the compiler would keep an earlier copy in registers.
+DEVICE uint4 reload_shared(const uint4* from) {
+  const uint32_t address = __cvta_generic_to_shared(from);
+  uint4 v;
+  asm volatile("ld.shared.v4.u32 {%0,%1,%2,%3}, [%4];"
+               : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
+               : "r"(address)
+               : "memory");
+  return v;
+}
+
 // Adds multiplications that never run, if the address is not null.
 template <int Count>
 DEVICE void unused_multiplications(const void* address) {
   if (address) return;
   uint64_t x = clock64();
 #pragma unroll
-  for (int i = 0; i < Count; i++) asm volatile("{ .reg .u32 a, b; mov.b64 {a, b}, %0; mul.wide.u32 %0, a, b; }" : "+l"(x));
+  for (int i = 0; i < Count; i++)
+    asm volatile("{ .reg .u32 a, b; mov.b64 {a, b}, %0; mul.wide.u32 %0, a, b; }" : "+l"(x));
   asm volatile("st.u64 [%0], %0;" : : "l"(x));
 }
 

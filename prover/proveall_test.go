@@ -34,6 +34,7 @@ func TestProveAllKeepsOrderAndSetsBadWitnessesApart(t *testing.T) {
 	full[4], full[5] = nil, public[5]
 	testenv.EachBackend(t, func(t *testing.T, b backend.Backend) {
 		p := k.prover(t, b, prover.WithVerifyingKey(k.vk))
+		require.NoError(t, p.Precompute(t.Context())) // A card then takes batches.
 		require.Empty(t, p.ProveAll(t.Context(), nil))
 		require.Equal(t, b.Name() != "cpu", p.Concurrency() > 64)
 

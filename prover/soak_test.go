@@ -1,6 +1,7 @@
 package prover_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -56,7 +57,29 @@ func newSoaked(t *testing.T, name string, id ecc.ID) (s *soaked, err error) {
 	return s, err
 }
 
+// proveWrong gives a witness the public inputs of another, which the prover must refuse.
+func (s *soaked) proveWrong(t *testing.T) error {
+	i := rand.IntN(len(s.witnesses) - 1)
+	own, err := s.witnesses[i].MarshalBinary()
+	if err != nil {
+		return err
+	}
+	other, err := s.witnesses[i+1].MarshalBinary()
+	if err != nil {
+		return err
+	}
+	const header, scalarBytes = 12, 32
+	copy(own, other[:header+scalarBytes*(s.ccs.GetNbPublicVariables()-1)])
+	if _, _, err := s.prover.ProveBytes(t.Context(), own); !errors.Is(err, witness.ErrInvalidWitness) {
+		return fmt.Errorf("a wrong witness must be refused, and gives: %w", err)
+	}
+	return nil
+}
+
 func (s *soaked) proveAny(t *testing.T) error {
+	if rand.IntN(8) == 0 {
+		return s.proveWrong(t)
+	}
 	full := s.witnesses[rand.IntN(len(s.witnesses))]
 	proof, err := s.prover.Prove(t.Context(), full)
 	if err != nil {
@@ -69,7 +92,7 @@ func (s *soaked) proveAny(t *testing.T) error {
 	return groth16.Verify(proof, s.vk, public)
 }
 
-// soak has 16 goroutines prove random circuits, and lets gnark verify each proof.
+// soak has 16 goroutines prove random circuits, and lets gnark verify each proof. One witness in eight is wrong.
 func soak(t *testing.T, circuits []*soaked, proofs int64) {
 	var started atomic.Int64
 	var callers errgroup.Group
@@ -110,8 +133,8 @@ func TestSoak(t *testing.T) {
 	if os.Getenv("GNITRO_TEST_SOAK") == "" {
 		t.Skip("takes minutes on a card: run make soak")
 	}
-	names := []string{"merkle-16", "merkle-16", "merkle-20", "sha256-20"}
-	ids := []ecc.ID{ecc.BN254, ecc.BLS12_381, ecc.BN254, ecc.BN254}
+	names := []string{"merkle-16", "merkle-16", "merkle-20", "sha256-20", "eddsa-13", "eddsa-13"}
+	ids := []ecc.ID{ecc.BN254, ecc.BLS12_381, ecc.BN254, ecc.BN254, ecc.BN254, ecc.BLS12_377}
 	circuits := make([]*soaked, len(names))
 	var compilers errgroup.Group
 	for i := range names {
@@ -137,8 +160,13 @@ func TestSoak(t *testing.T) {
 	before := measure(t)
 	for done := 500; done <= 2000; done += 500 {
 		soak(t, circuits, 500)
+		for i, c := range circuits { // With all callers on one small key, its proofs run in batches.
+			if c.ccs.GetNbConstraints() < 1<<16 && c != &streamed {
+				soak(t, circuits[i:i+1], 200)
+			}
+		}
 		now := measure(t)
-		t.Logf("after %d proofs: %+v, from %+v", done, now, before)
+		t.Logf("after %d mixed proofs, and the batches: %+v, from %+v", done, now, before)
 		require.InDelta(t, before.deviceFree, now.deviceFree, 16)
 		require.InDelta(t, before.heap, now.heap, 8)
 		require.InEpsilon(t, before.resident, now.resident, 0.05)

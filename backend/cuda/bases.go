@@ -60,7 +60,7 @@ func (b *bases[F, P]) PartialMSM(_ context.Context, scalars ops.Vector[F], begin
 	}
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	t := terms{count: end - begin, points: b.msm.table.Add(begin * curve.SizeOf[P]()), scalars: address(scalars)}
+	t := terms{count: end - begin, points: b.msm.table.Add(begin * b.msm.TableBytes(b.msm.Plan)), scalars: address(scalars)}
 	if b.selection == 0 {
 		t.scalars = t.scalars.Add(begin * curve.SizeOf[F]())
 	} else {
@@ -92,12 +92,12 @@ func (b *bases[F, P]) BatchMSM(_ context.Context, scalars ops.Vector[F], batch i
 
 func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err error) {
 	old, shape := b.msm.Plan, b.group.shape() // Only Precompute changes the plan.
-	if old.Points == 0 || old.Tables > 1 || budget == 0 {
+	if old.Points == 0 || old.Tables > 1 || old.Edwards || budget == 0 {
 		return 0, nil
 	}
 	err = b.group.field.session.run(ops.Normal, func(q *queue) {
 		// The old plan's memory is freed only once the new one is ready, so all of the new must fit the budget.
-		best := shape.BestWithin(budget, old, b.batch, minPairs*shape.wave(q, 1))
+		best := shape.BestWithin(budget, old, b.batch, b.msm.card)
 		if best != old && b.replan(ctx, q, best) {
 			kept = shape.Bytes(best) - shape.Bytes(old)
 		}
@@ -109,8 +109,8 @@ func (b *bases[F, P]) Precompute(ctx context.Context, budget int) (kept int, err
 // launch fills the card once, so that other streams and a cancellation wait only for that.
 func (b *bases[F, P]) replan(ctx context.Context, q *queue, plan msmplan.Plan) (swapped bool) {
 	shape := b.group.shape()
-	next := newMSM(q, shape, plan, q.allocate(plan.Tables*plan.Points*curve.SizeOf[P]()), q.allocate)
-	kernel := shape.kernel("_build_tables")
+	next := newMSM(q, shape, plan, q.allocate(plan.Tables*plan.Points*shape.TableBytes(plan)), q.allocate)
+	kernel := next.kernel("_build_tables")
 	for begin, end := 0, 0; begin < plan.Points && q.err == nil; begin = end {
 		end = min(begin+q.resident(kernel)/shape.Lanes, plan.Points)
 		launch(q, kernel, (end-begin)*shape.Lanes, struct {

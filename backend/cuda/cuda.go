@@ -52,20 +52,27 @@ func Cards() ([]backend.Card, error) {
 const (
 	// minCapability is that of the oldest machine code in the images.
 	minCapability = 75
-	// ptxCapability is the first that has no machine code, and so compiles the PTX.
-	ptxCapability = 100
-	// minVersion is the oldest CUDA that runs the machine code.
+	// blackwell is the first capability whose machine code needs minBlackwellVersion.
+	blackwell = 100
+	// minVersion is the oldest CUDA that runs the machine code of earlier cards.
 	minVersion = 12000
+	// minBlackwellVersion is the first CUDA that knows those cards.
+	minBlackwellVersion = 12080
 	// minPTXVersion is the CUDA that wrote the PTX. An older driver cannot compile it.
 	minPTXVersion = 12090
 )
+
+// hasMachineCode holds for the major capabilities in kernels/targets.flags. Other cards compile the PTX.
+func hasMachineCode(capability int) bool { return capability/10 <= 10 || capability/10 == 12 }
 
 // checkSupport tells whether the images of kernels/targets.flags run on a card under a driver.
 func checkSupport(capability, version int) error {
 	switch {
 	case capability < minCapability:
 		return fmt.Errorf("its compute capability is %d.%d, and 7.5 is the least", capability/10, capability%10)
-	case capability >= ptxCapability && version < minPTXVersion:
+	case hasMachineCode(capability) && capability >= blackwell && version < minBlackwellVersion:
+		return fmt.Errorf("it needs driver 570 (CUDA 12.8), and the driver has CUDA %d.%d", version/1000, version%1000/10)
+	case !hasMachineCode(capability) && version < minPTXVersion:
 		return fmt.Errorf("it needs driver 575 (CUDA 12.9), and the driver has CUDA %d.%d", version/1000, version%1000/10)
 	case version < minVersion:
 		return fmt.Errorf("it needs driver 525 (CUDA 12.0), and the driver has CUDA %d.%d", version/1000, version%1000/10)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -51,7 +52,9 @@ func TestMSMAtEveryWidth(t *testing.T) {
 
 // The planner takes affine rounds only for millions of points. They must cope with all that XYZZ does.
 func TestAffineRounds(t *testing.T) {
+	testRounds(t, curve.BN254.Fr, curve.BN254.G1)
 	testRounds(t, curve.BN254.Fr, curve.BN254.G2)
+	testRounds(t, curve.BLS12381.Fr, curve.BLS12381.G1)
 	testRounds(t, curve.BLS12381.Fr, curve.BLS12381.G2)
 	testRounds(t, curve.BLS12377.Fr, curve.BLS12377.G1)
 	testRounds(t, curve.BLS12377.Fr, curve.BLS12377.G2)
@@ -90,6 +93,40 @@ func testRounds[F, P comparable](t *testing.T, f *curve.Field[F], g *curve.Group
 		require.NoError(t, err)
 		require.Equal(t, want, got, "%d distinct scalars", kinds)
 	}
+}
+
+// The conformance suite checks the sums of both kinds.
+func TestTablesAreInEdwardsFormOnlyForPointsOfOddOrder(t *testing.T) {
+	session, err := ops.Open(testenv.GPU(t), curve.BLS12377)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, session.Close()) }()
+	for _, anyOrder := range []bool{false, true} {
+		bases, err := session.G1.NewBases(slices.Repeat(sliceOf(curve.BLS12377.G1.Generator), 9), ops.Use{AnyOrder: anyOrder})
+		require.NoError(t, err)
+		_, err = bases.Precompute(t.Context(), 1<<30)
+		require.NoError(t, err)
+		require.Equal(t, !anyOrder, cuda.PlanOf(bases).Edwards)
+	}
+}
+
+func sliceOf[T comparable](value T) []T { return []T{value} }
+
+func TestAWaitSleepsOnlyWhileCoresAreWanted(t *testing.T) {
+	driver := testenv.Emulate(t)
+	session, err := ops.OpenField(testenv.GPU(t), curve.BN254.Fr)
+	require.NoError(t, err)
+	v, err := session.Field.NewVector(8)
+	require.NoError(t, err)
+	for wanted, sleeps := range map[int]int{runtime.GOMAXPROCS(0) - 1: 0, runtime.GOMAXPROCS(0): 1} {
+		before := driver.Sleeps()
+		ops.WantCores(wanted)
+		err := v.Clear()
+		ops.WantCores(-wanted)
+		require.NoError(t, err)
+		require.Equal(t, sleeps, driver.Sleeps()-before)
+	}
+	require.NoError(t, session.Close())
+	require.Zero(t, driver.LiveObjects())
 }
 
 // Results cannot tell whether scalars were merged, but the number of launches can.
@@ -184,8 +221,9 @@ func TestDeviceOutOfRange(t *testing.T) {
 
 func TestSupportedCardsAndDrivers(t *testing.T) {
 	require.NoError(t, cuda.CheckSupport(75, 12000))
-	require.NoError(t, cuda.CheckSupport(120, 12090))
+	require.NoError(t, cuda.CheckSupport(120, 12080))
 	require.ErrorContains(t, cuda.CheckSupport(70, 13000), "compute capability is 7.0")
 	require.ErrorContains(t, cuda.CheckSupport(86, 11080), "needs driver 525 (CUDA 12.0), and the driver has CUDA 11.8")
-	require.ErrorContains(t, cuda.CheckSupport(100, 12080), "needs driver 575")
+	require.ErrorContains(t, cuda.CheckSupport(100, 12060), "needs driver 570")
+	require.ErrorContains(t, cuda.CheckSupport(110, 12080), "needs driver 575")
 }

@@ -20,9 +20,12 @@ func Replan[F, P comparable](ctx context.Context, of ops.Bases[F, P], width, tab
 	plan.Rounds = rounds
 	return b.group.field.session.run(ops.Normal, func(q *queue) {
 		b.replan(ctx, q, plan)
-		b.msm.minPairs = 0
+		b.msm.minPairs, b.msm.card.Wave = 0, 0
 	})
 }
+
+// PlanOf returns the plan of a resident set.
+func PlanOf[F, P comparable](of ops.Bases[F, P]) msmplan.Plan { return of.(*bases[F, P]).msm.Plan }
 
 // Prober runs the kernels of kernels/probe.cuh.
 type Prober struct{ *session }

@@ -18,7 +18,9 @@ type groupShape struct {
 }
 
 func (g *group[F, P]) shape() groupShape {
-	return groupShape{g.Name, g.field.Name, msmplan.Group{CoordinateBytes: curve.SizeOf[P]() / 2, Lanes: g.Degree()}}
+	return groupShape{g.Name, g.field.Name, msmplan.Group{
+		CoordinateBytes: curve.SizeOf[P]() / 2, Lanes: g.Degree(), HasEdwardsForm: g.HasEdwardsForm,
+	}}
 }
 
 func (g groupShape) kernel(name string) kernelName { return kernelName{g.name, name} }

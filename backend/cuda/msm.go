@@ -7,17 +7,10 @@ import (
 	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
-var (
-	// maxWaves bounds the accumulating threads, in multiples of those that the card holds at once. More waves
-	// leave more carries to merge, and fewer keep other streams waiting longer for a multiprocessor.
-	maxWaves = 8
-	// waveLength is the fewest entries of a segment where there are several waves.
-	waveLength = 64
-	// waveLengthWithRounds is longer, since each round of a segment takes an inversion.
-	waveLengthWithRounds = 256
-	// minPairs is the fewest affine additions that make up for a thread's inversion.
-	minPairs = 24
-)
+// maxWaves bounds the accumulating threads, in multiples of those that the card holds at once. More waves
+// leave more carries to merge, and fewer keep other streams waiting longer for a multiprocessor.
+// With rounds there may be twice as many, which spreads the warps over the rounds' phases.
+const maxWaves = 8
 
 type carries struct{ sums, buckets driver.Pointer }
 
@@ -27,6 +20,7 @@ type msm struct {
 	msmplan.Plan
 	partition
 	repeats                       repeats
+	card                          msmplan.Card
 	segments, minPairs            int
 	table, buckets, bitSums, sums driver.Pointer
 	carries                       [2]carries
@@ -56,12 +50,22 @@ func (g groupShape) accumulator(rounds int) kernelName {
 }
 
 // wave is the number of segments that the card accumulates at once.
-func (g groupShape) wave(q *queue, rounds int) int { return max(q.resident(g.accumulator(rounds))/g.Lanes, 1) }
+func (g groupShape) wave(q *queue, rounds int) int {
+	return max(q.resident(g.accumulator(rounds))/g.Lanes, 1)
+}
+
+func (g groupShape) cardFor(q *queue) msmplan.Card {
+	return msmplan.Card{Wave: g.wave(q, 1), BytesPerCycle: q.session.card.properties.BytesPerCycle()}
+}
 
 // newMSM takes ownership of table, which holds the plan's tables one after another. The scratch comes
 // from source, and msmplan's Bytes must cover it.
 func newMSM(q *queue, g groupShape, p msmplan.Plan, table driver.Pointer, source func(bytes int) driver.Pointer) msm {
-	m := msm{groupShape: g, Plan: p, table: table, allocations: []driver.Pointer{table}}
+	card := g.cardFor(q)
+	if p.Edwards {
+		g.name += "_edwards"
+	}
+	m := msm{groupShape: g, card: card, Plan: p, table: table, allocations: []driver.Pointer{table}}
 	allocate := func(bytes int) driver.Pointer {
 		m.allocations = append(m.allocations, source(bytes))
 		return m.allocations[len(m.allocations)-1]
@@ -70,8 +74,8 @@ func newMSM(q *queue, g groupShape, p msmplan.Plan, table driver.Pointer, source
 	m.result = make([]byte, s.BitSums*g.JacobianBytes())
 	m.partition = newPartition(allocate, p.Entries(), s)
 	m.buckets, m.bitSums = allocate(s.Buckets*g.XYZZBytes()), allocate(len(m.result))
-	m.sums, m.minPairs = allocate(p.Sums()*g.AffineBytes()), minPairs
-	m.segments = min(maxWaves*g.wave(q, p.Rounds), p.Segments())
+	m.sums, m.minPairs = allocate(p.Sums()*g.AffineBytes()), msmplan.MinPairs
+	m.segments = min((maxWaves<<min(p.Rounds, 1))*g.wave(q, p.Rounds), p.Segments())
 	for i, slots := range []int{m.segments, ceilDiv(m.segments, tiles.MergeWidth)} {
 		m.carries[i] = carries{allocate(slots * g.XYZZBytes()), allocate(slots * msmplan.WordBytes)}
 	}
@@ -134,10 +138,8 @@ func (m *msm) run(q *queue, p msmplan.Plan, t terms, bitSums driver.Pointer) {
 // accumulate fills so many buckets. See kernels/msm/accumulate.cuh.
 func (m *msm) accumulate(q *queue, p msmplan.Plan, points driver.Pointer, buckets int) {
 	from, to := m.carries[0], m.carries[1]
-	wave, length := m.wave(q, p.Rounds), waveLength
-	if p.Rounds > 0 {
-		length = waveLengthWithRounds
-	}
+	p = m.WithPayingRounds(p, m.card)
+	wave, length := m.wave(q, p.Rounds), p.SegmentLength()
 	segments := min(m.segments, p.Segments(), max(p.Entries()/length/wave, 1)*wave)
 	q.fill(m.buckets, 0, buckets*m.XYZZBytes())
 	launch(q, m.accumulator(p.Rounds), segments*m.Lanes, struct {

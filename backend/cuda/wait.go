@@ -8,18 +8,15 @@ import (
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
-var (
-	// spinTime is about what being woken takes.
-	spinTime  = 50 * time.Microsecond
-	sleepWhen = int32(1)
-)
+// spinTime is about what being woken takes, and so is waited before sleeping.
+const spinTime = 50 * time.Microsecond
 
 // synchronize returns when the queued work is done, even after a failure. The driver's own wait spins, and only a flag of
 // the context would change that, which other CUDA code in the process shares.
 func (q *queue) synchronize() error {
 	defer ops.WantCores(-1)
 	var sleepErr error
-	if ops.WantCores(1) && sleepWhen == 1 {
+	if ops.WantCores(1) {
 		sleepErr = q.sleep()
 	}
 	waitErr := q.stream.Wait()

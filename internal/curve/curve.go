@@ -86,7 +86,8 @@ func newCurve[
 	_, _, g1, g2 := generators()
 	base := FieldInfo{Name: id.String() + "_fp", Modulus: id.BaseField()}
 	// The kernels do not depend on b, so groups over one field share theirs.
-	first, second := GroupInfo{Name: id.String() + "_g1"}, GroupInfo{id.String() + "_g2", nonResidue}
+	first := GroupInfo{Name: id.String() + "_g1", HasEdwardsForm: id == ecc.BLS12_377}
+	second := GroupInfo{Name: id.String() + "_g2", NonResidue: nonResidue}
 	if nonResidue == 0 {
 		second = first
 	}

@@ -12,6 +12,8 @@ type GroupInfo struct {
 	Name string // Prefix of the group's kernels.
 	// NonResidue is u² where coordinates lie in Fp[u], and 0 where they lie in Fp.
 	NonResidue int
+	// HasEdwardsForm holds for y² = x³ + 1 over Fp where 3 is a square, which is BLS12-377's G1.
+	HasEdwardsForm bool
 }
 
 // Degree is the number of base field elements in a coordinate.

@@ -88,7 +88,7 @@ func (d *Device[F, G1, G2]) Extend(ctx context.Context, p *PartialSums[G1, G2], 
 // the quotient, and then the quotient's own. If it finds that all rows hold, it calls satisfied beside that work, and
 // reads wires no more.
 func (d *Device[F, G1, G2]) Complete(ctx context.Context, p *PartialSums[G1, G2], wires Wires[F], satisfied func(), t *Transcript) error {
-	var claimed claim[F, G1]
+	var claimed claimedWires[F, G1]
 	if err := stages.Run(ctx, stageUpload, func() (err error) {
 		claimed, err = d.upload(p, wires)
 		return err
@@ -131,8 +131,8 @@ func (d *Device[F, G1, G2]) Complete(ctx context.Context, p *PartialSums[G1, G2]
 	return d.recordOriginal(ctx, t)
 }
 
-// claim is the terms that one call adds to a proof's sums.
-type claim[F, G1 comparable] struct {
+// claimedWires is the terms that one call adds to a proof's sums.
+type claimedWires[F, G1 comparable] struct {
 	form *Form[F, G1]
 	// wiresOfK are the same as the other sums' wires, unless K is redone.
 	wires, wiresOfK wireRange[F]
@@ -140,7 +140,7 @@ type claim[F, G1 comparable] struct {
 
 // upload copies the wires that the device lacks, and claims those that p lacks. The two differ where another
 // proof has used the device since p last did.
-func (d *Device[F, G1, G2]) upload(p *PartialSums[G1, G2], wires Wires[F]) (claimed claim[F, G1], err error) {
+func (d *Device[F, G1, G2]) upload(p *PartialSums[G1, G2], wires Wires[F]) (claimed claimedWires[F, G1], err error) {
 	d.uploading.Lock()
 	defer d.uploading.Unlock()
 	if d.owner != p {
@@ -159,7 +159,7 @@ func (d *Device[F, G1, G2]) upload(p *PartialSums[G1, G2], wires Wires[F]) (clai
 	}
 	form, redoK := d.formFor(p)
 	lacking := wireRange[F]{d.Wires, p.claimed, max(p.claimed, len(wires.Values))}
-	if claimed = (claim[F, G1]{form, lacking, lacking}); redoK {
+	if claimed = (claimedWires[F, G1]{form, lacking, lacking}); redoK {
 		claimed.wiresOfK.begin = 0
 	}
 	p.claimed = lacking.end
@@ -167,7 +167,7 @@ func (d *Device[F, G1, G2]) upload(p *PartialSums[G1, G2], wires Wires[F]) (clai
 }
 
 // sumWires starts the MSMs over a range of wires.
-func (d *Device[F, G1, G2]) sumWires(ctx context.Context, group *errgroup.Group, p *PartialSums[G1, G2], c claim[F, G1]) {
+func (d *Device[F, G1, G2]) sumWires(ctx context.Context, group *errgroup.Group, p *PartialSums[G1, G2], c claimedWires[F, G1]) {
 	r := c.wires
 	group.Go(func() error { return d.B.addTo(ctx, stageB, &p.B, &p.adding, r) })
 	group.Go(func() error { return d.A.addTo(ctx, stageA, &p.A, &p.adding, r) })

@@ -104,7 +104,9 @@ func (w *Workspace[F, G1, G2]) lead(d *device[F, G1, G2], first *waitingProof[F,
 	var others []*waitingProof[F, G1, G2]
 	vectors := d.batch.vectors.Load()
 	if vectors != nil {
-		others = w.waiting.take(vectors.Proofs - 1)
+		// A batch of nearly all the proofs under way would leave the card a batch of few, while those callers solve their next.
+		size := min(max(vectors.Proofs/2, w.wires.lent()/2, 2), vectors.Proofs)
+		others = w.waiting.take(size - 1)
 	}
 	if len(others) == 0 {
 		return w.complete(first.ctx, d, nil)

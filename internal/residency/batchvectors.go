@@ -11,9 +11,9 @@ import (
 	"github.com/gnitro/gnitro/internal/ops/cardmemory"
 )
 
-var (
-	// batchRows is the most rows or wires of all the proofs in a batch. That many fill a card.
-	batchRows = 1 << 19
+const (
+	// batchRows is the most rows or wires of all the proofs in a batch. Half as many nearly fill a card.
+	batchRows = 1 << 20
 	// maxBatch bounds the time for which the first proof of a batch waits for the others' sums.
 	maxBatch = 32
 )

@@ -65,6 +65,8 @@ func (b buffers[F]) add(ctx context.Context) ([]F, error) {
 	}
 }
 
+func (b buffers[F]) lent() int { return len(b.made) - len(b.idle) }
+
 // giveBack wipes the buffer.
 func (b buffers[F]) giveBack(buffer []F) {
 	parallel.Clear(buffer)

@@ -8,6 +8,7 @@
 template <class F>
 struct Xyzz {
   using Field = F;
+  using Addend = Affine<F>;  // What a table holds.
 
   struct Stored {
     typename F::Stored x, y, zz, zzz;

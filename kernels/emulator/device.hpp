@@ -82,6 +82,9 @@ T gather(const T& from) {
   return from;
 }
 
+constexpr bool kAmpleSharedMemory = true;
+inline uint4 reload_shared(const uint4* from) { return *from; }
+
 template <int Count>
 void unused_multiplications(const void*) {}
 

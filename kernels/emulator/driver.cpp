@@ -89,6 +89,9 @@ Status cuDeviceTotalMem_v2(size_t* bytes, int) { return answer(bytes, kMemory); 
 Status cuDeviceGetAttribute(int* value, int attribute, int) {
   switch (attribute) {
     case 16: return answer(value, 2);  // Multiprocessors.
+    case 13:                           // The clocks, and the bits of the bus.
+    case 36: return answer(value, 1000);
+    case 37: return answer(value, 160);
     case 75: return answer(value, 9);  // Compute capability.
     case 76: return answer(value, 0);
     default: return kInvalidValue;
@@ -180,7 +183,7 @@ Status cuStreamQuery(Stream* stream) {
 
 // An event is a pointer to its stream, on which it sleeps.
 Status cuEventCreate(Stream*** event, unsigned flags) {
-  return guarded([&] { return flags & 1 ? (events++, answer(event, new Stream*{})) : kInvalidValue; });
+  return guarded([&] { return flags & 1 ? (events++, answer(event, new Stream* {})) : kInvalidValue; });
 }
 
 Status cuEventDestroy_v2(Stream** event) {

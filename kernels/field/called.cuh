@@ -6,6 +6,7 @@
 
 template <class P>
 struct Called : P {
+  using Inlined = P;
   static constexpr int kProducts = P::kProducts < 2 ? P::kProducts : 2;
 };
 
@@ -50,8 +51,10 @@ constexpr bool kIsCalled<Called<P>> = true;
 
 // The assembler shares a kernel's moves and carries between the adder and the multiplier, by counting the kernel's
 // instructions. A product that is called counts only once, so it takes the multiplier for idle, and gives it the moves
-// around every call. This corrects the count, which makes an MSM 4 to 6% faster. It takes any pointer but null.
+// around every call. This corrects the count, which makes an MSM 3 to 6% faster. It takes any pointer but null.
 template <class F>
 DEVICE void keep_moves_off_multiplier(const void* address) {
-  if constexpr (kIsCalled<typename F::Part::Parameters>) unused_multiplications<F::kLanes * 2500>(address);
+  constexpr int kEnough =
+      sizeof(typename F::Stored) < 64 ? 2500 : 5000;  // No IMAD.MOV is then left in the machine code.
+  if constexpr (kIsCalled<typename F::Part::Parameters>) unused_multiplications<kEnough>(address);
 }

@@ -4,7 +4,7 @@
 // Both threads of a pair must make the same calls. Every test gives both the same answer.
 #pragma once
 
-#include "field/fp.cuh"
+#include "field/called.cuh"
 
 template <class F, int NonResidue>
 struct Fp2 {
@@ -48,22 +48,32 @@ struct Fp2 {
   friend DEVICE Fp2 select(bool condition, const Fp2& a, const Fp2& b) { return {select(condition, a.own, b.own)}; }
 
   friend DEVICE Fp2 operator*(const Fp2& a, const Fp2& b) {
-    const Share s(a, b);
-    return {dot(a.own, s.b0, s.across, s.b1)};
+    if constexpr (kCalls) {
+      return call_mul(a, b);
+    } else {
+      const Share s(a, b);
+      return {dot(a.own, s.b0, s.across, s.b1)};
+    }
   }
 
   friend DEVICE Fp2 dot(const Fp2& a, const Fp2& b, const Fp2& c, const Fp2& d) {
-    const Share s(a, b), t(c, d);
-    return {dot(a.own, s.b0, s.across, s.b1, c.own, t.b0, t.across, t.b1)};
+    if constexpr (kCalls) {
+      return a * b + c * d;
+    } else {
+      const Share s(a, b), t(c, d);
+      return {dot(a.own, s.b0, s.across, s.b1, c.own, t.b0, t.across, t.b1)};
+    }
   }
 
   // For u² = -1, one product each: (c0 + c1)(c0 - c1) and 2·c1·c0.
   friend DEVICE Fp2 square(const Fp2& a) {
-    if constexpr (NonResidue == -1) {
+    if constexpr (NonResidue != -1) {
+      return a * a;
+    } else if constexpr (kCalls) {
+      return call_square(a);
+    } else {
       const F other = from_partner(a.own);
       return {(a.own + select(odd(), a.own, other)) * select(odd(), other, a.own - other)};
-    } else {
-      return a * a;
     }
   }
 
@@ -89,6 +99,13 @@ struct Fp2 {
   }
 
  private:
+  // Where F's products are called, a whole product of Fp2 is. Its shuffles would otherwise be most of a kernel's code.
+  static constexpr bool kCalls = kIsCalled<typename F::Parameters>;
+
+  DEVICE auto inlined() const { return Fp2<Fp<typename F::Parameters::Inlined>, NonResidue>{{own.value}}; }
+  static OUT_OF_LINE Fp2 call_mul(Fp2 a, Fp2 b) { return {{(a.inlined() * b.inlined()).own.value}}; }
+  static OUT_OF_LINE Fp2 call_square(Fp2 a) { return {{square(a.inlined()).own.value}}; }
+
   // A property of the coordinate that comes first, or of the other where that one is zero.
   DEVICE bool first_unless_zero(bool comes_first, bool property) const {
     const uint32_t mine = property | own.is_zero() << 1, other = from_partner(mine);

@@ -2,8 +2,9 @@
 // inversion"). It is mostly shifts and additions, and so leaves the multiplier to other warps.
 //
 // A divstep takes (δ, f, g) with f odd to (1 - δ, g, (g - f)/2) if δ > 0 and g is odd, and otherwise to
-// (1 + δ, f, (g + (g mod 2)·f)/2). From (1/2, p, x), g reaches 0 after about 2.1 steps for each bit of p, and f is then ±1.
-// Thirty steps depend only on the low 30 bits, so they are taken on words, and applied to the numbers as one matrix.
+// (1 + δ, f, (g + (g mod 2)·f)/2). From (1/2, p, x), g reaches 0 after about 2.1 steps for each bit of p, and f is then
+// ±1. Thirty steps depend only on the low 30 bits, so they are taken on words, and applied to the numbers as one
+// matrix.
 #pragma once
 
 #include "field/integer.cuh"
@@ -11,7 +12,8 @@
 constexpr int kDivsteps = 30;
 constexpr int32_t kDigitMask = (1 << kDivsteps) - 1;
 
-// The effect of thirty steps: 2^30·(f, g) becomes (ff·f + fg·g, gf·f + gg·g). Each row's magnitudes add up to at most 2^30.
+// The effect of thirty steps: 2^30·(f, g) becomes (ff·f + fg·g, gf·f + gg·g). Each row's magnitudes add up to at most
+// 2^30.
 struct Transition {
   int32_t ff, fg, gf, gg;
 };
@@ -88,8 +90,8 @@ struct Radix30 {
   }
 
   // Takes (a, b) to (t·(a, b) + (a_times, b_times)·p) / 2^30, which must be exact.
-  friend DEVICE void transform(const Transition& t, Radix30& a, Radix30& b, const Radix30& p,
-                               int32_t a_times, int32_t b_times) {
+  friend DEVICE void transform(const Transition& t, Radix30& a, Radix30& b, const Radix30& p, int32_t a_times,
+                               int32_t b_times) {
     int64_t first = 0, second = 0;
 #pragma unroll
     for (int i = 0; i < kDigits; i++, first >>= kDivsteps, second >>= kDivsteps) {

@@ -12,6 +12,14 @@ template <class F>
 using bls12_377_g1 = Xyzz<F>;
 GROUP_KERNELS(bls12_377_g1, bls12_377_fp, bls12_377_fr)
 
+struct bls12_377_g1_edwards_constants {
+  static constexpr int kLimbs = 12;
+  static DEVICE Integer<kLimbs> r() { return {{0x8894e1e4, 0x3fabdfd0, 0xcc1f55aa, 0xcbf921dd, 0x460edc0c, 0xd17deff1, 0x7897028d, 0xd394e81e, 0x0912681a, 0xc29c995d, 0xaff9d568, 0x01515e6c}}; }
+  static DEVICE Integer<kLimbs> c() { return {{0xead605e4, 0xfb7c0ab8, 0xe2752c7a, 0x363b93d1, 0x144be536, 0xd2246835, 0x429f2077, 0xeb8bf6dd, 0x0234d423, 0x3a9efda2, 0xba0c72a4, 0x013c7943}}; }
+  static DEVICE Integer<kLimbs> twice_d() { return {{0x44a706c6, 0xf24b7e84, 0x80faa8fa, 0xeae02375, 0x7ef38fa5, 0x0f4d7cf2, 0xc5f2bb26, 0x5597097d, 0x0d95a93e, 0x8bf6c1dd, 0xfbff628a, 0x01784602}}; }
+};
+EDWARDS_KERNELS(bls12_377_g1_edwards, bls12_377_fp)
+
 template <class F>
 using bls12_377_g2 = Xyzz<Fp2<F, -5>>;
 GROUP_KERNELS(bls12_377_g2, bls12_377_fp, bls12_377_fr)

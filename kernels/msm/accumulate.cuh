@@ -6,7 +6,7 @@
 // Merge treats it alike until none is left. No bucket ever has two writers in a launch.
 #pragma once
 
-#include "curve/xyzz.cuh"
+#include "curve/shared_xyzz.cuh"
 #include "field/called.cuh"
 #include "msm/pairs.cuh"
 
@@ -23,7 +23,7 @@ struct Accumulate : AddsPoints<Point> {
 
   typename Point::Stored* buckets;  // Zeroed.
   Carries<Point> carries;
-  Sources<F> sources;
+  Sources<typename Point::Addend> sources;
   Entry* entries;
   const uint32_t* entry_count;
   uint32_t threads;
@@ -34,7 +34,8 @@ struct Accumulate : AddsPoints<Point> {
 
   DEVICE void run() const {
     keep_moves_off_multiplier<F>(buckets);
-    add_up(own_segment());
+    constexpr bool kWouldSpill = sizeof(F) > 48 && kAmpleSharedMemory;
+    add_up<std::conditional_t<kWouldSpill, SharedXyzz<F, AddsPoints<Point>::kThreads>, Point>>(own_segment());
   }
 
   struct Segment {
@@ -50,6 +51,7 @@ struct Accumulate : AddsPoints<Point> {
     return {t * length, min(length, total - t * length), length};
   }
 
+  template <class Sum>
   DEVICE void add_up(const Segment& segment) const {
     const uint32_t t = Point::owner(), end = segment.begin + segment.count;
     if (segment.count == 0) {
@@ -61,16 +63,16 @@ struct Accumulate : AddsPoints<Point> {
     const bool carried = segment.begin > 0 && entries[segment.begin - 1].bucket == next.bucket;
     carries.buckets[t] = carried ? next.bucket : kNoBucket;
     auto* target = carried ? &carries.sums[t] : &buckets[next.bucket];
-    Point sum = Point::infinity();
+    Sum sum = Sum::infinity();
 #pragma unroll 1
     for (uint32_t i = segment.begin; i < end;) {
       const Entry e = next;
-      const auto point = signed_point<F>(e, gather(F::part_of(sources.at(e).x)), gather(F::part_of(sources.at(e).y)));
+      const auto point = Point::Addend::gather(sources.at(e), e.point & kNegative);
       next = ++i < end ? entries[i] : Entry{kNoBucket, 0};
       sum += point;
       if (next.bucket != e.bucket) {
         sum.store(*target);
-        sum = Point::infinity();
+        sum = Sum::infinity();
         if (next.bucket != kNoBucket) target = &buckets[next.bucket];
       }
     }
@@ -78,11 +80,12 @@ struct Accumulate : AddsPoints<Point> {
 };
 
 // Accumulate after rounds of affine additions. They are one kernel, so that warps which wait for memory in a
-// round run beside others which wait for the multiplier. A warp owns a row of the sums for most of its segments' length.
+// round run beside others which wait for the multiplier. A warp owns a row of the sums for most of its segments'
+// length.
 template <class Point>
 struct AccumulatePairs : Accumulate<Point> {
   using F = typename Point::Field;
-  // Shared memory has seven coordinates a thread.
+  // Shared memory has seven coordinates a thread, and 48 KiB a block.
   static constexpr int kThreads = sizeof(F) <= 48 ? 128 : 64;
   static constexpr int kBlocks = AddsPoints<Point>::kBlocks * AddsPoints<Point>::kThreads / kThreads;
 
@@ -99,7 +102,7 @@ struct AccumulatePairs : Accumulate<Point> {
       segment.count = Pairs{this->sources, this->entries + segment.begin, segment.count, first_sum, rows}.run();
       first_sum += rows * Pairs::kRow, rows_left -= rows;
     }
-    this->add_up(segment);
+    this->template add_up<Point>(segment);
   }
 };
 

@@ -34,7 +34,8 @@ struct SignedDigits {
     for (uint32_t window = 0; window < windows; window++) {
       const uint32_t digit = rest.take(width) + carry;
       carry = digit > 1u << (width - 1);
-      digits[(member * windows + window) * count + i] = (carry ? (1u << width) - digit : digit) | (carry != negated ? kNegative : 0);
+      digits[(member * windows + window) * count + i] =
+          (carry ? (1u << width) - digit : digit) | (carry != negated ? kNegative : 0);
     }
   }
 };

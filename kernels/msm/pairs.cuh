@@ -3,8 +3,8 @@
 // A round adds entry 2j of a thread's segment to entry 2j + 1 wherever the two have one bucket, with one inversion for
 // all. Pairs with equal or zero x, which covers infinity, P + P and P - P, are left to the complete formulas.
 //
-// The L2 cache's rate of requests bounds a round, so the threads of a warp write together. Their j-th pairs have one row
-// of the sums, which first holds the products of the denominators that follow, and then the results.
+// The L2 cache's rate of requests bounds a round, so the threads of a warp write together. Their j-th pairs have one
+// row of the sums, which first holds the products of the denominators that follow, and then the results.
 #pragma once
 
 #include "curve/xyzz.cuh"
@@ -15,29 +15,22 @@
 constexpr uint32_t kSummed = 1u << 30;
 
 // Where entries' points lie.
-template <class F>
+template <class Addend>
 struct Sources {
-  const typename Affine<F>::Stored* points;
-  typename Affine<F>::Stored* sums;
+  const typename Addend::Stored* points;
+  typename Addend::Stored* sums;
 
-  DEVICE const typename Affine<F>::Stored& at(const Entry& e) const {
+  DEVICE const typename Addend::Stored& at(const Entry& e) const {
     return (e.point & kSummed ? sums : points)[e.point % kSummed];
   }
 };
-
-template <class F>
-DEVICE Affine<F> signed_point(const Entry& e, const typename F::Part& x, const typename F::Part& y) {
-  Affine<F> point = {F::from_part(x), F::from_part(y)};
-  negate_if(e.point & kNegative, point.y);
-  return point;
-}
 
 // One round for a whole warp. A thread owns its entries, which are aligned to a pair, and may have none.
 template <class F, int Threads>
 struct Round {
   static constexpr uint32_t kRow = kWarp / F::kLanes;
 
-  Sources<F> sources;
+  Sources<Affine<F>> sources;
   Entry* entries;
   uint32_t count;
   uint32_t first_sum, rows;  // No thread has more pairs than rows.
@@ -52,8 +45,8 @@ struct Round {
     for (uint32_t j = 0; j < rows; j++) {
       const Pair p = next;
       wait_for_copies<0>();
-      Affine<F> a = signed_point<F>(p.first, Parts::take(0), Parts::take(1));
-      const Affine<F> b = signed_point<F>(p.second, Parts::take(2), Parts::take(3));
+      Affine<F> a = Affine<F>::from_parts(Parts::take(0), Parts::take(1), p.first.point & kNegative);
+      const Affine<F> b = Affine<F>::from_parts(Parts::take(2), Parts::take(3), p.second.point & kNegative);
       const F later = F::from_part(Parts::take(4));
       next = take_pair(0, j + 1);
       if (j + 1 < rows) fetch_points(next, j + 1);
@@ -109,7 +102,9 @@ struct Round {
   // What a thread has in a row beyond its own pairs.
   static DEVICE Pair no_pair() { return {{0, 0}, {1, 0}}; }
 
-  DEVICE Pair first_pair(uint32_t j) const { return j < count / 2 ? Pair{entries[2 * j], entries[2 * j + 1]} : no_pair(); }
+  DEVICE Pair first_pair(uint32_t j) const {
+    return j < count / 2 ? Pair{entries[2 * j], entries[2 * j + 1]} : no_pair();
+  }
   DEVICE Pair take_pair(int slot, uint32_t j) const { return j < count / 2 ? Pairs::take(slot) : no_pair(); }
 
   DEVICE void fetch_pair(int slot, uint32_t j) const {

@@ -31,7 +31,8 @@ struct Windows {
   DEVICE Span span() const {
     const uint32_t tiles = (count + kSortEntries - 1) / kSortEntries, begin = blockIdx.x % tiles * kSortEntries;
     const uint32_t row = blockIdx.x / tiles, member = row / windows, window = row % windows;
-    return {member * sets + window % sets, row * count + begin, min(count - begin, kSortEntries), window / sets * stride + begin};
+    return {member * sets + window % sets, row * count + begin, min(count - begin, kSortEntries),
+            window / sets * stride + begin};
   }
 
   DEVICE Entry load(const Span& span, uint32_t offset) const {

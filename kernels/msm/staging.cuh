@@ -4,7 +4,8 @@
 
 #include "platform.cuh"
 
-// A thread owns Slots values of type T. It fetches into some, commits its copies, and later waits for those and takes them.
+// A thread owns Slots values of type T. It fetches into some, commits its copies, and later waits for those and takes
+// them.
 template <class T, int Slots, int Threads>
 struct Staging {
   static constexpr int kChunks = sizeof(T) / sizeof(uint4);

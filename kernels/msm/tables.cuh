@@ -9,8 +9,9 @@
 template <class Point>
 struct BuildTables : AddsPoints<Point> {
   using F = typename Point::Field;
+  using Addend = typename Point::Addend;
 
-  typename Affine<F>::Stored* tables;
+  typename Addend::Stored* tables;
   const typename Affine<F>::Stored* points;
   uint32_t begin, end, stride, count, step;
 
@@ -19,7 +20,7 @@ struct BuildTables : AddsPoints<Point> {
     if (i >= end) return;
     F ratios[kMaxTables], z = F::one();
     Affine<F> p = Affine<F>::load(points[i]);
-    p.store(tables[i]);
+    Addend::from(p).store(tables[i]);
 #pragma unroll 1
     for (uint32_t k = 1; k < count; k++) {
       Jacobian<F> q = {p.x, p.y, F::one()};
@@ -27,7 +28,7 @@ struct BuildTables : AddsPoints<Point> {
       for (uint32_t bit = 0; bit < step; bit++) q = q.doubled();
       if (q.z.is_zero()) q = {F::zero(), F::zero(), F::one()};
       p = {q.x, q.y};
-      p.store(tables[k * stride + i]);
+      p.x.store(tables[k * stride + i].x), p.y.store(tables[k * stride + i].y);
       ratios[k] = q.z;
       z = z * q.z;
     }
@@ -35,8 +36,8 @@ struct BuildTables : AddsPoints<Point> {
 #pragma unroll 1
     for (uint32_t k = count - 1; k > 0; k--) {
       const F over_zz = square(over_z);
-      p = Affine<F>::load(tables[k * stride + i]);
-      Affine<F>{p.x * over_zz, p.y * (over_zz * over_z)}.store(tables[k * stride + i]);
+      auto& stored = tables[k * stride + i];
+      Addend::from(Affine<F>{F::load(stored.x) * over_zz, F::load(stored.y) * (over_zz * over_z)}).store(stored);
       over_z = over_z * ratios[k];
     }
   }

@@ -59,7 +59,7 @@ func (g Group) Bytes(p Plan) (total int) {
 	carries := p.Segments()
 	merged := ceilDiv(carries, tiles.MergeWidth)
 	for _, bytes := range []int{
-		p.Tables * p.Points * g.AffineBytes(), p.Sums() * g.AffineBytes(),
+		p.Tables * p.Points * g.TableBytes(p), p.Sums() * g.AffineBytes(),
 		p.Entries() * EntryBytes, p.Entries() * EntryBytes,
 		s.Groups * WordBytes, (s.Groups + 1) * WordBytes, (s.Groups + 1) * WordBytes,
 		s.BucketCounters * WordBytes, s.Buckets * g.XYZZBytes(), s.BitSums * g.JacobianBytes(),

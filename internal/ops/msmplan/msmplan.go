@@ -17,6 +17,8 @@ type Plan struct {
 	GroupBits, BucketBits int
 	// Rounds of batched affine additions come before the XYZZ ones. Each halves what is left.
 	Rounds int
+	// Edwards says that the tables and the buckets are in twisted Edwards form. There are then no rounds.
+	Edwards bool
 	// Batch is the number of MSMs of the same points that run as one, each with its own sets.
 	Batch int
 }
@@ -50,9 +52,6 @@ const (
 	maxSegments = 1 << 20
 )
 
-// maxRounds leaves a sixteenth of the additions to XYZZ.
-const maxRounds = 4
-
 // Best picks the plan with the fewest field products among those with at most so many tables.
 // The points themselves count as one.
 func Best(points int, scalars Scalars, tables int) Plan {
@@ -64,35 +63,6 @@ func Best(points int, scalars Scalars, tables int) Plan {
 		}
 	}
 	return best
-}
-
-// BestWithin returns the cheapest plan whose tables, rounds and scratch fit a budget, unless the
-// present one costs no more. It is for as much of a batch as fits beside the tables.
-func (g Group) BestWithin(budget int, present Plan, batch, leastPairs int) Plan {
-	best := present
-	for tables := 1; tables <= tiles.MaxTables; tables++ {
-		if p := Best(present.Points, present.Scalars, tables); g.Bytes(p) <= budget {
-			if p = g.withRounds(p, budget, leastPairs); p.cost() < best.cost() {
-				best = p
-			}
-		}
-	}
-	for ; batch > 1; batch /= 2 {
-		if p := best.ForBatch(batch); g.Bytes(p) <= budget && p.Entries() <= maxPoints {
-			return g.withRounds(p, budget, leastPairs)
-		}
-	}
-	return best
-}
-
-// withRounds adds as many as pay and fit.
-func (g Group) withRounds(p Plan, budget, leastPairs int) Plan {
-	for more := p; p.Rounds < g.usefulRounds() && p.Entries()>>(p.Rounds+1) >= leastPairs && p.Entries() <= maxPoints/2; p = more {
-		if more.Rounds++; g.Bytes(more) > budget {
-			break
-		}
-	}
-	return p
 }
 
 // New returns the plan of a width with at most so many tables.
@@ -130,9 +100,13 @@ const (
 	bucketCost = 36
 )
 
-// cost takes a quarter off for an entry that is added in a round.
+// cost takes a quarter off for an entry that is added in a round, or in Edwards form.
 func (p Plan) cost() int {
-	return entryCost*p.Entries() - entryCost*(p.Entries()-p.Entries()>>p.Rounds)/4 + bucketCost*p.Buckets()
+	cheaper := p.Entries() - p.Entries()>>p.Rounds
+	if p.Edwards {
+		cheaper = p.Entries()
+	}
+	return entryCost*p.Entries() - entryCost*cheaper/4 + bucketCost*p.Buckets()
 }
 
 // Segments bounds the accumulating threads on any card.
@@ -145,7 +119,7 @@ func (p Plan) Sums() int {
 		return 0
 	}
 	const warp = 32
-	padded := p.Entries() + 2*p.Segments() + warp*(p.Entries()/p.Segments()+tiles.MinSegment)
+	padded := p.Entries() + 2*p.Segments() + warp*(tiles.MinSegment+2)
 	return padded - padded>>(p.Rounds+1) + p.Segments() + warp
 }
 
@@ -175,22 +149,24 @@ const (
 type Group struct {
 	CoordinateBytes int
 	Lanes           int // Threads per point.
+	HasEdwardsForm  bool
 }
 
 // XYZZBytes is the size of a bucket.
 func (g Group) XYZZBytes() int { return 4 * g.CoordinateBytes }
 
-// AffineBytes is the size of a point of a table.
+// TableBytes is the size of a point of a plan's tables.
+func (g Group) TableBytes(p Plan) int {
+	if p.Edwards {
+		return 3 * g.CoordinateBytes
+	}
+	return g.AffineBytes()
+}
+
+// AffineBytes is the size of a point as a key has it.
 func (g Group) AffineBytes() int { return 2 * g.CoordinateBytes }
 
 // JacobianBytes is the size of a bit sum.
 func (g Group) JacobianBytes() int { return 3 * g.CoordinateBytes }
-
-func (g Group) usefulRounds() int {
-	if g.CoordinateBytes == 32 {
-		return 0
-	}
-	return maxRounds
-}
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

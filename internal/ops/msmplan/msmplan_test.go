@@ -21,7 +21,7 @@ func logUniform(rng *rand.Rand, bits int) int { return 1 + rng.IntN(1<<rng.IntN(
 
 // forRandomMSMs checks a property on the coordinates and scalars of the supported curves, with up to 2^27 points.
 func forRandomMSMs(property func(m msm, rng *rand.Rand)) {
-	groups := []Group{{32, 1}, {64, 2}, {48, 1}, {96, 2}, {96, 1}}
+	groups := []Group{{32, 1, false}, {64, 2, false}, {48, 1, false}, {48, 1, true}, {96, 2, false}, {96, 1, false}}
 	scalarBits := []int{253, 254, 255, 377}
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 1000 {
@@ -42,11 +42,12 @@ func requireRunnable(t *testing.T, p Plan) {
 	require.GreaterOrEqual(t, p.Sets*p.Tables, p.Windows, "each window has a set and a table: %+v", p)
 	require.Less(t, p.Sets*(p.Tables-1), p.Windows, "no table is unused: %+v", p)
 	require.LessOrEqual(t, p.Tables, tiles.MaxTables, "%+v", p)
-	require.Equal(t, p.Sets<<(p.Width-1), p.Buckets(), "%+v", p)
+	require.Equal(t, p.Batch*p.Sets<<(p.Width-1), p.Buckets(), "%+v", p)
 	for _, passBits := range []int{p.GroupBits, p.BucketBits - p.GroupBits} {
 		require.True(t, 0 <= passBits && passBits <= tiles.SortBits, "a pass can sort its part of a bucket's number: %+v", p)
 	}
-	require.LessOrEqual(t, 1<<p.Rounds, tiles.MinSegment, "%+v", p)
+	require.Less(t, p.Sums(), maxPoints, "an entry can refer to every sum: %+v", p)
+	require.False(t, p.Edwards && (p.Rounds > 0 || !p.Scalars.MayNegate), "%+v", p)
 }
 
 func TestEveryWidthGivesARunnablePlan(t *testing.T) {
@@ -76,39 +77,62 @@ func TestBestKeepsToItsTablesAndMoreOfThemNeverCostMore(t *testing.T) {
 }
 
 func TestBestWithinKeepsItsBudgetAndGainsFromALargerOne(t *testing.T) {
-	withTables, withRounds := 0, 0
+	seen := map[string]int{}
 	forRandomMSMs(func(m msm, rng *rand.Rand) {
-		present, leastPairs := Best(m.Points, m.Scalars, 1), logUniform(rng, 22)
-		budget := rng.IntN(8 * m.Group.Bytes(present))
-		p := m.Group.BestWithin(budget, present, leastPairs)
-		require.LessOrEqual(t, m.Group.BestWithin(2*budget, present, leastPairs).cost(), p.cost(), "%+v in %d", m, budget)
+		present, on := Best(m.Points, m.Scalars, 1), Card{logUniform(rng, 17), 20 * rng.Float64()}
+		budget, batch := rng.IntN(8*m.Group.Bytes(present)), logUniform(rng, 5)
+		alone := m.Group.BestWithin(budget, present, 1, on)
+		require.LessOrEqual(t, m.Group.BestWithin(2*budget, present, 1, on).cost(), alone.cost(), "%+v in %d", m, budget)
+		require.True(t, alone == present || alone.cost() < present.cost(), "%+v", alone)
+		p := m.Group.BestWithin(budget, present, batch, on)
 		if p == present {
 			return
 		}
 		requireRunnable(t, p)
 		require.Equal(t, m.Points, p.Points)
+		require.Equal(t, alone.Tables, p.Tables, "a batch takes no memory from the tables")
+		require.LessOrEqual(t, p.Batch, batch)
 		require.LessOrEqual(t, m.Group.Bytes(p), budget, "%+v", p)
-		require.Less(t, p.cost(), present.cost(), "%+v", p)
-		if p.Tables > 1 {
-			withTables++
-		}
-		if p.Rounds > 0 {
-			withRounds++
-			require.Equal(t, 2, m.Group.Lanes, "rounds gain only over Fp2")
-			require.GreaterOrEqual(t, p.Pairs(p.Rounds-1), leastPairs, "%+v", p)
+		for feature, has := range map[string]bool{"tables": p.Tables > 1, "rounds": p.Rounds > 0, "batch": p.Batch > 1, "Edwards": p.Edwards} {
+			if has {
+				seen[feature]++
+			}
 		}
 	})
-	require.Greater(t, withTables, 100)
-	require.Greater(t, withRounds, 20)
+	for _, feature := range []string{"tables", "rounds", "batch", "Edwards"} {
+		require.Greater(t, seen[feature], 20, feature)
+	}
 }
 
-func TestPairsIsWhatEachRoundAddsInOneBucket(t *testing.T) {
-	for entries := 1; entries < 100; entries++ {
-		p, left := Plan{Points: entries, Windows: 1, Rounds: maxRounds}, entries
-		for round := range p.Rounds {
-			require.Equal(t, left/2, p.Pairs(round), "round %d of %d entries", round, entries)
-			left -= left / 2
-		}
-		require.Equal(t, entries-left, p.Sums())
+func TestRoundsFollowTheCardsBandwidth(t *testing.T) {
+	const wave = 1 << 16
+	h200, h100, consumer := Card{wave, 18.4}, Card{wave, 12.8}, Card{wave, 3.1}
+	for _, c := range []struct {
+		coordinate, points int
+		on                 Card
+		rounds             int
+	}{
+		{32, 1 << 24, h200, 1},
+		{32, 1 << 20, h200, 0},
+		{32, 1 << 24, h100, 0},
+		{48, 1 << 22, h100, 3},
+		{64, 1 << 22, h100, 4},
+		{64, 1 << 12, h100, 0},
+		{96, 1 << 22, consumer, 0},
+	} {
+		p := Group{CoordinateBytes: c.coordinate}.BestWithin(1<<40, Best(c.points, Scalars{Bits: 254, MayNegate: true}, 1), 1, c.on)
+		require.Equal(t, c.rounds, p.Rounds, "%+v", c)
+	}
+}
+
+// This repeats how kernels/msm/accumulate.cuh cuts the entries, and gives each warp its rows.
+func TestSumsHasRoomForEveryWarpsRows(t *testing.T) {
+	const warp = 32
+	rng := rand.New(rand.NewPCG(3, 4))
+	for range 10_000 {
+		p := Plan{Points: logUniform(rng, 28), Windows: 1, Batch: 1, Rounds: 1 + rng.IntN(4)}
+		total, used := logUniform(rng, 28)%p.Entries()+1, min(warp*logUniform(rng, 15), p.Segments())
+		length := max((total/used/2+1)*2, tiles.MinSegment)
+		require.LessOrEqual(t, ceilDiv(ceilDiv(total, length), warp)*warp*(length-length>>(p.Rounds+1)), p.Sums(), "%d of %+v in %d", total, p, used)
 	}
 }

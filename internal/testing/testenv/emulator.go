@@ -32,7 +32,9 @@ type Emulator struct {
 	FlipBit func(device, allocation, word int) bool
 	// PeakBytes is the most that UsedBytes has been since the last call.
 	UsedBytes, PeakBytes, Launches func(device int) int
-	// LiveObjects counts allocations and streams.
+	// Sleeps counts the waits that have used no core.
+	Sleeps func() int
+	// LiveObjects counts allocations, streams and events.
 	LiveObjects func() int
 	// UnwipedFrees counts allocations that were freed with anything but zeros in them.
 	UnwipedFrees    func() int
@@ -66,6 +68,7 @@ func Emulate(t testing.TB) *Emulator {
 		require.NoError(t, err)
 		e := &Emulator{Folder: filepath.Dir(path)}
 		purego.RegisterLibFunc(&e.FailCall, library, "emulator_fail_call")
+		purego.RegisterLibFunc(&e.Sleeps, library, "emulator_sleeps")
 		purego.RegisterLibFunc(&e.LiveObjects, library, "emulator_live_objects")
 		purego.RegisterLibFunc(&e.UnwipedFrees, library, "emulator_unwiped_frees")
 		purego.RegisterLibFunc(&e.SetFatal, library, "emulator_set_fatal")

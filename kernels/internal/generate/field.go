@@ -36,24 +36,26 @@ func fieldType(info curve.FieldInfo, f ptx.Field, products int, chains string) s
 	fmt.Fprintf(&s, "  static constexpr int kTileBits = %d, kStepBits = %d, kMovedElements = %d;\n",
 		ntt.TileBits, ntt.StepBits, tiles.MovedElements(info.Bytes()))
 	fmt.Fprintf(&s, "  static constexpr uint64_t kNegatedInverse = %#x;\n", f.NegatedInverse())
-	constant := func(name string, value *big.Int) {
-		var limbs []string
-		for _, limb := range f.Split(value) {
-			limbs = append(limbs, fmt.Sprintf("%#08x", limb))
-		}
-		fmt.Fprintf(&s, "  static DEVICE Integer<kLimbs> %s() { return {{%s}}; }\n", name, strings.Join(limbs, ", "))
-	}
-	constant("modulus", f.Modulus)
-	constant("half_modulus", new(big.Int).Rsh(f.Modulus, 1))
-	constant("one", new(big.Int).Mod(f.R(), f.Modulus))
+	s.WriteString(constant(f, "modulus", f.Modulus))
+	s.WriteString(constant(f, "half_modulus", new(big.Int).Rsh(f.Modulus, 1)))
+	s.WriteString(constant(f, "one", new(big.Int).Mod(f.R(), f.Modulus)))
 	oddPart, nonResidue := new(big.Int).Rsh(f.Modulus, uint(info.TwoAdicity())), big.NewInt(2)
 	for big.Jacobi(nonResidue, f.Modulus) != -1 {
 		nonResidue.Add(nonResidue, big.NewInt(1))
 	}
 	unit := new(big.Int).Exp(nonResidue, oddPart, f.Modulus)
-	constant("half_odd_part", new(big.Int).Rsh(oddPart, 1))
-	constant("root_of_unity", unit.Mod(unit.Mul(unit, f.R()), f.Modulus))
-	constant("r_squared", new(big.Int).Exp(f.R(), big.NewInt(2), f.Modulus))
+	s.WriteString(constant(f, "half_odd_part", new(big.Int).Rsh(oddPart, 1)))
+	s.WriteString(constant(f, "root_of_unity", unit.Mod(unit.Mul(unit, f.R()), f.Modulus)))
+	s.WriteString(constant(f, "r_squared", new(big.Int).Exp(f.R(), big.NewInt(2), f.Modulus)))
 	fmt.Fprintf(&s, "};\n\n%s\nusing %[2]s = Fp<%[2]s_parameters>;\n", chains, info.Name)
 	return s.String()
+}
+
+// constant is a member function that returns a value's limbs.
+func constant(f ptx.Field, name string, value *big.Int) string {
+	var limbs []string
+	for _, limb := range f.Split(value) {
+		limbs = append(limbs, fmt.Sprintf("%#08x", limb))
+	}
+	return fmt.Sprintf("  static DEVICE Integer<kLimbs> %s() { return {{%s}}; }\n", name, strings.Join(limbs, ", "))
 }

@@ -98,6 +98,9 @@ func curveKernels(c curve.Info) string {
 	for _, g := range distinctGroups(c) {
 		text += fmt.Sprintf("\ntemplate <class F>\nusing %s = Xyzz<%s>;\nGROUP_KERNELS(%[1]s, %[3]s, %[4]s)\n",
 			g.Name, coordinate(g, "F"), c.Base.Name, c.Scalar.Name)
+		if g.HasEdwardsForm {
+			text += edwardsKernels(g, c.Base)
+		}
 	}
 	return text + fmt.Sprintf("\nPOINT_VECTOR_KERNELS(%s, %s, %s)\n", c.Groups[0].Name, c.Base.Name, c.Scalar.Name)
 }

@@ -21,7 +21,10 @@ var (
 
 // Values of CUdevice_attribute.
 const (
+	clockRate           = 13
 	multiprocessorCount = 16
+	memoryClockRate     = 36
+	memoryBusWidth      = 37
 	capabilityMajor     = 75
 	capabilityMinor     = 76
 )
@@ -31,7 +34,14 @@ type Device struct {
 	Name                          string
 	Memory                        uint64
 	Major, Minor, Multiprocessors int32
+	clock, memoryClock, busBits   int32
 	handle                        int32
+}
+
+// BytesPerCycle is the memory's peak bandwidth, for each cycle of each multiprocessor.
+func (d Device) BytesPerCycle() float64 {
+	const transfersPerCycle = 2
+	return transfersPerCycle * float64(d.memoryClock) * float64(d.busBits/8) / (float64(d.clock) * float64(d.Multiprocessors))
 }
 
 // DeviceCount is the number of cards that the process can see.
@@ -56,7 +66,10 @@ func GetDevice(index int) (Device, error) {
 	if err := deviceTotalMem.call(uintptr(unsafe.Pointer(&d.Memory)), handle); err != nil {
 		return d, err
 	}
-	for attribute, value := range map[uintptr]*int32{capabilityMajor: &d.Major, capabilityMinor: &d.Minor, multiprocessorCount: &d.Multiprocessors} {
+	for attribute, value := range map[uintptr]*int32{
+		capabilityMajor: &d.Major, capabilityMinor: &d.Minor, multiprocessorCount: &d.Multiprocessors,
+		clockRate: &d.clock, memoryClockRate: &d.memoryClock, memoryBusWidth: &d.busBits,
+	} {
 		if err := deviceGetAttribute.call(uintptr(unsafe.Pointer(value)), attribute, handle); err != nil {
 			return d, err
 		}
