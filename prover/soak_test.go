@@ -116,7 +116,7 @@ func measure(t *testing.T) (f footprint) {
 	free, err := meter.FreeMemory()
 	require.NoError(t, err)
 	require.NoError(t, meter.Close())
-	runtime.GC() // With the next, this empties the solver's pool.
+	runtime.GC() // With the next, this empties every sync.Pool.
 	debug.FreeOSMemory()
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
@@ -157,19 +157,29 @@ func TestSoak(t *testing.T) {
 	for i := range circuits { // Each prover makes its buffers and streams.
 		soak(t, circuits[i:i+1], 48)
 	}
+	// A solver keeps the memory of as many solves as have run at once, up to one for each core.
+	const keptPerWire = 16
+	kept := 0
+	for _, c := range circuits {
+		kept += runtime.GOMAXPROCS(0) * keptPerWire * c.prover.Info().Wires >> 20
+	}
 	before := measure(t)
 	for done := 500; done <= 2000; done += 500 {
 		soak(t, circuits, 500)
+		mixed := measure(t)
 		for i, c := range circuits { // With all callers on one small key, its proofs run in batches.
 			if c.ccs.GetNbConstraints() < 1<<16 && c != &streamed {
 				soak(t, circuits[i:i+1], 200)
 			}
 		}
 		now := measure(t)
-		t.Logf("after %d mixed proofs, and the batches: %+v, from %+v", done, now, before)
+		t.Logf("after %d mixed proofs: %+v, and after the batches: %+v, from %+v", done, mixed, now, before)
 		require.InDelta(t, before.deviceFree, now.deviceFree, 16)
-		require.InDelta(t, before.heap, now.heap, 8)
-		require.InEpsilon(t, before.resident, now.resident, 0.05)
+		require.InDelta(t, before.heap, now.heap, float64(kept))
+		require.InDelta(t, before.resident, now.resident, float64(kept))
+		if done > 500 { // By now the small keys' solvers have all that they keep.
+			require.InDelta(t, mixed.heap, now.heap, 8)
+		}
 	}
 
 	// Now the two large keys do not fit together, and evict each other all the time.
