@@ -234,10 +234,10 @@ func (k *Key[F, G1, G2]) Precompute(ctx context.Context) error {
 			all.Go(func() error {
 				var b *building
 				if err := r.use(ctx, func(d *device[F, G1, G2]) error {
-				b = d.tables.start()
-				_, err := d.session.FreeMemory() // A lost card says so, even if its tables are built.
-				return err
-			}); err != nil {
+					b = d.tables.start()
+					_, err := d.session.FreeMemory() // A lost card says so, even if its tables are built.
+					return err
+				}); err != nil {
 					return err
 				}
 				if err := b.wait(ctx); err != nil {
