@@ -3,6 +3,7 @@ package solver
 import (
 	"math/bits"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gnitro/gnitro/internal/curve"
@@ -30,9 +31,11 @@ func (m *machine[F]) count(in wideInput[F], out wireRange) bool {
 		return false
 	}
 	shape := countShape{length: length, width: width, queries: values/width - length, workers: m.workers}
-	tallies, ok := m.hints.countWords.count(shape, in.readWords)
+	c := m.counters.take()
+	defer m.counters.giveBack(c)
+	tallies, ok := c.words.count(shape, in.readWords)
 	if !ok {
-		tallies, ok = m.hints.countElements.count(shape, func(values []F, first int) bool { in.read(values, first); return true })
+		tallies, ok = c.elements.count(shape, func(values []F, first int) bool { in.read(values, first); return true })
 	}
 	if !ok {
 		return false
@@ -50,6 +53,41 @@ func (m *machine[F]) count(in wideInput[F], out wireRange) bool {
 }
 
 type countShape struct{ length, width, queries, workers int }
+
+// counters are a run's, and not a worker's: each takes megabytes, and sooner or later every worker would have one.
+type counters[F comparable] struct {
+	mutex sync.Mutex
+	idle  []*counterPair[F]
+}
+
+type counterPair[F comparable] struct {
+	words    counter[word]
+	elements counter[F]
+}
+
+func (all *counters[F]) take() (c *counterPair[F]) {
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	if last := len(all.idle) - 1; last >= 0 {
+		c, all.idle = all.idle[last], all.idle[:last]
+		return c
+	}
+	return new(counterPair[F])
+}
+
+func (all *counters[F]) giveBack(c *counterPair[F]) {
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	all.idle = append(all.idle, c)
+}
+
+// wipe follows the end of every worker.
+func (all *counters[F]) wipe(workers int) {
+	parallel.Among(workers, len(all.idle), 1, func(_, i, _ int) {
+		all.idle[i].words.wipe()
+		all.idle[i].elements.wipe()
+	})
+}
 
 // counter is a hash table of a lookup argument's rows, whose values are words or elements, and each core's memory.
 type counter[T comparable] struct {

@@ -119,9 +119,7 @@ type hintScratch[F comparable] struct {
 	// unsigned are the inputs and outputs of a hint that takes machine words.
 	unsigned []uint64
 	integers
-	emulated      *emulated.Scratch
-	countWords    counter[word]
-	countElements counter[F]
+	emulated *emulated.Scratch
 }
 
 func (s *hintScratch[F]) wipe() {
@@ -130,8 +128,6 @@ func (s *hintScratch[F]) wipe() {
 	wipe(s.places)
 	wipe(s.unsigned)
 	s.integers.wipe()
-	s.countWords.wipe()
-	s.countElements.wipe()
 	if s.emulated != nil {
 		s.emulated.Wipe()
 	}

@@ -28,6 +28,7 @@ type run[F comparable] struct {
 	lastAudited uint32
 
 	machines []*machine[F]
+	counters counters[F]
 	// wireWords is all noWord between solves.
 	wireWords []word
 
@@ -81,6 +82,7 @@ func (r *run[F]) execute(ctx context.Context, wires []F, callbacks Callbacks[F],
 	running.Wait()
 
 	r.wipeWords()
+	r.counters.wipe(r.workers)
 	r.ctx, r.wires, r.callbacks = nil, nil, Callbacks[F]{}
 	clear(r.bound)
 	return r.failure

@@ -17,6 +17,7 @@ import (
 	cs "github.com/consensys/gnark/constraint/bn254"
 	gnarksolver "github.com/consensys/gnark/constraint/solver"
 	"github.com/consensys/gnark/frontend"
+	"github.com/consensys/gnark/std/rangecheck"
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -159,6 +160,23 @@ func TestASolveWipesItsScratch(t *testing.T) {
 	require.Equal(t, make([]element, len(temporaries)), temporaries)
 	require.Equal(t, []big.Word{0}, integer)
 	require.Equal(t, make([]word, s.Wires), r.wireWords)
+}
+
+func TestWorkersShareTheMemoryForCountingLookups(t *testing.T) {
+	s := compiled(t, gadget(func(api frontend.API, in variables) error {
+		rangecheck.New(api).Check(in[0], 64)
+		return nil
+	}).compile(t, 1), Config{})
+	r := newRun(s.program, s.trust)
+	s.keepRun(r)
+	for range 8 {
+		require.True(t, agree(t, s, assign(t, 3)))
+		slices.Reverse(r.machines)
+	}
+	require.Len(t, r.counters.idle, 1)
+	tally := r.counters.idle[0].words.tallies[0]
+	require.NotEmpty(t, tally)
+	require.Equal(t, make([]uint32, len(tally)), tally)
 }
 
 func TestACollectionLeavesTheMemoryOfTheLastSolve(t *testing.T) {
