@@ -30,7 +30,10 @@ release:
 	scripts/release $(PLATFORMS)
 
 # The detector watches our code and gnark's. Watching the field arithmetic too would double the time.
-RACE_TEST = CGO_ENABLED=1 $(GO) test -vet=off -tags cuda -race -gcflags='github.com/consensys/gnark-crypto/...=-dwarf=false -race=false'
+# Packages that use sync's generic code stay watched: the linker shares one copy of that, and an unwatched copy hides
+# everyone's synchronisation, so that races are reported in encoding/json.
+RACE_TEST = CGO_ENABLED=1 $(GO) test -vet=off -tags cuda -race -gcflags='github.com/consensys/gnark-crypto/...=-dwarf=false -race=false' \
+  $(foreach package,polynomial poseidon2,-gcflags='github.com/consensys/gnark-crypto/.../$(package)=-dwarf=false')
 # The library's tests that use goroutines, cancelling, eviction, a pool, or tables built in the background.
 CONCURRENT_TESTS = Concurrent|Shared|Close|Release|Cancel|Pool|Evicted|Tables|Callback|Weakly|Refilled|CardLost|Unload
 
