@@ -23,6 +23,7 @@ var partRoles = map[gnarkfile.PartKind]role{
 var (
 	circomCircuitRole = role{name: ".r1cs file", kinds: []Kind{CircomCircuit}, expected: `it does not start with "r1cs"`}
 	zkeyRole          = role{name: ".zkey file", kinds: []Kind{Zkey}, expected: "it starts neither as a .zkey nor as a file from 'prove prepare'"}
+	ptauRole          = role{name: ".ptau file", kinds: []Kind{Ptau}, expected: `it does not start with "ptau"`}
 	preparedRole      = role{name: "prepared file", kinds: []Kind{Prepared}}
 )
 
@@ -44,6 +45,11 @@ func (f *File) BlameGnarkKey(err error) error { return f.blame(partRoles[gnarkfi
 // CircomCircuit returns a .r1cs file, which is valid until Close.
 func (f *File) CircomCircuit() (*circomfile.Circuit, error) {
 	return decode(f, circomCircuitRole, circomfile.ParseCircuit)
+}
+
+// PowersOfTau returns a .ptau file, which is valid until Close. It is mapped, so only the parts that are used are read.
+func (f *File) PowersOfTau() (*circomfile.PowersOfTau, error) {
+	return decode(f, ptauRole, circomfile.ParsePowersOfTau)
 }
 
 // Bundle is a circuit and its proving key from one file: a .zkey or a prepared file. It is valid until

@@ -50,6 +50,7 @@ var (
 	plonkKey          = Kind{"a gnark key for PLONK, not for Groth16", irreplaceable}
 
 	Zkey          = Kind{"a .zkey file", mapped | irreplaceable}
+	Ptau          = Kind{"a .ptau file", mapped | irreplaceable}
 	CircomCircuit = Kind{"circom's .r1cs file", mapped | irreplaceable}
 	Wasm          = Kind{"a .wasm file", irreplaceable}
 	WitnessGraph  = Kind{"a circom witness graph", irreplaceable}
@@ -81,7 +82,7 @@ var signatures = []struct {
 	{"r1cs", CircomCircuit},
 	{"wtns.graph.", WitnessGraph},
 	{"wtns", Wtns},
-	{"ptau", Kind{"a .ptau file", irreplaceable}},
+	{"ptau", Ptau},
 	{"\x00asm", Wasm},
 	{"\x1f\x8b\x08", Kind{description: "compressed with gzip: unpack it"}},
 	{"\x28\xb5\x2f\xfd", Kind{description: "compressed with zstd: unpack it"}},

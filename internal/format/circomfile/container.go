@@ -90,6 +90,13 @@ func (r *cursor) all(count, size int) []byte {
 	return r.take(len(r.rest))
 }
 
+func (r *cursor) u8() int {
+	if b := r.take(1); b != nil {
+		return int(b[0])
+	}
+	return 0
+}
+
 func (r *cursor) u32() uint32 {
 	if b := r.take(4); b != nil {
 		return binary.LittleEndian.Uint32(b)

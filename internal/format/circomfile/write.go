@@ -68,7 +68,7 @@ func EncodeKey[F, G1, G2 comparable](on *curve.Curve[F, G1, G2], k *snarkjs.Key[
 		w.section(b2Section, curve.Bytes(k.B2))
 		w.section(cSection, curve.Bytes(k.C))
 		w.section(hSection, curve.Bytes(k.H))
-		w.section(ceremonySection, make([]byte, ceremonyHashBytes), words(0))
+		w.section(ceremonySection, make([]byte, HashBytes), words(0))
 		return 0, w.err
 	})
 }

@@ -48,9 +48,6 @@ const (
 	maxLogDomain = 29
 )
 
-// ceremonyHashBytes come before the number of contributions.
-const ceremonyHashBytes = 64
-
 // ParseKey returns a key that refers to data.
 func ParseKey(data []byte) (*Key, error) {
 	file, err := split(data, "zkey", 1, "protocol", "header", "IC", "matrices", "A", "B in G1", "B in G2", "C", "H", "contributions")
@@ -83,7 +80,7 @@ func ParseKey(data []byte) (*Key, error) {
 	r = file.cursor(matricesSection)
 	k.entries = r.all(int(r.u32()), k.entryBytes())
 	ceremony := file.cursor(ceremonySection) // A proof has no need of it.
-	ceremony.take(ceremonyHashBytes)
+	ceremony.take(HashBytes)
 	k.Contributions = int(ceremony.u32())
 	return k, cmp.Or(err, r.err)
 }

@@ -25,6 +25,21 @@ func zkeyFile(data []byte) ([]Fact, error) {
 	return slices.Concat([]Fact{{"kind", "circom key"}}, circomSummary(&k.Circuit), sizes(k.Shape()), []Fact{{"contributions", k.Contributions}}), err
 }
 
+func ptauFile(data []byte) ([]Fact, error) {
+	p, err := circomfile.ParsePowersOfTau(data)
+	if err != nil {
+		return nil, err
+	}
+	return []Fact{
+		{"kind", "powers of tau"},
+		{"curve", p.Curve.ID.String()},
+		{"power", p.Power},
+		{"ceremony_power", p.CeremonyPower},
+		{"prepared", p.Prepared},
+		{"contributions", len(p.Contributions)},
+	}, nil
+}
+
 func r1csFile(data []byte) ([]Fact, error) {
 	c, err := circomfile.ParseCircuit(data)
 	if err != nil {

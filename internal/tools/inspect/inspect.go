@@ -67,6 +67,7 @@ var describers = map[format.Kind]func(data []byte) ([]Fact, error){
 	format.JSONObject:        jsonWitnessFile,
 	format.JSONArray:         jsonWitnessFile,
 	format.Zkey:              zkeyFile,
+	format.Ptau:              ptauFile,
 	format.CircomCircuit:     r1csFile,
 	format.Wasm:              generatorFile,
 	format.WitnessGraph:      generatorFile,

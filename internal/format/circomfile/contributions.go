@@ -1,0 +1,103 @@
+package circomfile
+
+import (
+	"fmt"
+	"strconv"
+)
+
+const (
+	// HashBytes is the size of a ceremony's hashes, which are BLAKE2b-512.
+	HashBytes = 64
+	// HashStateBytes is the size of an unfinished hash in a .ptau file.
+	HashStateBytes = 216
+)
+
+// Contribution is an entry in the list of a .ptau or a .zkey. No hash covers its name or its beacon.
+type Contribution struct {
+	// Record is its points and hashes, whose layout depends on the file.
+	Record []byte
+	// Name is any bytes that the contributor chose.
+	Name string
+	// Beacon is nil for a contribution whose secrets were random.
+	Beacon *Beacon
+}
+
+// Beacon is a public value from which a contribution's secrets follow, after 2^Exponent hashes.
+type Beacon struct {
+	Value    []byte
+	Exponent int
+}
+
+// MaxBeaconExponent is the greatest that snarkjs takes.
+const MaxBeaconExponent = 63
+
+// Title is the contribution's number, counted from 1, and its name, which is quoted so that it is safe on a terminal.
+func (c *Contribution) Title(index int) string {
+	title := fmt.Sprintf("contribution #%d", index+1)
+	if c.Name != "" {
+		title += " " + strconv.Quote(c.Name)
+	}
+	return title
+}
+
+// The types of contribution.
+const (
+	randomType = iota
+	beaconType
+)
+
+// The tags of a contribution's parameters, which come in this order.
+const (
+	nameTag = 1 + iota
+	exponentTag
+	beaconTag
+)
+
+// readContributions takes the rest of a section: a count, and for each a record, a type and parameters.
+func readContributions(r *cursor, recordBytes int) (list []Contribution, err error) {
+	count := int(r.u32())
+	for i := 0; i < count && r.err == nil; i++ {
+		c := Contribution{Record: r.take(recordBytes)}
+		kind := r.u32()
+		parameters := &cursor{rest: r.take(int(r.u32())), what: "a parameter"}
+		if r.err != nil {
+			break
+		}
+		if err := c.readParameters(parameters, kind); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", r.what, c.Title(i), err)
+		}
+		list = append(list, c)
+	}
+	if r.err == nil && len(r.rest) > 0 {
+		return nil, fmt.Errorf("%s is too long: %d bytes follow the %d that it counts", r.what, len(r.rest), count)
+	}
+	return list, r.err
+}
+
+func (c *Contribution) readParameters(r *cursor, kind uint32) error {
+	beacon := Beacon{Exponent: -1}
+	for last := 0; len(r.rest) > 0 && r.err == nil; {
+		tag := r.u8()
+		switch {
+		case tag <= last || tag > beaconTag:
+			return fmt.Errorf("parameter %d is unknown or out of order", tag)
+		case tag == nameTag:
+			c.Name = string(r.take(r.u8()))
+		case tag == exponentTag:
+			beacon.Exponent = r.u8()
+		default:
+			beacon.Value = r.take(r.u8())
+		}
+		last = tag
+	}
+	switch {
+	case r.err != nil || kind == randomType:
+		return r.err
+	case kind != beaconType:
+		return fmt.Errorf("its type %d is unknown", kind)
+	case len(beacon.Value) == 0 || beacon.Exponent < 0 || beacon.Exponent > MaxBeaconExponent:
+		return fmt.Errorf("it is a beacon, and lacks a value or an exponent of at most %d", MaxBeaconExponent)
+	}
+	c.Beacon = &beacon
+	return nil
+}
