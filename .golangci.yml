@@ -136,6 +136,15 @@ linters:
             - github.com/gnitro/gnitro/backend$
             - github.com/gnitro/gnitro/internal/support
           deny: *ours
+        vectors:
+          list-mode: lax
+          files: ["${base-path}/internal/ceremony/vectors/**", "!$test"]
+          allow:
+            - github.com/gnitro/gnitro/internal/ops
+            - github.com/gnitro/gnitro/internal/curve
+            - github.com/gnitro/gnitro/backend$
+            - github.com/gnitro/gnitro/internal/support
+          deny: *ours
         engine:
           list-mode: lax
           files: ["${base-path}/internal/engine/**", "${base-path}/internal/keys/**", "!$test"]

@@ -55,20 +55,17 @@ template <class F>
 using Hot = std::conditional_t<F::Parameters::kLimbs <= 8, F, Cold<F>>;
 
 // G<F> is the group's point over the base field F.
-#define GROUP_KERNELS(G, Base, Scalar)                         \
-  KERNEL(G##_accumulate, Accumulate<G<Hot<Base>>>)             \
-  KERNEL(G##_accumulate_pairs, AccumulatePairs<G<Cold<Base>>>) \
-  KERNEL(G##_merge, Merge<G<Hot<Base>>>)                       \
-  KERNEL(G##_fold, Fold<G<Hot<Base>>>)                         \
-  KERNEL(G##_decode, DecodePoints<G<Cold<Base>>>)              \
-  KERNEL(G##_bit_sums, BitSums<G<Cold<Base>>>)                 \
-  KERNEL(G##_normalize, Normalize<G<Cold<Base>>>)              \
-  KERNEL(G##_build_tables, BuildTables<G<Hot<Base>>>)          \
-  KERNEL(G##_multiples_table, MultiplesTable<G<Cold<Base>>>)   \
-  KERNEL(G##_multiples, Multiples<G<Hot<Base>>, Scalar>)
-
-// Only G1 has these, since nothing transforms points of G2.
-#define POINT_VECTOR_KERNELS(G, Base, Scalar)                      \
+#define GROUP_KERNELS(G, Base, Scalar)                             \
+  KERNEL(G##_accumulate, Accumulate<G<Hot<Base>>>)                 \
+  KERNEL(G##_accumulate_pairs, AccumulatePairs<G<Cold<Base>>>)     \
+  KERNEL(G##_merge, Merge<G<Hot<Base>>>)                           \
+  KERNEL(G##_fold, Fold<G<Hot<Base>>>)                             \
+  KERNEL(G##_decode, DecodePoints<G<Cold<Base>>>)                  \
+  KERNEL(G##_bit_sums, BitSums<G<Cold<Base>>>)                     \
+  KERNEL(G##_normalize, Normalize<G<Cold<Base>>>)                  \
+  KERNEL(G##_build_tables, BuildTables<G<Hot<Base>>>)              \
+  KERNEL(G##_multiples_table, MultiplesTable<G<Cold<Base>>>)       \
+  KERNEL(G##_multiples, Multiples<G<Hot<Base>>, Scalar>)           \
   KERNEL(G##_butterflies, PointButterflies<G<Cold<Base>>, Scalar>) \
   KERNEL(G##_sum_pieces, SumPieces<G<Cold<Base>>, Scalar>)
 

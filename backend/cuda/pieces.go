@@ -2,13 +2,15 @@ package cuda
 
 import (
 	"context"
-	"sort"
+	"slices"
 
 	"github.com/gnitro/gnitro/backend/cuda/internal/driver"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops"
 	"github.com/gnitro/gnitro/internal/ops/msmplan"
 	"github.com/gnitro/gnitro/internal/ops/sparse"
+	"github.com/gnitro/gnitro/internal/support/parallel"
+	"github.com/gnitro/gnitro/internal/support/stages"
 )
 
 // A matrix is applied to points by cutting its rows into pieces, of which a thread sums one. The sums of a row's
@@ -18,59 +20,91 @@ const (
 	pieceTerms = 32
 	// launchTerms bounds the terms of a launch, and so the memory, whatever the size of the matrix.
 	launchTerms = 1 << 18
+	// pieceGrain is about 100 µs of gathering.
+	pieceGrain = 1 << 11
 )
 
-// pieceSummer has the device's arrays for one launch, as kernels/points/pieces.cuh names them.
-type pieceSummer[P comparable] struct {
+// pieceArrays are the device's arrays for one launch, as kernels/points/pieces.cuh names them.
+type pieceArrays struct{ sums, starts, points, negated, scalars driver.Pointer }
+
+// piecesAtOnce fills the card once, so that other streams and a cancellation wait only for that.
+func piecesAtOnce(q *queue, shape groupShape) int {
+	return q.resident(shape.kernel("_sum_pieces")) / shape.Lanes
+}
+
+func (a pieceArrays) sum(ctx context.Context, q *queue, shape groupShape, count int) {
+	launch(q, shape.kernel("_sum_pieces"), count*shape.Lanes, struct {
+		pieceArrays
+		count uint32
+	}{a, uint32(count)})
+	q.wait(ctx)
+}
+
+// pieceSummer has the memory of one launch, on the device and on the host.
+type pieceSummer[F, P comparable] struct {
 	*queue
-	shape                                         groupShape
-	sums, starts, points, positions, coefficients driver.Pointer
+	field  *curve.Field[F]
+	shape  groupShape
+	device pieceArrays
+
+	sums, points []P
+	starts       []uint32
+	negated      []bool
+	scalars      []F
 }
 
 func (g *group[F, P]) ApplyMatrix(ctx context.Context, sums []P, m *sparse.Matrix[F], points []P, budget int) error {
 	if err := ops.CheckApplyMatrix(sums, m, points); err != nil {
 		return err
 	}
-	terms := min(len(m.Terms), launchTerms)
-	pointBytes, wordBytes := terms*curve.SizeOf[P](), (terms+1)*msmplan.WordBytes
-	if err := g.admitPointVectors(budget, pointBytes, wordBytes, pointBytes, wordBytes, len(curve.Bytes(m.Coefficients))); err != nil {
+	// The starts are one more than the pieces, so they count as two words a term.
+	point, scalar := curve.SizeOf[P](), g.field.Bytes()
+	terms, err := largestWithin(budget, min(max(len(m.Terms), 2), launchTerms), point, 2*msmplan.WordBytes, point, 1, scalar)
+	if err != nil {
 		return err
 	}
 	return g.field.session.run(ops.Normal, func(q *queue) {
-		s := pieceSummer[P]{
-			queue: q, shape: g.shape(), sums: q.allocate(pointBytes), starts: q.allocate(wordBytes),
-			points: q.allocate(pointBytes), positions: q.allocate(wordBytes), coefficients: store(q, m.Coefficients),
+		d := pieceArrays{q.allocate(terms * point), q.allocate((terms + 1) * msmplan.WordBytes), q.allocate(terms * point), q.allocate(terms), q.allocate(terms * scalar)}
+		defer q.free(d.sums, d.starts, d.points, d.negated, d.scalars)
+		most := min(piecesAtOnce(q, g.shape()), terms)
+		s := pieceSummer[F, P]{
+			queue: q, field: g.field.Field, shape: g.shape(), device: d,
+			sums: make([]P, most), points: make([]P, terms), starts: make([]uint32, most+1), negated: make([]bool, terms), scalars: make([]F, most),
 		}
-		defer q.free(s.sums, s.starts, s.points, s.positions, s.coefficients)
-		s.sumRows(ctx, sums, m.Starts, m.Terms, points)
+		s.sumRows(ctx, sums, m, points, func(terms int) { stages.Advance(ctx, terms) })
 	})
 }
 
-// sumRows takes row i to be terms[starts[i]:starts[i+1]].
-func (s pieceSummer[P]) sumRows(ctx context.Context, sums []P, starts []uint32, terms []sparse.Term, points []P) {
-	cuts, firstPieces := cutRows(starts, terms)
-	pieces := s.sumPieces(ctx, cuts, terms, points)
+func (s *pieceSummer[F, P]) sumRows(ctx context.Context, sums []P, m *sparse.Matrix[F], points []P, advance func(terms int)) {
+	cuts, firstPieces := cutRows(m.Starts, m.Terms, min(pieceTerms, len(s.points)))
+	pieces := make([]P, len(cuts)-1)
+	for order := byCost(s.field, m, cuts); len(order) > 0 && s.err == nil; {
+		count := s.sumPieces(ctx, pieces, order, cuts, m, points)
+		order = order[count:]
+		advance(int(s.starts[count]))
+	}
 
 	// The rows of several pieces are left for another round.
 	var left []int
-	leftStarts, leftTerms := []uint32{0}, []sparse.Term(nil)
-	clear(sums)
+	rest := &sparse.Matrix[F]{Columns: len(pieces), Starts: []uint32{0}, Coefficients: []F{sparse.One: s.field.One}}
 	for row := range sums {
-		switch begin, end := firstPieces[row], firstPieces[row+1]; {
-		case end-begin == 1:
+		switch begin, end := firstPieces[row], firstPieces[row+1]; end - begin {
+		case 0:
+			sums[row] = *new(P)
+		case 1:
 			sums[row] = pieces[begin]
-		case end-begin > 1:
+		default:
 			for piece := begin; piece < end; piece++ {
-				leftTerms = append(leftTerms, sparse.Term{Coefficient: sparse.One, Column: piece})
+				rest.Terms = append(rest.Terms, sparse.Term{Coefficient: sparse.One, Column: piece})
 			}
-			left, leftStarts = append(left, row), append(leftStarts, uint32(len(leftTerms)))
+			left, rest.Starts = append(left, row), append(rest.Starts, uint32(len(rest.Terms)))
 		}
 	}
 	if len(left) == 0 || s.err != nil {
 		return
 	}
 	totals := make([]P, len(left))
-	s.sumRows(ctx, totals, leftStarts, leftTerms, pieces)
+	s.sumRows(ctx, totals, rest, pieces, func(int) {})
 	for i, row := range left {
 		sums[row] = totals[i]
 	}
@@ -78,12 +112,12 @@ func (s pieceSummer[P]) sumRows(ctx context.Context, sums []P, starts []uint32, 
 
 // cutRows ends a piece at each coefficient other than ±1. Piece i is terms[cuts[i]:cuts[i+1]], and row i has the
 // pieces from firstPieces[i] up to firstPieces[i+1].
-func cutRows(starts []uint32, terms []sparse.Term) (cuts, firstPieces []uint32) {
+func cutRows(starts []uint32, terms []sparse.Term, mostTerms int) (cuts, firstPieces []uint32) {
 	cuts, firstPieces = []uint32{starts[0]}, make([]uint32, len(starts))
 	for row, end := range starts[1:] {
 		for i := starts[row]; i < end; i++ {
 			c := terms[i].Coefficient
-			if i+1 == end || i+1-cuts[len(cuts)-1] == pieceTerms || c != sparse.One && c != sparse.MinusOne {
+			if i+1 == end || int(i+1-cuts[len(cuts)-1]) == mostTerms || c != sparse.One && c != sparse.MinusOne {
 				cuts = append(cuts, i+1)
 			}
 		}
@@ -92,30 +126,53 @@ func cutRows(starts []uint32, terms []sparse.Term) (cuts, firstPieces []uint32) 
 	return cuts, firstPieces
 }
 
-// sumPieces fills the card at most once with each launch.
-func (s pieceSummer[P]) sumPieces(ctx context.Context, cuts []uint32, terms []sparse.Term, points []P) []P {
-	sums, kernel := make([]P, len(cuts)-1), s.shape.kernel("_sum_pieces")
-	var gathered []P
-	var starts, positions []uint32
-	for begin, count := 0, 0; begin < len(sums) && s.err == nil; begin += count {
-		most := min(s.resident(kernel)/s.shape.Lanes, len(sums)-begin)
-		count = sort.Search(most, func(i int) bool { return cuts[begin+i+1]-cuts[begin] > launchTerms })
-		gathered, starts, positions = gathered[:0], starts[:0], positions[:0]
-		for _, cut := range cuts[begin : begin+count+1] {
-			starts = append(starts, cut-cuts[begin])
+// byCost orders the pieces by the length of their last coefficient, since a launch takes as long as its slowest piece.
+func byCost[F comparable](f *curve.Field[F], m *sparse.Matrix[F], cuts []uint32) (order []uint32) {
+	const classBits = 16
+	classes := make([]uint8, len(m.Coefficients))
+	parallel.Ranges(len(classes), pieceGrain, func(begin, end int) {
+		var scratch F
+		for i := begin; i < end; i++ {
+			classes[i] = uint8(f.SignedLength(&scratch, &m.Coefficients[i]) / classBits)
 		}
-		for _, t := range terms[cuts[begin]:cuts[begin+count]] {
-			gathered, positions = append(gathered, points[t.Column]), append(positions, t.Coefficient)
-		}
-		s.upload(s.starts, curve.Bytes(starts))
-		s.upload(s.points, curve.Bytes(gathered))
-		s.upload(s.positions, curve.Bytes(positions))
-		launch(s.queue, kernel, count*s.shape.Lanes, struct {
-			sums, starts, points, positions, coefficients driver.Pointer
-			count                                         uint32
-		}{s.sums, s.starts, s.points, s.positions, s.coefficients, uint32(count)})
-		s.wait(ctx)
-		s.download(s.sums, curve.Bytes(sums[begin:begin+count]))
+	})
+	members := make([][]uint32, f.Modulus.BitLen()/classBits+1)
+	for piece, end := range cuts[1:] {
+		class := classes[m.Terms[end-1].Coefficient]
+		members[class] = append(members[class], uint32(piece))
 	}
-	return sums
+	return slices.Concat(members...)
+}
+
+// sumPieces takes as many pieces from the start of order as one launch holds, and returns their number.
+func (s *pieceSummer[F, P]) sumPieces(ctx context.Context, pieces []P, order, cuts []uint32, m *sparse.Matrix[F], points []P) (count int) {
+	for _, piece := range order[:min(len(order), len(s.sums))] {
+		end := s.starts[count] + cuts[piece+1] - cuts[piece]
+		if int(end) > len(s.points) {
+			break
+		}
+		count++
+		s.starts[count] = end
+	}
+	parallel.Ranges(count, pieceGrain, func(begin, end int) {
+		for i := begin; i < end; i++ {
+			terms, at := m.Terms[cuts[order[i]]:cuts[order[i]+1]], int(s.starts[i])
+			for k, t := range terms {
+				s.points[at+k], s.negated[at+k] = points[t.Column], t.Coefficient == sparse.MinusOne
+			}
+			s.scalars[i] = m.Coefficients[terms[len(terms)-1].Coefficient]
+		}
+	})
+	s.upload(s.device.starts, curve.Bytes(s.starts[:count+1]))
+	s.upload(s.device.points, curve.Bytes(s.points[:s.starts[count]]))
+	s.upload(s.device.negated, curve.Bytes(s.negated[:s.starts[count]]))
+	s.upload(s.device.scalars, curve.Bytes(s.scalars[:count]))
+	s.device.sum(ctx, s.queue, s.shape, count)
+	s.download(s.device.sums, curve.Bytes(s.sums[:count]))
+	parallel.Ranges(count, pieceGrain, func(begin, end int) {
+		for i := begin; i < end; i++ {
+			pieces[order[i]] = s.sums[i]
+		}
+	})
+	return count
 }

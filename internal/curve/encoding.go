@@ -7,6 +7,8 @@ import (
 	"math/big"
 	"slices"
 	"unsafe"
+
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // Encoding is one of the ways in which gnark stores a point.
@@ -83,6 +85,62 @@ func (g *Group[F, P]) Decode(p *P, encoded []byte, e Encoding, check bool) Fault
 		return OutsideSubgroup
 	}
 	return Sound
+}
+
+// encodeGrain is about 100 µs of work.
+const encodeGrain = 1 << 10
+
+// Encode writes points as Raw or Compressed, on all cores.
+func (g *Group[F, P]) Encode(encoded []byte, points []P, e Encoding) {
+	size := SizeOf[P]()
+	if e == Compressed {
+		size /= 2
+	}
+	half := new(big.Int).Rsh(g.Base.Modulus, 1).FillBytes(make([]byte, g.Base.Bytes()))
+	parallel.Ranges(len(points), encodeGrain, func(begin, end int) {
+		for i := begin; i < end; i++ {
+			raw := g.Marshal(points[i])
+			if e == Compressed {
+				raw[0] |= g.compressedFlags(points[i] == *new(P), isLarger(raw[size:], half))
+			}
+			copy(encoded[i*size:][:size], raw)
+		}
+	})
+}
+
+// isLarger reports whether a raw y is the larger of ±y, which the first of its numbers that is not zero decides.
+func isLarger(y, half []byte) bool {
+	for number := range slices.Chunk(y, len(half)) {
+		if slices.Max(number) != 0 {
+			return bytes.Compare(number, half) > 0
+		}
+	}
+	return false
+}
+
+// compressedFlags are the top bits of a compressed point's first byte.
+func (g *Group[F, P]) compressedFlags(isInfinity, isLarger bool) byte {
+	bits := FlagBits(g.Base)
+	switch {
+	case isInfinity && bits == 2:
+		return 0x40
+	case isInfinity:
+		return 0xc0
+	case isLarger:
+		return 0x80 | 1<<(8-bits)
+	}
+	return 0x80
+}
+
+// PointWithX returns the point of the curve with the larger or the smaller y, if there is one. It need not be in
+// the subgroup. x is as a coordinate is in memory, and below the modulus.
+func (g *Group[F, P]) PointWithX(x []byte, larger bool) (p P, exists bool) {
+	onlyX := make([]P, 1)
+	copy(Bytes(onlyX), x)
+	compressed := g.Marshal(onlyX[0])[:len(x)]
+	compressed[0] = compressed[0]&(0xff>>FlagBits(g.Base)) | g.compressedFlags(false, larger)
+	exists = g.read(&p, compressed, Compressed) == Sound
+	return p, exists
 }
 
 func (g *Group[F, P]) isPoint(encoded []byte, e Encoding) bool {

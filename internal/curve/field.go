@@ -2,6 +2,8 @@ package curve
 
 import (
 	"math/big"
+	"math/bits"
+	"slices"
 	"unsafe"
 )
 
@@ -143,6 +145,21 @@ func (f *Field[F]) Integer(z, x *F) []uint64 { return Limbs(f.Mul(z, x, &f.integ
 // Integers is Integer for each element.
 func (f *Field[F]) Integers(z, x []F) { f.ScaleVector(z, x, &f.integerOne) }
 
+// SignedLength is the number of bits of x or of -x, whichever is fewer.
+func (f *Field[F]) SignedLength(scratch, x *F) int {
+	length := bitLength(f.Integer(scratch, x))
+	return min(length, bitLength(Limbs(f.Neg(scratch, scratch))))
+}
+
+func bitLength(limbs []uint64) int {
+	for i, limb := range slices.Backward(limbs) {
+		if limb != 0 {
+			return 64*i + bits.Len64(limb)
+		}
+	}
+	return 0
+}
+
 // Window returns up to 64 bits of an integer, from an offset on.
 func Window(limbs []uint64, offset, width int) (bits uint64) {
 	limb, shift := offset/64, uint(offset%64)
@@ -170,6 +187,11 @@ func Limbs[F comparable](x *F) []uint64 {
 // Bytes views the memory of a slice of elements, points or other values that hold no pointer.
 func Bytes[T comparable](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*SizeOf[T]())
+}
+
+// View is the reverse of Bytes. The values need not be aligned, which amd64 and arm64 allow.
+func View[T comparable](data []byte) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/SizeOf[T]())
 }
 
 // SizeOf is the number of bytes that a T takes in memory.

@@ -3,6 +3,7 @@ package curve
 import (
 	"math/big"
 	"slices"
+	"sync"
 
 	"github.com/consensys/gnark-crypto/ecc"
 )
@@ -40,6 +41,11 @@ type Group[F, P comparable] struct {
 	Horner func(jacobians []byte) P
 	// MultiExp is gnark-crypto's multi-scalar multiplication.
 	MultiExp func(points []P, scalars []F) (P, error)
+	// Combination is MultiExp on one core, for a few points of the subgroup. It is quick where a scalar or its
+	// negation is small, and leaves nothing of the scalars on the heap.
+	Combination func(points []P, scalars []F) P
+	// MulAnyOrder multiplies any point of the curve by k ≥ 0. Mul holds only within the subgroup.
+	MulAnyOrder func(p P, k *big.Int) P
 	// InSubgroup reports whether p is on the curve and of the scalar field's order.
 	InSubgroup func(p P) bool
 	Marshal    func(p P) []byte
@@ -65,13 +71,15 @@ type jacobian[P, J comparable] interface {
 	*J
 	AddMixed(p *P) *J
 	AddAssign(p *J) *J
+	SubAssign(p *J) *J
+	FromAffine(p *P) *J
 	DoubleAssign() *J
 }
 
 func newGroup[J, F, P comparable, PP affine[F, P, J], PJ jacobian[P, J]](
 	info GroupInfo, base FieldInfo, scalars *Field[F], generator P, unmarshal unmarshaler,
 ) *Group[F, P] {
-	return &Group[F, P]{
+	g := &Group[F, P]{
 		GroupInfo: info, Base: base, Order: scalars.Modulus, Generator: generator,
 		unmarshal: unmarshal, modulusBytes: base.Modulus.FillBytes(make([]byte, base.Bytes())),
 		onCurve: func(p *P) bool { return PP(p).IsOnCurve() },
@@ -102,7 +110,26 @@ func newGroup[J, F, P comparable, PP affine[F, P, J], PJ jacobian[P, J]](
 			_, err = PP(&sum).MultiExp(points, scalars, ecc.MultiExpConfig{})
 			return sum, err
 		},
+		MulAnyOrder: func(p P, k *big.Int) P {
+			var product J
+			for bit := k.BitLen() - 1; bit >= 0; bit-- {
+				if PJ(&product).DoubleAssign(); k.Bit(bit) == 1 {
+					PJ(&product).AddMixed(&p)
+				}
+			}
+			return *PP(new(P)).FromJacobian(&product)
+		},
 		InSubgroup: func(p P) bool { return PP(&p).IsInSubGroup() },
 		Marshal:    func(p P) []byte { return PP(&p).Marshal() },
 	}
+	glv := sync.OnceValue(func() *endomorphism[F] {
+		return newEndomorphism(g, scalars, func(beta []byte) P {
+			mapped := withZ[J](generator, beta)
+			return *PP(new(P)).FromJacobian(&mapped)
+		})
+	})
+	g.Combination = func(points []P, factors []F) P {
+		return *PP(new(P)).FromJacobian(combine[F, P, J, PJ](scalars, glv(), points, factors))
+	}
+	return g
 }

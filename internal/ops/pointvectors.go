@@ -10,9 +10,13 @@ import (
 )
 
 // PointVectors is linear algebra on arrays of points on the host, all of which are in the subgroup. A card works in
-// short launches, between which other operations run and a cancellation is noticed. It holds at most budget bytes,
-// or fails with backend.ErrNoMemory, and over Fp2 it fails with errors.ErrUnsupported. After an error the results are void.
+// short launches, between which other operations run and a cancellation is noticed. It holds at most budget bytes, and
+// streams what is larger. A budget of under a few points fails with backend.ErrNoMemory. After an error the results are void.
+//
+// Each operation advances the context's progress: by its points, its butterflies or its terms.
 type PointVectors[F, P comparable] interface {
+	// Scale multiplies point i by first·ratioⁱ, in place. The factors may be secret: all that is derived from them is wiped.
+	Scale(ctx context.Context, points []P, first, ratio *F, budget int) error
 	// ToLagrange is an NTT over points, in place. It takes a point τʲ·G for each j < n, in bit-reversed order, and
 	// leaves scale·Lᵢ(τ)·G in natural order. Lᵢ is the polynomial that is 1 at shift·ωⁱ and 0 on the rest of that coset.
 	ToLagrange(ctx context.Context, points []P, shift, scale F, budget int) error

@@ -23,5 +23,3 @@ EDWARDS_KERNELS(bls12_377_g1_edwards, bls12_377_fp)
 template <class F>
 using bls12_377_g2 = Xyzz<Fp2<F, -5>>;
 GROUP_KERNELS(bls12_377_g2, bls12_377_fp, bls12_377_fr)
-
-POINT_VECTOR_KERNELS(bls12_377_g1, bls12_377_fp, bls12_377_fr)

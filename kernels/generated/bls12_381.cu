@@ -15,5 +15,3 @@ GROUP_KERNELS(bls12_381_g1, bls12_381_fp, bls12_381_fr)
 template <class F>
 using bls12_381_g2 = Xyzz<Fp2<F, -1>>;
 GROUP_KERNELS(bls12_381_g2, bls12_381_fp, bls12_381_fr)
-
-POINT_VECTOR_KERNELS(bls12_381_g1, bls12_381_fp, bls12_381_fr)

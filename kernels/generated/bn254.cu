@@ -15,5 +15,3 @@ GROUP_KERNELS(bn254_g1, bn254_fp, bn254_fr)
 template <class F>
 using bn254_g2 = Xyzz<Fp2<F, -1>>;
 GROUP_KERNELS(bn254_g2, bn254_fp, bn254_fr)
-
-POINT_VECTOR_KERNELS(bn254_g1, bn254_fp, bn254_fr)

@@ -11,5 +11,3 @@ PARTITION_KERNELS(bw6_761_fr)
 template <class F>
 using bw6_761_g1 = Xyzz<F>;
 GROUP_KERNELS(bw6_761_g1, bw6_761_fp, bw6_761_fr)
-
-POINT_VECTOR_KERNELS(bw6_761_g1, bw6_761_fp, bw6_761_fr)

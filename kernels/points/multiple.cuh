@@ -6,7 +6,7 @@
 
 // k·p, for p of order r. A scalar above r/2 is taken as minus its negation, and the work stops at
 // the highest digit, so ±1 and small scalars of either sign are cheap. The table of p's first
-// multiples is on the thread's stack.
+// multiples is on the thread's stack. So are the digits, which are wiped as they are used, since k may be secret.
 template <class F, class Scalar>
 DEVICE Jacobian<F> multiple(Affine<F> p, const Scalar& k) {
   // The driver reserves the largest stack for every thread of the card, so the widest field has a smaller table.
@@ -15,7 +15,7 @@ DEVICE Jacobian<F> multiple(Affine<F> p, const Scalar& k) {
   const bool negated = plain.value > Scalar::Parameters::half_modulus();
   negate_if(negated, p.y);
 
-  int8_t digits[Scalar::Parameters::kBits / kWidth + 1];
+  volatile int8_t digits[Scalar::Parameters::kBits / kWidth + 1];
   int windows = 0;
   uint32_t largest = 0;
   auto rest = (negated ? -plain : plain).value;
@@ -38,6 +38,7 @@ DEVICE Jacobian<F> multiple(Affine<F> p, const Scalar& k) {
 #pragma unroll 1
   while (windows-- > 0) {
     if (const int digit = digits[windows]; digit != 0) {
+      digits[windows] = 0;
       Jacobian<F> entry = table[(digit < 0 ? -digit : digit) - 1];
       negate_if(digit < 0, entry.y);
       sum += entry;

@@ -4,7 +4,6 @@
 
 #include "curve/xyzz.cuh"
 #include "points/multiple.cuh"
-#include "sparse/sparse.cuh"
 
 // A thread owns one piece, which is never empty, and writes the sum of its terms.
 template <class Point, class Scalar>
@@ -12,23 +11,22 @@ struct SumPieces : AddsPoints<Point> {
   using F = typename Point::Field;
 
   typename Affine<F>::Stored* sums;
-  const uint32_t* starts;                    // Piece i is the terms from starts[i] up to starts[i + 1].
+  // Piece i is the terms from starts[i] up to starts[i + 1]. With null it is term i, and sums may be points.
+  const uint32_t* starts;
   const typename Affine<F>::Stored* points;  // One for each term.
-  const uint32_t* positions;                 // Of each term's coefficient in the table.
-  const Scalar* coefficients;
+  const bool* negated;                       // For each term but a piece's last, whether its coefficient is -1.
+  const Scalar* scalars;                     // For each piece, the coefficient of its last term.
   uint32_t count;
 
   DEVICE void run() const {
     const uint32_t i = Point::owner();
     if (i >= count) return;
-    uint32_t end = starts[i + 1];
-    Jacobian<F> sum = {};
-    if (const uint32_t last = positions[end - 1]; last != kOne && last != kMinusOne)
-      sum = multiple(Affine<F>::load(points[--end]), Scalar(coefficients[last]));
+    const uint32_t first = starts ? starts[i] : i, last = starts ? starts[i + 1] - 1 : i;
+    Jacobian<F> sum = multiple(Affine<F>::load(points[last]), Scalar(scalars[i]));
 #pragma unroll 1
-    for (uint32_t term = starts[i]; term < end; term++) {
+    for (uint32_t term = first; term < last; term++) {
       Affine<F> p = Affine<F>::load(points[term]);
-      negate_if(positions[term] == kMinusOne, p.y);
+      negate_if(negated[term], p.y);
       sum += p;
     }
     sum.affine().store(sums[i]);

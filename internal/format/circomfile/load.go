@@ -18,9 +18,9 @@ import (
 // ProvingKey returns the points, most of them in place.
 func ProvingKey[G1, G2 comparable](k *Key) *provingkey.Key[G1, G2] {
 	return &provingkey.Key[G1, G2]{
-		DomainSize: k.Domain, Alpha: view[G1](k.alpha1)[0], Beta: view[G2](k.beta2)[0], Delta: view[G2](k.delta2)[0],
-		A: finite(view[G1](k.a), 0), B: finite(view[G2](k.b), 0), K: finite(view[G1](k.c), k.Circuit.Public),
-		Z: view[G1](k.h),
+		DomainSize: k.Domain, Alpha: curve.View[G1](k.alpha1)[0], Beta: curve.View[G2](k.beta2)[0], Delta: curve.View[G2](k.delta2)[0],
+		A: finite(curve.View[G1](k.a), 0), B: finite(curve.View[G2](k.b), 0), K: finite(curve.View[G1](k.c), k.Circuit.Public),
+		Z: curve.View[G1](k.h),
 	}
 }
 
@@ -67,9 +67,9 @@ func (k *Key) CheckPoints(ctx context.Context, b backend.Backend) error {
 }
 
 func checkPoints[F, G1, G2 comparable](ctx context.Context, k *Key, on *curve.Curve[F, G1, G2], b backend.Backend) error {
-	first := []provingkey.List[G1]{{Name: "A", Points: view[G1](k.a)}, {Name: "C", Points: view[G1](k.c)}, {Name: "H", Points: view[G1](k.h)}}
+	first := []provingkey.List[G1]{{Name: "A", Points: curve.View[G1](k.a)}, {Name: "C", Points: curve.View[G1](k.c)}, {Name: "H", Points: curve.View[G1](k.h)}}
 	if err := ops.With(b, on, func(session *ops.Session[F, G1, G2]) error {
-		return provingkey.CheckPoints(ctx, session, first, []provingkey.List[G2]{{Name: "B", Points: view[G2](k.b)}})
+		return provingkey.CheckPoints(ctx, session, first, []provingkey.List[G2]{{Name: "B", Points: curve.View[G2](k.b)}})
 	}); err != nil {
 		return fmt.Errorf("check the key: %w", err)
 	}

@@ -3,7 +3,6 @@ package circomfile
 import (
 	"encoding/binary"
 	"math/big"
-	"unsafe"
 
 	"github.com/gnitro/gnitro/internal/curve"
 )
@@ -47,9 +46,4 @@ func (n *numbers[F]) twiceMontgomery(z *F, data []byte) bool {
 	reduced := n.limbs(z, data)
 	n.Integer(z, z)
 	return reduced
-}
-
-// view returns points in place. They need not be aligned, which amd64 and arm64 allow.
-func view[P comparable](data []byte) []P {
-	return unsafe.Slice((*P)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/curve.SizeOf[P]())
 }

@@ -141,7 +141,7 @@ func (p *PowersOfTau) RequirePrepared() error {
 
 // TauPoints returns a section in place. P is the type of its points.
 func TauPoints[P comparable](p *PowersOfTau, s TauSection) []P {
-	return view[P](p.file.sections[uint32(s)])
+	return curve.View[P](p.file.sections[uint32(s)])
 }
 
 // LagrangeBasis returns in place what a prepared file has for the powers of a section on a domain of n points, in

@@ -3,6 +3,7 @@ package stages
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 )
 
@@ -15,6 +16,7 @@ type Observer func(stage string, took time.Duration)
 type (
 	key         struct{}
 	progressKey struct{}
+	countKey    struct{}
 )
 
 // WatchProgress returns a context in which Progress calls watch, from any goroutine.
@@ -26,6 +28,23 @@ func WatchProgress(ctx context.Context, watch func(fraction float64)) context.Co
 func Progress(ctx context.Context, fraction float64) {
 	if watch, ok := ctx.Value(progressKey{}).(func(float64)); ok {
 		watch(fraction)
+	}
+}
+
+type count struct {
+	done  atomic.Int64
+	total int
+}
+
+// Count returns a context in which Advance tells progress, as a share of total.
+func Count(ctx context.Context, total int) context.Context {
+	return context.WithValue(ctx, countKey{}, &count{total: max(total, 1)})
+}
+
+// Advance adds to the work that is done, from any goroutine.
+func Advance(ctx context.Context, work int) {
+	if c, ok := ctx.Value(countKey{}).(*count); ok {
+		Progress(ctx, min(float64(c.done.Add(int64(work)))/float64(c.total), 1))
 	}
 }
 

@@ -102,7 +102,7 @@ func curveKernels(c curve.Info) string {
 			text += edwardsKernels(g, c.Base)
 		}
 	}
-	return text + fmt.Sprintf("\nPOINT_VECTOR_KERNELS(%s, %s, %s)\n", c.Groups[0].Name, c.Base.Name, c.Scalar.Name)
+	return text
 }
 
 func fieldProbe(f curve.FieldInfo) string { return fmt.Sprintf("FIELD_PROBE(%s, %[1]s)\n", f.Name) }
