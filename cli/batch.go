@@ -14,6 +14,7 @@ import (
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/format/proofform"
 	"github.com/gnitro/gnitro/internal/support/output"
 	"github.com/gnitro/gnitro/prover"
 )
@@ -21,7 +22,7 @@ import (
 // batch is many witnesses of one circuit. Its outPath is a folder.
 type batch struct {
 	proving
-	form    form
+	form    proofform.Form
 	entries []batchEntry
 
 	reportGenerator sync.Once
@@ -160,7 +161,7 @@ func (b *batch) prove(ctx context.Context, c *console, p *prover.Prover, e *batc
 	if err != nil {
 		return nil, e.blame(calculatedBy.Explain(b.explain(err)))
 	}
-	files, err := b.form.files(c, proof, full, e.proof, e.public)
+	files, err := c.proofFiles(b.form, proof, full, e.proof, e.public)
 	return files, e.blame(err)
 }
 

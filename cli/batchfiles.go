@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/format/proofform"
 )
 
 // batchEntry is one witness of a batch, and what became of it.
@@ -85,7 +86,7 @@ func expand(arg string) (names []string, err error) {
 
 // nameOutputs names each output after its witness. If two would then have the same name, all names start at
 // the folder that the witnesses have in common.
-func nameOutputs(witnesses []path, folder path, f form) ([]batchEntry, error) {
+func nameOutputs(witnesses []path, folder path, f proofform.Form) ([]batchEntry, error) {
 	if folder.isStdout() {
 		return nil, usagef("--out must be a folder")
 	}
@@ -105,7 +106,7 @@ func nameOutputs(witnesses []path, folder path, f form) ([]batchEntry, error) {
 	entries := make([]batchEntry, len(witnesses))
 	for i, w := range witnesses {
 		stem := path(filepath.Join(string(folder), stems[i]))
-		entries[i] = batchEntry{Witness: w, proof: stem + path(".proof"+f.extension), public: stem + path(".public"+f.publicExtension())}
+		entries[i] = batchEntry{Witness: w, proof: stem + path(".proof"+f.Extension), public: stem + path(".public"+f.PublicExtension())}
 	}
 	return entries, nil
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gnitro/gnitro/internal/format/proofform"
 )
 
 // acceptRapidsnark lets the root command take rapidsnark's four paths in place of its file flags.
@@ -73,6 +75,6 @@ func (j *proving) rapidsnarkPaths() []*path {
 // runForCircom proves as rapidsnark and snarkjs do, with no check of the key's points.
 func (j *proving) runForCircom(c *console) error {
 	j.bundled, j.skipChecks = true, true
-	*j.format = cmp.Or(*j.format, snarkjsForm)
+	*j.format = cmp.Or(*j.format, proofform.Snarkjs)
 	return j.run(c)
 }

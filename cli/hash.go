@@ -7,6 +7,7 @@ import (
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/spf13/pflag"
 
+	"github.com/gnitro/gnitro/internal/format/proofform"
 	"github.com/gnitro/gnitro/internal/support/fieldhash"
 )
 
@@ -25,7 +26,7 @@ func addHashFlag(flags *pflag.FlagSet) hashFlag {
 	return hashFlag{value: addChoice(flags, hashFlagName, usage, fieldhash.Names...), flag: flags.Lookup(hashFlagName)}
 }
 
-// addContractHashFlag accepts every name, so that one that no contract has gets its reason from forEthereum.
+// addContractHashFlag accepts every name, so that one that no contract has gets its reason from forContract.
 func addContractHashFlag(flags *pflag.FlagSet) hashFlag {
 	f := addHashFlag(flags)
 	f.flag.Usage, f.flag.DefValue = "`hash` for commitments, the same for prover and contract: keccak256 or sha256", fieldhash.Keccak256
@@ -39,23 +40,26 @@ func (f *hashFlag) name() string {
 	return *f.value
 }
 
-// forEthereum makes keccak256 the default, as it is of the contracts, and refuses a hash for recursion.
-func (f *hashFlag) forEthereum() error {
-	if f.value != nil && !f.flag.Changed {
-		*f.value = fieldhash.Keccak256
+// forForm gives a form for a contract that contract's default, and refuses a hash that no contract has.
+func (f *hashFlag) forForm(form proofform.Form, commitments int) error {
+	if f.value == nil {
+		return nil
 	}
-	if fieldhash.IsRecursion(f.name()) {
-		return usagef("the hash to field %s is for a verifier inside a circuit, and no Solidity verifier has it: choose keccak256 or sha256", f.name())
+	asked := ""
+	if f.flag.Changed {
+		asked = *f.value
 	}
+	name, err := form.HashToField(asked, commitments)
+	if err != nil {
+		return usageError{err}
+	}
+	*f.value = name
 	return nil
 }
 
-// refuseDefault is for a contract that will hash a commitment.
-func (f *hashFlag) refuseDefault() error {
-	if f.name() == fieldhash.Default {
-		return usagef("no Solidity verifier has gnark's default hash to field: choose keccak256 or sha256")
-	}
-	return nil
+// forContract is forForm for what any contract takes.
+func (f *hashFlag) forContract(commitments int) error {
+	return f.forForm(proofform.Form{ForContract: true}, commitments)
 }
 
 // choose makes the hasher, which depends on the proof's curve.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/format/proofform"
 	"github.com/gnitro/gnitro/internal/solver"
 	"github.com/gnitro/gnitro/internal/support/fieldhash"
 	"github.com/gnitro/gnitro/prover"
@@ -74,8 +74,8 @@ Exit codes: 0 success, 1 failure or an invalid proof, 2 usage error.`,
 
 func (j *proving) addOutputFlags(command *cobra.Command, outUsage string) {
 	requirePath(command, &j.outPath, "out", outUsage)
-	formats := &choice{allowed: formNames}
-	command.Flags().Var(formats, "format", "`form` of the proof: "+strings.Join(formNames, ", "))
+	formats := &choice{allowed: proofform.Names()}
+	command.Flags().Var(formats, "format", "`form` of the proof: "+strings.Join(proofform.Names(), ", "))
 	j.force = addForceFlag(command)
 	command.Flags().Var(&j.vkPath, "vk", "verifying key: check the proof before writing it")
 	j.format, j.backends = &formats.value, addBackendFlags(command.Flags())
@@ -126,42 +126,29 @@ func (j *proving) run(c *console) error {
 }
 
 // chooseForm also chooses the hash to field, which depends on the form.
-func (j *proving) chooseForm(c *console) (form, error) {
-	name := cmp.Or(*j.format, compressedForm)
-	if j.toolchain.SnarkjsProofs {
-		if name = cmp.Or(*j.format, snarkjsForm); name == calldataForm {
-			c.report("note", "this form fits the contract from 'prove solidity'. For snarkjs's contract, use --format "+snarkjsCalldataForm)
-		}
-	}
-	f := forms[name]
-	if err := j.chooseHash(c, f); err != nil {
+func (j *proving) chooseForm(c *console) (proofform.Form, error) {
+	f, err := proofform.Choose(*j.format, j.toolchain.SnarkjsProofs)
+	if err != nil {
 		return f, err
 	}
-	if f.check == nil {
-		return f, nil
+	if j.toolchain.SnarkjsProofs && f.Name == proofform.Calldata {
+		c.report("note", "this form fits the contract from 'prove solidity'. For snarkjs's contract, use --format "+proofform.SnarkjsCalldata)
 	}
-	return f, f.check(&j.summary)
-}
-
-// chooseHash gives a proof for a contract the hash that 'prove solidity' gives the contract.
-func (j *proving) chooseHash(c *console, f form) error {
 	commitments := len(j.summary.Commitments)
-	if f.forContract {
-		if err := j.hash.forEthereum(); err != nil {
-			return err
-		}
-		if err := j.hash.refuseDefault(); err != nil && commitments > 0 {
-			return err
-		}
+	if err := j.hash.forForm(f, commitments); err != nil {
+		return f, err
 	}
 	if fieldhash.IsRecursion(j.hash.name()) && commitments > 1 {
 		c.warn("gnark's std/recursion/groth16 takes one commitment, and the circuit has %d", commitments)
 	}
-	return j.hash.choose(j.summary.Curve.ID)
+	if err := j.hash.choose(j.summary.Curve.ID); err != nil {
+		return f, err
+	}
+	return f, f.Check(j.summary.Curve.ID, j.summary.Public-1, commitments)
 }
 
 // deliver verifies a proof with j.vk, and then writes it. The prover has done so with a bundle's own key.
-func (j *proving) deliver(c *console, f form, proof groth16.Proof) error {
+func (j *proving) deliver(c *console, f proofform.Form, proof groth16.Proof) error {
 	public, err := j.witness.Public()
 	if err != nil {
 		return err
@@ -175,7 +162,7 @@ func (j *proving) deliver(c *console, f form, proof groth16.Proof) error {
 	}
 	verified := j.vk != nil || j.ownVerifyingKey() != nil
 	c.set("verified", verified)
-	files, err := f.files(c, proof, j.witness, j.outPath, j.publicPath)
+	files, err := c.proofFiles(f, proof, j.witness, j.outPath, j.publicPath)
 	if err != nil {
 		return err
 	}

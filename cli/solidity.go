@@ -19,10 +19,7 @@ func solidityCommand() *cobra.Command {
 	hash, force := addContractHashFlag(command.Flags()), addForceFlag(command)
 
 	command.RunE = action(func(c *console, _ []string) error {
-		if err := hash.forEthereum(); err != nil {
-			return err
-		}
-		if err := hash.refuseDefault(); err != nil {
+		if err := hash.forContract(1); err != nil { // gnark's default is refused even where the key has no commitment.
 			return err
 		}
 		if err := c.checkOutputs([]path{outPath}, []path{vkPath}, keepKeys(*force, format.Unknown)); err != nil {

@@ -47,7 +47,7 @@ func (v *verifying) run(c *console, verdict string) error {
 	}
 	public := proof.Public
 	if public != nil {
-		if err := v.hash.forEthereum(); err != nil {
+		if err := v.hash.forContract(0); err != nil {
 			return err
 		}
 	} else if v.publicPath == "" {

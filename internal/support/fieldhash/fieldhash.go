@@ -1,9 +1,10 @@
 // Package fieldhash names the hashes with which a commitment may become its challenge. It links gadgets
-// of gnark's, so only the command and the service import it.
+// of gnark's, so only the command, the service and the C library import it.
 package fieldhash
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"hash"
 	"slices"
@@ -36,6 +37,17 @@ var recursionNames = func() (names []string) {
 
 // IsRecursion reports whether a hash is for a proof that another circuit verifies.
 func IsRecursion(name string) bool { return slices.Contains(recursionNames, name) }
+
+// CheckContract fails for a hash with which no Solidity verifier checks the proofs of a circuit with so many commitments.
+func CheckContract(name string, commitments int) error {
+	switch {
+	case IsRecursion(name):
+		return fmt.Errorf("the hash to field %s is for a verifier inside a circuit, and no Solidity verifier has it: choose keccak256 or sha256", name)
+	case name == Default && commitments > 0:
+		return errors.New("no Solidity verifier has gnark's default hash to field: choose keccak256 or sha256")
+	}
+	return nil
+}
 
 // New returns the hash for a proof on a curve, which is nil for gnark's default.
 func New(name string, on ecc.ID) (hash.Hash, error) {
