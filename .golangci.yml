@@ -160,6 +160,19 @@ linters:
             - github.com/gnitro/gnitro/backend$
             - github.com/gnitro/gnitro/internal/support
           deny: *ours
+        mpc:
+          list-mode: lax
+          files: ["${base-path}/internal/ceremony/mpc/**", "!$test"]
+          allow:
+            - github.com/gnitro/gnitro/internal/ceremony
+            - github.com/gnitro/gnitro/internal/format
+            - github.com/gnitro/gnitro/internal/circuit
+            - github.com/gnitro/gnitro/internal/ops/sparse
+            - github.com/gnitro/gnitro/internal/gnarktypes
+            - github.com/gnitro/gnitro/internal/curve
+            - github.com/gnitro/gnitro/backend$
+            - github.com/gnitro/gnitro/internal/support
+          deny: *ours
         poly:
           list-mode: lax
           files: ["${base-path}/poly/*.go", "!$test"]

@@ -42,7 +42,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	root := proveCommand()
 	root.AddCommand(batchCommand(), verifyCommand(), setupCommand(), prepareCommand(), inspectCommand(), solidityCommand(),
-		crosscheckCommand(), devicesCommand(), benchCommand(), serveCommand(), workerCommand())
+		crosscheckCommand(), devicesCommand(), benchCommand(), serveCommand(), workerCommand(), phase2Command())
 	root.AddCommand(snarkjsCommands()...)
 	root.PersistentFlags().Bool(jsonFlag, false, "print the result as JSON")
 	addVersionFlag(root)

@@ -24,6 +24,7 @@ type Option func(*config)
 type config struct {
 	keys.Config
 	generator *format.Source // Nil where none is given.
+	entropy   []byte
 }
 
 // WithBackend runs the arithmetic on b. The default is auto.Choose's.

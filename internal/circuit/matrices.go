@@ -7,6 +7,7 @@ import (
 
 	"github.com/consensys/gnark/constraint"
 
+	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops/sparse"
 	"github.com/gnitro/gnitro/internal/support/parallel"
 )
@@ -50,6 +51,23 @@ func (s *System[F]) Matrices() (Matrices[F], error) {
 		}
 		return nil
 	})
+}
+
+// rowsAtOnce is what one goroutine takes at a time: enough to hide its start.
+const rowsAtOnce = 1 << 12
+
+// Apply returns m·v, computed on the host.
+func Apply[F comparable](f *curve.Field[F], m *sparse.Matrix[F], v []F) []F {
+	product := make([]F, m.Rows())
+	parallel.Ranges(len(product), rowsAtOnce, func(begin, end int) {
+		var term F
+		for row := begin; row < end; row++ {
+			for _, t := range m.Row(row) {
+				f.Add(&product[row], &product[row], f.Mul(&term, &m.Coefficients[t.Coefficient], &v[t.Column]))
+			}
+		}
+	})
+	return product
 }
 
 // Visitor is called with each constraint, and must not keep its expressions.

@@ -66,6 +66,8 @@ type Curve[F, G1, G2 comparable] struct {
 	G2 *Group[F, G2]
 	// NewHashToField returns the hasher that gnark uses where the caller names none.
 	NewHashToField func(tag []byte) hash.Hash
+	// HashToG2 is RFC 9380's hash to curve.
+	HashToG2 func(message, tag []byte) (G2, error)
 	// Pair returns the product of the pairings of p[i] and q[i], as gnark-crypto has it in memory.
 	Pair func(p []G1, q []G2) ([]byte, error)
 	// PairsToOne reports whether the product of the pairings of p[i] and q[i] is 1.
@@ -81,7 +83,7 @@ func newCurve[
 ](
 	id ecc.ID, nonResidue int, generators func() (J1, J2, G1, G2),
 	pairsToOne func([]G1, []G2) (bool, error), e pairing[G1, G2, GT, Lines],
-	unmarshal unmarshaler, newHash func([]byte) hash.Hash, scalars *Field[F],
+	unmarshal unmarshaler, newHash func([]byte) hash.Hash, hashToG2 func([]byte, []byte) (G2, error), scalars *Field[F],
 ) *Curve[F, G1, G2] {
 	_, _, g1, g2 := generators()
 	base := FieldInfo{Name: id.String() + "_fp", Modulus: id.BaseField()}
@@ -96,6 +98,7 @@ func newCurve[
 		G1:             newGroup[J1, F, G1, P1, PJ1](first, base, scalars, g1, unmarshal),
 		G2:             newGroup[J2, F, G2, P2, PJ2](second, base, scalars, g2, unmarshal),
 		NewHashToField: newHash,
+		HashToG2:       hashToG2,
 		PairsToOne:     pairsToOne,
 		Pair: func(p []G1, q []G2) ([]byte, error) {
 			product, err := e.pair(p, q)

@@ -46,8 +46,13 @@ var (
 	gnarkDistant      = Kind{"a gnark key or circuit behind other bytes", gnarkPart}
 	GnarkProof        = Kind{"a gnark proof", inferred}
 	GnarkWitness      = Kind{"a gnark witness", inferred}
-	gnarkCeremony     = Kind{"a file of a gnark ceremony or reference string", irreplaceable}
 	plonkKey          = Kind{"a gnark key for PLONK, not for Groth16", irreplaceable}
+
+	GnarkPhase1      = Kind{"a contribution to phase 1 of a gnark ceremony", mapped | irreplaceable}
+	GnarkCommons     = Kind{"the result of phase 1 of a gnark ceremony", mapped | irreplaceable}
+	GnarkPhase2      = Kind{"a file of phase 2 of a gnark ceremony", mapped | irreplaceable}
+	GnarkEvaluations = Kind{"the evaluations of a gnark ceremony", mapped | irreplaceable}
+	otherCeremony    = Kind{"a reference string, or a file of a ceremony from gnark v0.11 or earlier", irreplaceable}
 
 	Zkey          = Kind{"a .zkey file", mapped | irreplaceable}
 	Ptau          = Kind{"a .ptau file", mapped | irreplaceable}
@@ -78,6 +83,7 @@ var signatures = []struct {
 	kind  Kind
 }{
 	{prepared.Magic, Prepared},
+	{gnarkfile.EvaluationsMagic, GnarkEvaluations},
 	{"zkey", Zkey},
 	{"r1cs", CircomCircuit},
 	{"wtns.graph.", WitnessGraph},
@@ -145,8 +151,14 @@ func identifyGnark(head []byte, size int64) Kind {
 		return GnarkWitness
 	case gnarkfile.IsProof(head):
 		return GnarkProof
-	case gnarkfile.IsCeremony(head):
-		return gnarkCeremony
+	case gnarkfile.IsPhase1(head):
+		return GnarkPhase1
+	case gnarkfile.IsPhase2(head):
+		return GnarkPhase2
+	case gnarkfile.IsCommons(head):
+		return GnarkCommons
+	case gnarkfile.IsOtherCeremony(head):
+		return otherCeremony
 	}
 	return Unknown
 }

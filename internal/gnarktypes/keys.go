@@ -1,6 +1,7 @@
 package gnarktypes
 
 import (
+	"io"
 	"reflect"
 
 	"github.com/consensys/gnark/backend/groth16"
@@ -80,6 +81,12 @@ func NewProvingKey[F, G1, G2 comparable](c *curve.Curve[F, G1, G2], k *ProvingKe
 	set(pk, "NbInfinityB", count(k.InfinityB))
 	set(pk, "CommitmentKeys", k.Commitments)
 	return key
+}
+
+// DomainOf returns the fft.Domain of a key that is gnark's own.
+func DomainOf(key groth16.ProvingKey) io.WriterTo {
+	domain, _ := reflect.TypeAssert[io.WriterTo](open(key).member("Domain").Addr())
+	return domain
 }
 
 // NewVerifyingKey returns gnark's key with k's arrays, ready to verify.

@@ -11,6 +11,12 @@ func open[T any](pointer T) object { return object{reflect.ValueOf(pointer).Elem
 
 func (o object) member(name string) object { return object{o.FieldByName(name)} }
 
+// unexported is member for one that reflection would refuse to read or set.
+func (o object) unexported(name string) object {
+	hidden := o.FieldByName(name)
+	return object{reflect.NewAt(hidden.Type(), hidden.Addr().UnsafePointer()).Elem()}
+}
+
 // get reads a member whose type converts to T.
 func get[T any](o object, name string) (value T) {
 	open(&value).assign(o.member(name))

@@ -58,6 +58,7 @@ func NewUnsatisfied(on curve.Info, u Unsatisfied) error { return specialise(on.S
 type perCurve struct {
 	find func(error) (Unsatisfied, bool)
 	make func(Unsatisfied) error
+	g2   reflect.Type
 }
 
 func forCurve[E ~Unsatisfied, F, G1, G2 comparable, PE interface {
@@ -65,6 +66,7 @@ func forCurve[E ~Unsatisfied, F, G1, G2 comparable, PE interface {
 	error
 }](*curve.Curve[F, G1, G2]) perCurve {
 	return perCurve{
+		g2: reflect.TypeFor[G2](),
 		find: func(err error) (Unsatisfied, bool) {
 			e := PE(new(E))
 			ok := errors.As(err, &e)

@@ -92,16 +92,20 @@ const verifyingKeyLayout = "112212"
 // IsProof goes by A, B and C, and the high bytes of the number of commitments.
 func IsProof(head []byte) bool { return startsAs(head, "12100") }
 
-// IsCeremony knows the files of gnark's mpcsetup, and KZG reference strings.
-func IsCeremony(head []byte) bool {
-	return slices.ContainsFunc([]string{
-		"121212",    // Phase 1: proofs of the updates to τ, α and β.
-		"0.1....1",  // Phase 2: the number of commitments, δ, and the first point of a list.
-		"0000....2", // What phase 1 leaves: the size of the domain, and β.
-		"1121",      // Either phase up to gnark v0.11: a contributor's public key, and a point.
-		"....1111",  // A reference string: a list of powers.
-	}, func(layout string) bool { return startsAs(head, layout) })
+// IsPhase1 goes by the proofs of the updates to τ, α and β.
+func IsPhase1(head []byte) bool { return startsAs(head, "121212") }
+
+// IsCommons goes by the size of the domain, and β.
+func IsCommons(head []byte) bool { return startsAs(head, "0000....2") }
+
+// IsPhase2 goes by the number of commitments, δ, and the next point, which follows one or two lengths.
+func IsPhase2(head []byte) bool {
+	return startsAs(head, "0.1....1") || startsAs(head, "0.10000....1") || startsAs(head, "0.1000000002")
 }
+
+// IsOtherCeremony knows the files of mpcsetup up to gnark v0.11, which start with a contributor's public key
+// and a point, and KZG reference strings, which start with a list of powers.
+func IsOtherCeremony(head []byte) bool { return startsAs(head, "1121") || startsAs(head, "....1111") }
 
 // startsAs reports whether head has a layout on some curve. In a layout, 1 and 2 stand for a point of
 // G1 and of G2, 0 for a zero byte, and a dot for any byte.

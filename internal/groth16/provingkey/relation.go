@@ -11,7 +11,6 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // CheckRelation tests, with no witness, that a proving key, a verifying key that Pair has taken and a
@@ -92,7 +91,7 @@ func newRelation[F comparable](f *curve.Field[F], matrices circuit.Matrices[F]) 
 		}
 	}
 
-	r.a, r.b = apply(f, matrices, 0, r.x), apply(f, matrices, 1, r.y)
+	r.a, r.b = circuit.Apply(f, matrices[0], r.x), circuit.Apply(f, matrices[1], r.y)
 	coefficients, inverses := matrices[0].Coefficients, map[uint32]*F{}
 	var rest, term F
 	for i := len(pivots) - 1; i >= 0; i-- {
@@ -142,23 +141,6 @@ func findPivots(rows, columns int, eachTerm func(row int, visit func(column int,
 		})
 	}
 	return pivots
-}
-
-// rowsAtOnce is what one goroutine takes at a time: enough to hide its start.
-const rowsAtOnce = 1 << 12
-
-func apply[F comparable](f *curve.Field[F], matrices circuit.Matrices[F], side int, v []F) []F {
-	m := matrices[side]
-	product := make([]F, m.Rows())
-	parallel.Ranges(len(product), rowsAtOnce, func(begin, end int) {
-		var term F
-		for row := begin; row < end; row++ {
-			for _, t := range m.Row(row) {
-				f.Add(&product[row], &product[row], f.Mul(&term, &m.Coefficients[t.Coefficient], &v[t.Column]))
-			}
-		}
-	})
-	return product
 }
 
 // quotient returns the coefficients of a·b divided by Xⁿ - 1, bit-reversed as a key's Z points are.
