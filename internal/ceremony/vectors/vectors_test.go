@@ -44,8 +44,8 @@ func TestOperationsAgreeWithTheHost(t *testing.T) {
 	})
 }
 
-func TestVectorsLargerThanTheCardAreStreamed(t *testing.T) {
-	const limit, n = 48 << 10, 1 << 10 // The points alone take 64 KiB.
+func TestOperationsKeepWithinTheMemoryLimit(t *testing.T) {
+	const limit, n = 1 << 20, 1 << 11 // An MSM of all the points takes more.
 	b := testenv.GPU(t)
 	require.NoError(t, auto.SetMemoryLimit(b, limit))
 	defer func() { require.NoError(t, auto.SetMemoryLimit(b, 0)) }()
