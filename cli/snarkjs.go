@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/consensys/gnark/backend/witness"
 	"github.com/spf13/cobra"
@@ -17,21 +18,47 @@ import (
 // snarkjsCommands are those of snarkjs's that gnitro has, with their short names.
 func snarkjsCommands() []*cobra.Command {
 	commands := []*cobra.Command{
-		group("groth16", "Prove and verify with snarkjs's arguments", "prove, fullprove or verify",
-			snarkjsProve("prove"), snarkjsFullProve("fullprove"), snarkjsVerify("verify")),
+		group("groth16", "Set up, prove and verify with snarkjs's arguments", "setup, prove, fullprove or verify",
+			keyNew("setup"), snarkjsProve("prove"), snarkjsFullProve("fullprove"), snarkjsVerify("verify")),
 		group("wtns", "Calculate or check a circom witness with snarkjs's arguments", "calculate or check",
 			snarkjsCalculate("calculate"), snarkjsCheck("check")),
-		group("zkey", "Export a .zkey's verifying key with snarkjs's arguments", "export verificationkey",
+		group("powersoftau", "Run phase 1 of a circom ceremony with snarkjs's arguments", "new, contribute, beacon, verify or prepare phase2",
+			tauNew("new"), tauContribute("contribute"), tauBeacon("beacon"), tauVerify("verify"),
+			group("prepare", "Prepare a .ptau for the next phase", "phase2", tauPrepare("phase2"))),
+		group("zkey", "Run phase 2 of a circom ceremony, or export its verifying key, with snarkjs's arguments",
+			"new, contribute, beacon, verify or export verificationkey",
+			keyNew("new"), keyContribute("contribute"), keyBeacon("beacon"), keyVerifyGroup(),
 			group("export", "Export a part of a .zkey", "verificationkey", snarkjsExport("verificationkey"))),
 	}
 	for _, short := range []*cobra.Command{
 		snarkjsProve("g16p"), snarkjsFullProve("g16f"), snarkjsFullProve("g16i"), snarkjsVerify("g16v"),
 		snarkjsCalculate("wc"), snarkjsCheck("wchk"), snarkjsExport("zkev"),
+		tauNew("ptn"), tauContribute("ptc"), tauBeacon("ptb"), tauVerify("ptv"), tauPrepare("pt2"),
+		keyNew("g16s"), keyNew("zkn"), keyContribute("zkc"), keyBeacon("zkb"), keyVerify("zkv"), keyVerify("zkvr"), keyVerifyFrom("zkvi"),
 	} {
 		short.Hidden = true
 		commands = append(commands, short)
 	}
 	return commands
+}
+
+// respell turns spellings of snarkjs's flags into ours, where they would be misread: -name=x as -n with the value
+// "ame=x", and -n= as -n with the value "=".
+func respell(args []string) []string {
+	respelt := append([]string{}, args...) // To cobra, nil would stand for the process's.
+	for i, arg := range args {
+		switch flag, _, _ := strings.Cut(arg, "="); {
+		case arg == "--":
+			return respelt
+		case flag == "-name" || flag == "-entropy" || flag == "-verbose":
+			respelt[i] = "-" + arg
+		case arg == "-n=":
+			respelt[i] = "--name="
+		case arg == "-e=":
+			respelt[i] = "--entropy="
+		}
+	}
+	return respelt
 }
 
 func group(name, short, choices string, members ...*cobra.Command) *cobra.Command {

@@ -47,6 +47,11 @@ func (f *File) CircomCircuit() (*circomfile.Circuit, error) {
 	return decode(f, circomCircuitRole, circomfile.ParseCircuit)
 }
 
+// Zkey returns a .zkey file with none of its points checked, which is valid until Close.
+func (f *File) Zkey() (*circomfile.Key, error) {
+	return decode(f, role{name: zkeyRole.name, kinds: zkeyRole.kinds, expected: `it does not start with "zkey"`}, circomfile.ParseKey)
+}
+
 // PowersOfTau returns a .ptau file, which is valid until Close. It is mapped, so only the parts that are used are read.
 func (f *File) PowersOfTau() (*circomfile.PowersOfTau, error) {
 	return decode(f, ptauRole, circomfile.ParsePowersOfTau)

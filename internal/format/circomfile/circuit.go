@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/ops/sparse"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // Circuit is a .r1cs file. Its rows are read only for a setup, and to say which one a witness breaks.
@@ -111,29 +113,54 @@ func (c *Circuit) CheckForSetup() error {
 	return nil
 }
 
-// CircuitMatrices reads A, B and C.
+// CircuitMatrices reads A, B and C, on all cores.
 func CircuitMatrices[F comparable](c *Circuit, f *curve.Field[F]) (m circuit.Matrices[F], err error) {
 	for i := range m {
 		m[i] = &sparse.Matrix[F]{Columns: c.Wires, Starts: []uint32{0}}
 	}
-	r, table := *c.rows, newCoefficients(f, 1, newNumbers(f).plain)
-	for row := range c.Rows {
+	// Rows differ in length, so a first pass over their counts finds where each range of them begins.
+	r, ranges := *c.rows, []cursor(nil)
+	for row := 0; row < c.Rows && r.err == nil; row++ {
+		if row%rowGrain == 0 {
+			ranges = append(ranges, r)
+		}
 		for _, side := range m {
-			if err := c.eachTerm(&r, row, func(wire uint32, coefficient []byte) bool {
-				place, reduced := table.number(0, [scalarBytes]byte(coefficient))
-				side.Terms = append(side.Terms, sparse.Term{Coefficient: place, Column: wire})
-				return reduced
-			}); err != nil {
-				return m, err
-			}
-			side.Starts = append(side.Starts, uint32(len(side.Terms)))
+			terms := r.u32()
+			r.take(int(terms) * termBytes)
+			side.Starts = append(side.Starts, side.Starts[row]+terms)
 		}
 	}
-	if len(r.rest) > 0 {
+	if r.err != nil {
+		return m, r.err
+	} else if len(r.rest) > 0 {
 		return m, fmt.Errorf("%s is too long: %d bytes follow the %d that its header counts", r.what, len(r.rest), c.Rows)
 	}
 	for _, side := range m {
+		side.Terms = make([]sparse.Term, side.Starts[c.Rows])
+	}
+	workers, failures := runtime.GOMAXPROCS(0), make([]error, len(ranges))
+	table := newCoefficients(f, workers, newNumbers(f).plain)
+	parallel.Among(workers, c.Rows, rowGrain, func(worker, begin, end int) {
+		failures[begin/rowGrain] = readRows(c, ranges[begin/rowGrain], m, table, worker, begin, end)
+	})
+	for _, side := range m {
 		side.Coefficients = table.values
 	}
-	return m, nil
+	return m, cmp.Or(failures...)
+}
+
+func readRows[F comparable](c *Circuit, r cursor, m circuit.Matrices[F], table *coefficients[F], worker, begin, end int) error {
+	for row := begin; row < end; row++ {
+		for _, side := range m {
+			terms := side.Row(row)[:0]
+			if err := c.eachTerm(&r, row, func(wire uint32, coefficient []byte) bool {
+				place, reduced := table.number(worker, [scalarBytes]byte(coefficient))
+				terms = append(terms, sparse.Term{Coefficient: place, Column: wire})
+				return reduced
+			}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package circomfile
 import (
 	"fmt"
 	"strconv"
+	"unicode/utf16"
 )
 
 const (
@@ -11,6 +12,35 @@ const (
 	// HashStateBytes is the size of an unfinished hash in a .ptau file.
 	HashStateBytes = 216
 )
+
+// Hash is one of a ceremony's hashes.
+type Hash [HashBytes]byte
+
+// TauRecord is the Record of a .ptau's contribution.
+type TauRecord[G1, G2 comparable] struct {
+	// These are the ceremony's τ, α and β after the contribution.
+	TauG1           G1
+	TauG2           G2
+	AlphaG1, BetaG1 G1
+	BetaG2          G2
+	// KeysG1 and KeysG2 prove knowledge of the contribution's factors of τ, α and β.
+	KeysG1 [3][2]G1
+	KeysG2 [3]G2
+	// Response is the unfinished hash of the previous challenge and the new points, to which the keys are to be added.
+	Response      [HashStateBytes]byte
+	NextChallenge Hash
+}
+
+// KeyRecord is the Record of a .zkey's contribution.
+type KeyRecord[G1, G2 comparable] struct {
+	// Delta is the key's δ after the contribution.
+	Delta G1
+	// KeyG1 and KeyG2 prove knowledge of the contribution's factor of δ.
+	KeyG1 [2]G1
+	KeyG2 G2
+	// Transcript is the hash of the circuit, the earlier contributions and KeyG1.
+	Transcript Hash
+}
 
 // Contribution is an entry in the list of a .ptau or a .zkey. No hash covers its name or its beacon.
 type Contribution struct {
@@ -100,4 +130,30 @@ func (c *Contribution) readParameters(r *cursor, kind uint32) error {
 	}
 	c.Beacon = &beacon
 	return nil
+}
+
+// maxNameUnits is where snarkjs cuts a name, in the UTF-16 units of JavaScript's strings.
+const maxNameUnits = 64
+
+// CutName returns what a file can hold of a name.
+func CutName(name string) string {
+	units := utf16.Encode([]rune(name))
+	return string(utf16.Decode(units[:min(len(units), maxNameUnits)]))
+}
+
+// encodeContributions takes names and beacons of at most 255 bytes.
+func encodeContributions(list []Contribution) []byte {
+	data := words(len(list))
+	for _, c := range list {
+		kind, parameters := randomType, []byte(nil)
+		if c.Name != "" {
+			parameters = append([]byte{nameTag, byte(len(c.Name))}, c.Name...)
+		}
+		if b := c.Beacon; b != nil {
+			kind, parameters = beaconType, append(parameters, exponentTag, byte(b.Exponent), beaconTag, byte(len(b.Value)))
+			parameters = append(parameters, b.Value...)
+		}
+		data = append(append(append(data, c.Record...), words(kind, len(parameters))...), parameters...)
+	}
+	return data
 }

@@ -24,7 +24,7 @@ func Matrices[F comparable](k *Key, f *curve.Field[F]) (m circuit.Matrices[F], e
 	starts := [2][]uint32{make([]uint32, k.Domain+2), make([]uint32, k.Domain+2)}
 	workers := runtime.GOMAXPROCS(0)
 	if err := k.eachRun(workers, func(_ int, r run) error {
-		atomic.AddUint32(&starts[r.matrix][domain.Place(r.row)+2], uint32(len(r.entries)/k.entryBytes()))
+		atomic.AddUint32(&starts[r.matrix][domain.Place(r.row)+2], uint32(len(r.entries)/entryBytes))
 		return nil
 	}); err != nil {
 		return m, err
@@ -36,7 +36,7 @@ func Matrices[F comparable](k *Key, f *curve.Field[F]) (m circuit.Matrices[F], e
 		m[i] = &sparse.Matrix[F]{Columns: k.Circuit.Wires, Starts: s[:k.Domain+1], Terms: make([]sparse.Term, s[k.Domain+1])}
 	}
 
-	table, size := newCoefficients(f, workers, newNumbers(f).twiceMontgomery), k.entryBytes()
+	table, size := newCoefficients(f, workers, newNumbers(f).twiceMontgomery), entryBytes
 	err = k.eachRun(workers, func(worker int, r run) error {
 		count := uint32(len(r.entries) / size)
 		terms := m[r.matrix].Terms[atomic.AddUint32(&starts[r.matrix][domain.Place(r.row)+1], count)-count:][:count]
@@ -66,7 +66,7 @@ type run struct {
 
 func (k *Key) eachRun(workers int, visit func(worker int, r run) error) error {
 	var failure atomic.Pointer[error]
-	size := k.entryBytes()
+	size := entryBytes
 	parallel.Among(workers, len(k.entries)/size, 1<<16, func(worker, begin, end int) {
 		for rest := k.entries[begin*size : end*size]; len(rest) > 0 && failure.Load() == nil; {
 			place, length := binary.LittleEndian.Uint64(rest), size

@@ -1,6 +1,7 @@
 package circomfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -39,10 +40,15 @@ const (
 // Lagrange is the section with the Lagrange bases of this section's powers.
 func (s TauSection) Lagrange() TauSection { return s + 10 }
 
+var lagrangeSections = []TauSection{TauG1.Lagrange(), TauG2.Lagrange(), AlphaTauG1.Lagrange(), BetaTauG1.Lagrange()}
+
 var tauSectionNames = []string{
 	"header", "tauG1", "tauG2", "alphaTauG1", "betaTauG1", "betaG2", "contributions", "unused", "unused", "unused", "unused",
 	"Lagrange tauG1", "Lagrange tauG2", "Lagrange alphaTauG1", "Lagrange betaTauG1",
 }
+
+// Name is what snarkjs calls the section.
+func (s TauSection) Name() string { return tauSectionNames[s-1] }
 
 // String is the section's number and name, for messages.
 func (s TauSection) String() string { return container{names: tauSectionNames}.name(uint32(s)) }
@@ -60,7 +66,8 @@ func (s TauSection) Points(power int) int {
 	return 1 << power
 }
 
-func (s TauSection) pointBytes(on curve.Info) int {
+// PointBytes is the size of each of the section's points.
+func (s TauSection) PointBytes(on curve.Info) int {
 	if s == TauG2 || s == BetaG2 || s == TauG2.Lagrange() {
 		return on.PointBytes(1, curve.InMemory)
 	}
@@ -81,20 +88,20 @@ func ParsePowersOfTau(data []byte) (*PowersOfTau, error) {
 		return nil, err
 	}
 	sections := []TauSection{TauG1, TauG2, AlphaTauG1, BetaTauG1, BetaG2}
-	for _, s := range sections[:4] {
-		_, present := file.sections[uint32(s.Lagrange())]
+	for _, s := range lagrangeSections {
+		_, present := file.sections[uint32(s)]
 		p.Prepared = p.Prepared || present
 	}
 	if p.Prepared {
-		sections = append(sections, TauG1.Lagrange(), TauG2.Lagrange(), AlphaTauG1.Lagrange(), BetaTauG1.Lagrange())
+		sections = append(sections, lagrangeSections...)
 	}
 	for _, s := range sections {
 		r := file.cursor(uint32(s))
-		if r.all(s.Points(p.Power), s.pointBytes(p.Curve)); r.err != nil {
+		if r.all(s.Points(p.Power), s.PointBytes(p.Curve)); r.err != nil {
 			return nil, r.err
 		}
 	}
-	g1, g2 := TauG1.pointBytes(p.Curve), TauG2.pointBytes(p.Curve)
+	g1, g2 := TauG1.PointBytes(p.Curve), TauG2.PointBytes(p.Curve)
 	p.Contributions, err = readContributions(file.cursor(uint32(TauContributions)), 9*g1+5*g2+HashStateBytes+HashBytes)
 	return p, err
 }
@@ -142,6 +149,16 @@ func (p *PowersOfTau) RequirePrepared() error {
 // TauPoints returns a section in place. P is the type of its points.
 func TauPoints[P comparable](p *PowersOfTau, s TauSection) []P {
 	return curve.View[P](p.file.sections[uint32(s)])
+}
+
+// BeyondTauG1 returns the bytes of one more point of that section, as snarkjs reads them from a file in its own order:
+// they are the next section's number and length, and the start of its first point.
+func (p *PowersOfTau) BeyondTauG1() []byte {
+	var next bytes.Buffer
+	w, points := &Writer{to: &next}, TauPoints[byte](p, TauG2)
+	w.StartSection(int(TauG2), len(points))
+	w.write(points[:TauG1.PointBytes(p.Curve)-next.Len()])
+	return next.Bytes()
 }
 
 // LagrangeBasis returns in place what a prepared file has for the powers of a section on a domain of n points, in

@@ -27,10 +27,10 @@ func tauFile(on curve.Info, change func(sections map[TauSection][]byte)) []byte 
 		change(sections)
 	}
 	var file bytes.Buffer
-	w := &writer{to: &file}
+	w := &Writer{to: &file}
 	w.write([]byte("ptau"), words(1, len(sections)))
 	for _, s := range slices.Sorted(maps.Keys(sections)) {
-		w.section(int(s), sections[s])
+		w.Section(int(s), sections[s])
 	}
 	return file.Bytes()
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"iter"
 	"slices"
 
 	"github.com/gnitro/gnitro/internal/circuit"
@@ -13,30 +14,46 @@ import (
 	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
-// writer keeps the first failure.
-type writer struct {
-	to  io.Writer
-	err error
+// Writer writes the sections of a file. It keeps the first failure, and writes nothing after that.
+type Writer struct {
+	to     io.Writer
+	offset int64
+	err    error
 }
 
-func (w *writer) write(parts ...[]byte) {
+func (w *Writer) write(parts ...[]byte) {
 	for _, part := range parts {
 		if w.err == nil {
 			_, w.err = w.to.Write(part)
+			w.offset += int64(len(part))
 		}
 	}
 }
 
-func (w *writer) startSection(id, length int) {
+// Append adds to the section that was started last, and returns the first failure so far.
+func (w *Writer) Append(data []byte) error {
+	w.write(data)
+	return w.err
+}
+
+// Err is the first failure so far.
+func (w *Writer) Err() error { return w.err }
+
+// Offset is the number of bytes written.
+func (w *Writer) Offset() int64 { return w.offset }
+
+// StartSection begins a section, to which the caller appends so many bytes.
+func (w *Writer) StartSection(id, length int) {
 	w.write(binary.LittleEndian.AppendUint64(words(id), uint64(length)))
 }
 
-func (w *writer) section(id int, parts ...[]byte) {
+// Section writes a whole section.
+func (w *Writer) Section(id int, parts ...[]byte) {
 	length := 0
 	for _, part := range parts {
 		length += len(part)
 	}
-	w.startSection(id, length)
+	w.StartSection(id, length)
 	w.write(parts...)
 }
 
@@ -56,44 +73,99 @@ func modulusBytes(f curve.FieldInfo) []byte {
 // EncodeKey returns the .zkey file, which records no ceremony.
 func EncodeKey[F, G1, G2 comparable](on *curve.Curve[F, G1, G2], k *snarkjs.Key[F, G1, G2]) io.WriterTo {
 	return output.Func(func(to io.Writer) (int64, error) {
-		w := &writer{to: to}
-		w.write([]byte("zkey"), words(1, ceremonySection))
-		w.section(protocolSection, words(groth16Protocol))
-		w.section(headerSection, modulusBytes(on.Base), modulusBytes(on.Scalar), words(len(k.A), len(k.Inputs)-1, len(k.H)),
-			curve.Bytes([]G1{k.Alpha1, k.Beta1}), curve.Bytes([]G2{k.Beta2, k.Gamma2}), curve.Bytes([]G1{k.Delta1}), curve.Bytes([]G2{k.Delta2}))
-		w.section(inputsSection, curve.Bytes(k.Inputs))
-		writeMatrices(w, on.Fr, k.Matrices)
-		w.section(aSection, curve.Bytes(k.A))
-		w.section(b1Section, curve.Bytes(k.B1))
-		w.section(b2Section, curve.Bytes(k.B2))
-		w.section(cSection, curve.Bytes(k.C))
-		w.section(hSection, curve.Bytes(k.H))
-		w.section(ceremonySection, make([]byte, HashBytes), words(0))
-		return 0, w.err
+		w := NewKeyWriter(to, on, k, len(k.A), len(k.Inputs), len(k.H))
+		w.Section(InputsSection, curve.Bytes(k.Inputs))
+		WriteMatrices(w, on.Fr, k.Matrices)
+		w.Section(ASection, curve.Bytes(k.A))
+		w.Section(B1Section, curve.Bytes(k.B1))
+		w.Section(B2Section, curve.Bytes(k.B2))
+		w.Section(CSection, curve.Bytes(k.C))
+		w.Section(HSection, curve.Bytes(k.H))
+		return 0, w.KeyContributions(Hash{}, nil)
 	})
 }
 
-func writeMatrices[F comparable](w *writer, f *curve.Field[F], matrices circuit.Matrices[F]) {
-	a, b, n := matrices[0], matrices[1], newNumbers(f)
-	stored := slices.Clone(a.Coefficients)
-	for i := range stored {
-		f.Mul(&stored[i], &stored[i], &n.radix)
+// NewKeyWriter starts a .zkey with its protocol and its header, for which it takes k's single points. public counts the constant one.
+func NewKeyWriter[F, G1, G2 comparable](to io.Writer, on *curve.Curve[F, G1, G2], k *snarkjs.Key[F, G1, G2], wires, public, domain int) *Writer {
+	w := &Writer{to: to}
+	w.write([]byte("zkey"), words(1, CeremonySection))
+	w.Section(protocolSection, words(groth16Protocol))
+	w.Section(HeaderSection, modulusBytes(on.Base), modulusBytes(on.Scalar), words(wires, public-1, domain),
+		curve.Bytes([]G1{k.Alpha1, k.Beta1}), curve.Bytes([]G2{k.Beta2, k.Gamma2}), curve.Bytes([]G1{k.Delta1}), curve.Bytes([]G2{k.Delta2}))
+	return w
+}
+
+// KeyContributions ends a .zkey, and returns the first failure.
+func (w *Writer) KeyContributions(circuitHash Hash, list []Contribution) error {
+	w.Section(CeremonySection, circuitHash[:], encodeContributions(list))
+	return w.err
+}
+
+// NewTauWriter starts a .ptau with its header, which gives the ceremony the file's own power.
+func NewTauWriter(to io.Writer, on curve.Info, power int, prepared bool) *Writer {
+	sections := int(TauContributions)
+	if prepared {
+		sections += len(lagrangeSections)
 	}
-	count := len(a.Terms) + len(b.Terms)
-	w.startSection(matricesSection, 4+count*(12+scalarBytes))
-	w.write(words(count))
-	var entries []byte
-	for row := range a.Rows() {
-		entries = entries[:0]
-		for matrix, m := range matrices[:2] {
-			for _, t := range m.Row(row) {
-				entries = binary.LittleEndian.AppendUint64(entries, uint64(row)<<32|uint64(matrix))
-				entries = binary.LittleEndian.AppendUint32(entries, t.Column)
-				entries = append(entries, curve.Bytes(stored[t.Coefficient:][:1])...)
-			}
+	w := &Writer{to: to}
+	w.write([]byte("ptau"), words(1, sections))
+	w.Section(int(tauHeaderSection), modulusBytes(on.Base), words(power, power))
+	return w
+}
+
+// TauContributions writes the list of a .ptau, and returns the first failure so far.
+func (w *Writer) TauContributions(list []Contribution) error {
+	w.Section(int(TauContributions), encodeContributions(list))
+	return w.err
+}
+
+// WriteMatrices writes a key's section with A and B.
+func WriteMatrices[F comparable](w *Writer, f *curve.Field[F], m circuit.Matrices[F]) {
+	w.StartSection(MatricesSection, 4+(len(m[0].Terms)+len(m[1].Terms))*entryBytes)
+	for part := range EncodeMatrices(f, m) {
+		w.write(part)
+	}
+}
+
+const (
+	// entryBytes is the size of a matrix's number, a row, a wire and a coefficient.
+	entryBytes = 12 + scalarBytes
+	// rowsPerPart make some tens of megabytes of entries.
+	rowsPerPart = 1 << 16
+	// rowGrain is about 100 µs of work.
+	rowGrain = 1 << 10
+)
+
+// EncodeMatrices yields a key's section with A and B in parts, each of which is valid until the next.
+func EncodeMatrices[F comparable](f *curve.Field[F], m circuit.Matrices[F]) iter.Seq[[]byte] {
+	stored := make([]F, len(m[0].Coefficients))
+	f.ScaleVector(stored, m[0].Coefficients, &newNumbers(f).radix)
+	bytesBefore := func(row int) int { return (int(m[0].Starts[row]) + int(m[1].Starts[row])) * entryBytes }
+	return func(yield func([]byte) bool) {
+		part := words(len(m[0].Terms) + len(m[1].Terms))
+		for first := 0; yield(part) && first < m[0].Rows(); first += rowsPerPart {
+			rows := min(rowsPerPart, m[0].Rows()-first)
+			length := bytesBefore(first+rows) - bytesBefore(first)
+			part = slices.Grow(part[:0], length)[:length]
+			parallel.Ranges(rows, rowGrain, func(begin, end int) {
+				entries := part[bytesBefore(first+begin)-bytesBefore(first):][:0]
+				for row := first + begin; row < first+end; row++ {
+					entries = appendEntries(entries, m, row, stored)
+				}
+			})
 		}
-		w.write(entries)
 	}
+}
+
+func appendEntries[F comparable](entries []byte, m circuit.Matrices[F], row int, stored []F) []byte {
+	for matrix, side := range m[:2] {
+		for _, t := range side.Row(row) {
+			entries = binary.LittleEndian.AppendUint64(entries, uint64(row)<<32|uint64(matrix))
+			entries = binary.LittleEndian.AppendUint32(entries, t.Column)
+			entries = append(entries, curve.Bytes(stored[t.Coefficient:][:1])...)
+		}
+	}
+	return entries
 }
 
 // EncodeWitness returns the .wtns file of some wires.
@@ -102,9 +174,9 @@ func EncodeWitness[F comparable](f *curve.Field[F], wires []F) []byte {
 	defer parallel.Clear(integers)
 	parallel.Ranges(len(wires), grain, func(begin, end int) { f.Integers(integers[begin:end], wires[begin:end]) })
 	var file bytes.Buffer
-	w := &writer{to: &file}
+	w := &Writer{to: &file}
 	w.write([]byte("wtns"), words(2, 2))
-	w.section(1, modulusBytes(f.FieldInfo), words(len(wires)))
-	w.section(2, curve.Bytes(integers))
+	w.Section(1, modulusBytes(f.FieldInfo), words(len(wires)))
+	w.Section(2, curve.Bytes(integers))
 	return file.Bytes()
 }

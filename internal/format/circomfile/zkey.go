@@ -9,6 +9,7 @@ import (
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
+	"github.com/gnitro/gnitro/internal/groth16/snarkjs"
 	"github.com/gnitro/gnitro/internal/ops"
 )
 
@@ -20,6 +21,7 @@ type Key struct {
 	// Contributions is the number that the ceremony's second phase has had.
 	Contributions int
 
+	file                                         container
 	alpha1, beta1, beta2, gamma2, delta1, delta2 []byte
 	inputs, entries, a, b, c, h                  []byte
 }
@@ -27,16 +29,21 @@ type Key struct {
 // The sections of a key.
 const (
 	protocolSection = 1 + iota
-	headerSection
-	inputsSection
-	matricesSection
-	aSection
-	b1Section
-	b2Section
-	cSection
-	hSection
-	ceremonySection
+	HeaderSection
+	InputsSection
+	MatricesSection
+	ASection
+	B1Section
+	B2Section
+	CSection
+	HSection
+	CeremonySection
 )
+
+var keySectionNames = []string{"protocol", "header", "IC", "matrices", "A", "B in G1", "B in G2", "C", "H", "contributions"}
+
+// KeySectionName is the number and the name of a key's section, for messages.
+func KeySectionName(id int) string { return container{names: keySectionNames}.name(uint32(id)) }
 
 const groth16Protocol = 1
 
@@ -50,7 +57,7 @@ const (
 
 // ParseKey returns a key that refers to data.
 func ParseKey(data []byte) (*Key, error) {
-	file, err := split(data, "zkey", 1, "protocol", "header", "IC", "matrices", "A", "B in G1", "B in G2", "C", "H", "contributions")
+	file, err := split(data, "zkey", 1, keySectionNames...)
 	if err != nil {
 		return nil, err
 	}
@@ -61,8 +68,8 @@ func ParseKey(data []byte) (*Key, error) {
 		name := fmt.Sprint("protocol ", protocol)
 		return nil, fmt.Errorf("it is a key for %s, and gnitro proves Groth16", cmp.Or(otherProtocols[protocol], name))
 	}
-	k := &Key{}
-	if err := k.readHeader(file.cursor(headerSection)); err != nil {
+	k := &Key{file: file}
+	if err := k.readHeader(file.cursor(HeaderSection)); err != nil {
 		return nil, err
 	}
 
@@ -73,20 +80,38 @@ func ParseKey(data []byte) (*Key, error) {
 		defer func() { err = cmp.Or(err, r.err) }()
 		return r.all(count, size)
 	}
-	k.inputs, k.a = points(inputsSection, s.Public, g1), points(aSection, s.Wires, g1)
-	points(b1Section, s.Wires, g1)
-	k.b, k.c, k.h = points(b2Section, s.Wires, g2), points(cSection, s.Secret, g1), points(hSection, k.Domain, g1)
+	k.inputs, k.a = points(InputsSection, s.Public, g1), points(ASection, s.Wires, g1)
+	points(B1Section, s.Wires, g1)
+	k.b, k.c, k.h = points(B2Section, s.Wires, g2), points(CSection, s.Secret, g1), points(HSection, k.Domain, g1)
 
-	r = file.cursor(matricesSection)
-	k.entries = r.all(int(r.u32()), k.entryBytes())
-	ceremony := file.cursor(ceremonySection) // A proof has no need of it.
+	r = file.cursor(MatricesSection)
+	k.entries = r.all(int(r.u32()), entryBytes)
+	ceremony := file.cursor(CeremonySection) // A proof has no need of it.
 	ceremony.take(HashBytes)
 	k.Contributions = int(ceremony.u32())
 	return k, cmp.Or(err, r.err)
 }
 
-// entryBytes is the size of a matrix's number, a row, a wire and a coefficient.
-func (k *Key) entryBytes() int { return 12 + k.Circuit.Curve.Scalar.Bytes() }
+// Section returns a section's bytes in place.
+func (k *Key) Section(id int) []byte { return k.file.sections[uint32(id)] }
+
+// Ceremony returns the hash of the key as it was before any contribution, and the contributions.
+func (k *Key) Ceremony() (circuitHash Hash, list []Contribution, err error) {
+	r := k.file.cursor(CeremonySection)
+	copy(circuitHash[:], r.take(HashBytes))
+	list, err = readContributions(r, 3*len(k.delta1)+len(k.delta2)+HashBytes)
+	return circuitHash, list, err
+}
+
+// KeyPoints returns all of a key's points, with its lists in place, and no matrices.
+func KeyPoints[F, G1, G2 comparable](k *Key) *snarkjs.Key[F, G1, G2] {
+	return &snarkjs.Key[F, G1, G2]{
+		Alpha1: curve.View[G1](k.alpha1)[0], Beta1: curve.View[G1](k.beta1)[0], Delta1: curve.View[G1](k.delta1)[0],
+		Beta2: curve.View[G2](k.beta2)[0], Gamma2: curve.View[G2](k.gamma2)[0], Delta2: curve.View[G2](k.delta2)[0],
+		Inputs: curve.View[G1](k.inputs), A: curve.View[G1](k.a), B1: curve.View[G1](k.Section(B1Section)), B2: curve.View[G2](k.b),
+		C: curve.View[G1](k.c), H: curve.View[G1](k.h),
+	}
+}
 
 func (k *Key) readHeader(r *cursor) error {
 	base, size := r.modulus()
@@ -120,7 +145,7 @@ func Summary(on curve.Info, rows, wires, public int) circuit.Summary {
 
 // Shape bounds the sizes of the key and the matrices, but for the longest row and the coefficients.
 func (k *Key) Shape() ops.KeyShape {
-	s, terms := &k.Circuit, len(k.entries)/k.entryBytes()
+	s, terms := &k.Circuit, len(k.entries)/entryBytes
 	return ops.KeyShape{
 		Curve: s.Curve, Domain: k.Domain, Wires: s.Wires, A: s.Wires, B: s.Wires, K: s.Secret, Z: k.Domain,
 		Rows: s.Rows, Coefficients: 4, Terms: [3]int{terms},

@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 
-	"github.com/consensys/gnark-crypto/ecc"
-
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/groth16/snarkjs"
 	"github.com/gnitro/gnitro/internal/ops"
-	"github.com/gnitro/gnitro/internal/ops/sparse"
 )
 
 // Circom makes a .zkey. The key takes the matrices over, and adds rows to them.
@@ -33,15 +30,7 @@ func (g *generator[F, G1, G2]) generateCircom(public int, key *snarkjs.Key[F, G1
 	defer s.wipe()
 	tau, alpha, beta, gamma, delta := s.random(), s.random(), s.random(), s.random(), s.random()
 
-	// A row for each public wire keeps their polynomials independent.
-	for wire := range public {
-		a := key.Matrices[0]
-		a.Terms = append(a.Terms, sparse.Term{Coefficient: sparse.One, Column: uint32(wire)})
-		for _, m := range key.Matrices {
-			m.Starts = append(m.Starts, uint32(len(m.Terms)))
-		}
-	}
-	n := int(ecc.NextPowerOfTwo(uint64(max(key.Matrices[0].Rows(), 2)))) // snarkjs has no domain of one point.
+	n := key.AddPublicRows(public)
 	domain, err := snarkjs.NewDomain(g.host, n)
 	if err != nil {
 		return err

@@ -58,3 +58,13 @@ func (d *Domain[F]) Places() (places []uint32) {
 	}
 	return places
 }
+
+// Root returns snarkjs's generator of the domain of n points.
+func Root[F comparable](f *curve.Field[F], n int) (root F, err error) {
+	d, err := NewDomain(f, n)
+	if err != nil {
+		return root, err
+	}
+	root, err = f.Root(uint64(n))
+	return *f.Pow(&root, &root, d.Place(1)), err
+}

@@ -124,13 +124,13 @@ func (f File) Place() (string, error) {
 
 func (f File) writeDirectly() error {
 	if f.Stream != nil {
-		return f.writeTo(f.Stream)
+		return f.writeTo(f.Stream, nil)
 	}
 	file, err := os.OpenFile(f.Path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
-	return errors.Join(f.writeTo(file), file.Close())
+	return errors.Join(f.writeTo(file, nil), file.Close())
 }
 
 // writeDraft gives the draft the permissions of the file that it will replace.
@@ -145,7 +145,7 @@ func (f File) writeDraft(draft string) (err error) {
 			return err
 		}
 	}
-	if err := f.writeTo(file); err != nil {
+	if err := f.writeTo(file, file); err != nil {
 		return err
 	}
 	return file.Sync()
@@ -157,12 +157,17 @@ const bufferBytes = 1 << 20
 // buffers spares a batch of small proofs from allocating a buffer for each file.
 var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, bufferBytes) }}
 
-func (f File) writeTo(w io.Writer) error {
+// writeTo takes a draft as its own reader, and nil for anything else.
+func (f File) writeTo(w io.Writer, written io.ReaderAt) error {
 	buffer := buffers.Get().(*bufio.Writer)
 	defer buffers.Put(buffer)
 	buffer.Reset(w)
 	defer buffer.Reset(nil)
-	if _, err := f.Content.WriteTo(buffer); err != nil {
+	var to io.Writer = buffer
+	if written != nil {
+		to = draftWriter{buffer, written}
+	}
+	if _, err := f.Content.WriteTo(to); err != nil {
 		return err
 	}
 	return buffer.Flush()
@@ -176,7 +181,7 @@ func (f File) createDraft(draft string) (*os.File, error) {
 	drafts.Lock()
 	defer drafts.Unlock()
 	drafts.paths[draft] = true
-	return os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
+	return os.OpenFile(draft, os.O_RDWR|os.O_CREATE|os.O_EXCL, permissions)
 }
 
 func removeDraft(draft string) {
