@@ -160,6 +160,19 @@ linters:
             - github.com/gnitro/gnitro/backend$
             - github.com/gnitro/gnitro/internal/support
           deny: *ours
+        circom-ceremony:
+          list-mode: lax
+          files: ["${base-path}/internal/ceremony/circom/**", "${base-path}/internal/ceremony/random/**", "!$test"]
+          allow:
+            - github.com/gnitro/gnitro/internal/ceremony/random
+            - github.com/gnitro/gnitro/internal/ceremony/vectors
+            - github.com/gnitro/gnitro/internal/format/circomfile
+            - github.com/gnitro/gnitro/internal/groth16/snarkjs
+            - github.com/gnitro/gnitro/internal/ops/sparse
+            - github.com/gnitro/gnitro/internal/curve
+            - github.com/gnitro/gnitro/backend$
+            - github.com/gnitro/gnitro/internal/support
+          deny: *ours
         mpc:
           list-mode: lax
           files: ["${base-path}/internal/ceremony/mpc/**", "!$test"]

@@ -168,6 +168,35 @@ func appendEntries[F comparable](entries []byte, m circuit.Matrices[F], row int,
 	return entries
 }
 
+// EncodeCircuit returns the .r1cs file of A, B and C, in which every wire is an input. public counts the constant one.
+func EncodeCircuit[F comparable](f *curve.Field[F], m circuit.Matrices[F], public int) io.WriterTo {
+	return output.Func(func(to io.Writer) (int64, error) {
+		w, wires, rows := &Writer{to: to}, m[0].Columns, m[0].Rows()
+		integers := make([]F, len(m[0].Coefficients))
+		f.Integers(integers, m[0].Coefficients)
+		w.write([]byte("r1cs"), words(1, 3))
+		w.StartSection(2, 3*4*rows+termBytes*(len(m[0].Terms)+len(m[1].Terms)+len(m[2].Terms)))
+		var data []byte
+		for row := range rows {
+			data = data[:0]
+			for _, side := range m {
+				data = binary.LittleEndian.AppendUint32(data, uint32(len(side.Row(row))))
+				for _, t := range side.Row(row) {
+					data = append(binary.LittleEndian.AppendUint32(data, t.Column), curve.Bytes(integers[t.Coefficient:][:1])...)
+				}
+			}
+			w.write(data)
+		}
+		w.Section(1, modulusBytes(f.FieldInfo), words(wires, 0, public-1, wires-public, wires, 0, rows))
+		labels := make([]uint64, wires)
+		for wire := range labels {
+			labels[wire] = uint64(wire)
+		}
+		w.Section(3, curve.Bytes(labels))
+		return 0, w.err
+	})
+}
+
 // EncodeWitness returns the .wtns file of some wires.
 func EncodeWitness[F comparable](f *curve.Field[F], wires []F) []byte {
 	integers := make([]F, len(wires))

@@ -43,9 +43,11 @@ func newFiles[F, G1, G2 comparable](t testing.TB, on *curve.Curve[F, G1, G2], st
 	require.NoError(t, err)
 	matrices, err := system.Matrices()
 	require.NoError(t, err)
+	var r1cs, zkey bytes.Buffer
+	_, err = circomfile.EncodeCircuit(on.Fr, matrices, system.Public).WriteTo(&r1cs)
+	require.NoError(t, err)
 	key, err := keygen.Circom(t.Context(), cpu.New(), on, &system.Summary, matrices)
 	require.NoError(t, err)
-	var zkey bytes.Buffer
 	_, err = circomfile.EncodeKey(on, key).WriteTo(&zkey)
 	require.NoError(t, err)
 
@@ -58,26 +60,8 @@ func newFiles[F, G1, G2 comparable](t testing.TB, on *curve.Curve[F, G1, G2], st
 	on.Fr.SetUint64(&wires[1], 36)
 	f.Wrong = circomfile.EncodeWitness(on.Fr, wires)
 	broken, _ := gnarktypes.AsUnsatisfied(on.Info, s.Check(wires))
-	f.Broken, f.R1CS = broken.CID, encodeCircuit(t, system, Sections(f.Witness)[1][:36])
+	f.Broken, f.R1CS = broken.CID, r1cs.Bytes()
 	return f
-}
-
-// encodeCircuit takes the field's size and modulus as the files have them.
-func encodeCircuit[F comparable](t testing.TB, s *circuit.System[F], field []byte) []byte {
-	matrices, err := s.Matrices()
-	require.NoError(t, err)
-	var rows []byte
-	for row := range s.Rows {
-		for _, m := range matrices {
-			rows = append(rows, Words(len(m.Row(row)))...)
-			for _, term := range m.Row(row) {
-				rows = append(rows, Words(int(term.Column))...)
-				rows = append(rows, curve.Bytes(s.Field.Integer(new(F), &m.Coefficients[term.Coefficient]))...)
-			}
-		}
-	}
-	header := slices.Concat(field, Words(s.Wires, 0, s.Public-1, s.Secret, 0, 0, s.Rows))
-	return Join(append([]byte("r1cs"), Words(1)...), map[int][]byte{1: header, 2: rows}, 2, 1)
 }
 
 // Words are little-endian.

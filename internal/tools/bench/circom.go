@@ -22,6 +22,7 @@ import (
 )
 
 const (
+	r1csName = "circuit.r1cs"
 	zkeyName = "circuit.zkey"
 	wtnsName = "witness.wtns"
 )
@@ -74,6 +75,11 @@ func writeCircom[F, G1, G2 comparable](ctx context.Context, j *job, on *curve.Cu
 	matrices, err := system.Matrices()
 	if err != nil {
 		return nil, err
+	}
+	if j.Save != "" { // This comes before the setup, which adds rows to the matrices.
+		if err := output.Write(output.File{Path: filepath.Join(folder, r1csName), Content: circomfile.EncodeCircuit(on.Fr, matrices, system.Public)}); err != nil {
+			return nil, err
+		}
 	}
 	var key *snarkjs.Key[F, G1, G2]
 	if j.SetupMS, err = timed(func() (err error) {
