@@ -18,6 +18,11 @@ import (
 
 var onCPU = setup.WithBackend(cpu.New())
 
+func oneConstraint(api frontend.API, x, y frontend.Variable) error {
+	api.AssertIsEqual(y, api.Add(x, 32))
+	return nil
+}
+
 // matchesGnark takes every step on both sides, with a chain of our contribution, gnark's, and ours again.
 // Phase 1 has scale times the domain that the circuit needs.
 func (o oracle[P1, P2, R, C, E]) matchesGnark(t *testing.T, b backend.Backend, statement testcircuits.Statement, scale int) {
@@ -91,10 +96,8 @@ func TestCeremonyMatchesGnarkOnEachShapeOfCircuit(t *testing.T) {
 	for name, statement := range map[string]testcircuits.Statement{
 		"no commitment":    testcircuits.Cubic,
 		"many commitments": testcircuits.All["many commitments"],
-		"one constraint": func(api frontend.API, x, y frontend.Variable) error {
-			api.AssertIsEqual(y, api.Add(x, 32))
-			return nil
-		},
+		"one constraint": oneConstraint,
+		"no constraint": func(frontend.API, frontend.Variable, frontend.Variable) error { return nil },
 		"an unused secret": func(api frontend.API, _, y frontend.Variable) error {
 			api.AssertIsEqual(y, 35)
 			return nil
