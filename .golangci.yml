@@ -166,6 +166,7 @@ linters:
           allow:
             - github.com/gnitro/gnitro/internal/ceremony/random
             - github.com/gnitro/gnitro/internal/ceremony/vectors
+            - github.com/gnitro/gnitro/internal/circuit
             - github.com/gnitro/gnitro/internal/format/circomfile
             - github.com/gnitro/gnitro/internal/groth16/snarkjs
             - github.com/gnitro/gnitro/internal/ops/sparse
@@ -177,7 +178,8 @@ linters:
           list-mode: lax
           files: ["${base-path}/internal/ceremony/mpc/**", "!$test"]
           allow:
-            - github.com/gnitro/gnitro/internal/ceremony
+            - github.com/gnitro/gnitro/internal/ceremony/random
+            - github.com/gnitro/gnitro/internal/ceremony/vectors
             - github.com/gnitro/gnitro/internal/format
             - github.com/gnitro/gnitro/internal/circuit
             - github.com/gnitro/gnitro/internal/ops/sparse

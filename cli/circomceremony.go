@@ -117,52 +117,24 @@ type contributing func(s *circomStep, in, out path, by func() (circom.Contributo
 
 // contributeCommand takes the file's extension.
 func contributeCommand(name, extension string, contribute contributing) *cobra.Command {
-	var who, entropy string
+	var (
+		who     string
+		entropy entropyFlag
+	)
 	use := fmt.Sprintf("%s old.%s new.%[2]s", name, extension)
 	s := newCircomStep(use, "Add a contribution, and print its hash", cobra.ExactArgs(2), func(s *circomStep, args []string) error {
 		var in, out path
 		if err := s.setPaths(args, &in, &out); err != nil {
 			return err
 		}
-		text := append(make([]byte, 0, maxEntropy), entropy...)
-		defer clear(text[:cap(text)])
-		return contribute(s, in, out, func() (_ circom.Contributor, err error) {
-			if len(text) == 0 {
-				text, err = s.askForEntropy(text[:cap(text)])
-			}
-			// From here on, Ctrl-C lets the step end by itself, so that it wipes its secrets.
-			drainOnSignal(s.ctx)
+		return contribute(s, in, out, func() (circom.Contributor, error) {
+			text, err := entropy.read(s.console)
 			return circom.Contributor{Name: who, Entropy: text}, err
 		})
 	})
 	s.command.Flags().StringVarP(&who, "name", "n", "", "the contribution's name in the file")
-	s.command.Flags().StringVarP(&entropy, "entropy", "e", "", "random `text` to mix with the system's randomness (default: a line of standard input)")
+	entropy.add(s.command)
 	return s.writing()
-}
-
-// maxEntropy is the most bytes that are read from standard input.
-const maxEntropy = 4096
-
-// askForEntropy reads the first line that is not empty into buffer, byte by byte, so that no reader keeps a copy.
-func (s *circomStep) askForEntropy(buffer []byte) ([]byte, error) {
-	errNone := errors.New("there is no entropy: pass -e, or give a line of random text on standard input")
-	if s.stdin == nil {
-		return nil, errNone
-	}
-	fmt.Fprintf(s.stderr, "Type some random text, to be mixed with the system's randomness:\n")
-	length := 0
-	for length < len(buffer) {
-		_, err := io.ReadFull(s.stdin, buffer[length:length+1])
-		switch {
-		case err != nil && length == 0:
-			return nil, errNone
-		case err != nil || buffer[length] == '\n' && length > 0:
-			return buffer[:length], nil
-		case buffer[length] != '\n':
-			length++
-		}
-	}
-	return buffer, nil
 }
 
 // minBeaconExponent is the least that snarkjs takes.

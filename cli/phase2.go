@@ -17,25 +17,20 @@ import (
 )
 
 func phase2Command() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "phase2",
-		Short: "Make a gnark circuit's keys in a ceremony, with the files of gnark's mpcsetup",
-		Long: `Make a gnark circuit's keys in a ceremony, with the files of gnark's mpcsetup.
+	command := group("phase2", "Make a gnark circuit's keys in a ceremony, with the files of gnark's mpcsetup", "init, contribute, verify or seal",
+		phase2InitCommand(), phase2ContributeCommand(), phase2VerifyCommand(), phase2SealCommand())
+	command.Long = `Make a gnark circuit's keys in a ceremony, with the files of gnark's mpcsetup.
 
 A coordinator runs init, each participant runs contribute on the file before, and
 anyone can run verify and seal on all the files. The keys are sound if one
-participant of each phase was honest.`,
-		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(phase2InitCommand(), phase2ContributeCommand(), phase2VerifyCommand(), phase2SealCommand())
+participant of each phase was honest.`
 	return command
 }
 
 func phase2InitCommand() *cobra.Command {
 	var (
-		j                           phase2Job
-		evaluationsPath, phase1Path path
+		j                                phase2Job
+		out, evaluationsPath, phase1Path path
 	)
 	command := &cobra.Command{
 		Use:   "init OUT",
@@ -54,7 +49,10 @@ uses it, unless --cut is given: a larger domain slows down every proof.`,
 	force := addForceFlag(command)
 
 	command.RunE = action(func(c *console, args []string) error {
-		if err := c.checkOutputs([]path{path(args[0]), evaluationsPath, phase1Path}, j.inputPaths(), keepKeys(*force, format.Empty)); err != nil {
+		if err := setPaths(args, &out); err != nil {
+			return usageError{err}
+		}
+		if err := c.checkOutputs([]path{out, evaluationsPath, phase1Path}, j.inputPaths(), keepKeys(*force, format.Empty)); err != nil {
 			return err
 		}
 		if err := j.start(c); err != nil {
@@ -70,7 +68,7 @@ uses it, unless --cut is given: a larger domain slows down every proof.`,
 		if err := c.run(step{"initialise", j.initialize}); err != nil {
 			return err
 		}
-		files := []output.File{c.outputFile(path(args[0]), j.Phase2File())}
+		files := []output.File{c.outputFile(out, j.Phase2File())}
 		if evaluationsPath != "" {
 			files = append(files, c.outputFile(evaluationsPath, j.EvaluationsFile()))
 		}
@@ -89,16 +87,20 @@ func phase2ContributeCommand() *cobra.Command {
 		Long: `Add a contribution to the latest file, and print its hash. Keep that, and look for
 it in what verify prints at the end of the ceremony.
 
-The secrets come from the system's random generator, mixed with any entropy that
-you give. They are never written. The contribution is verified before it is.`,
+The secrets come from the system's random generator, mixed with text that you
+give, and are never written. The contribution is verified before it is written.`,
 		Args: cobra.ExactArgs(2),
 	}
-	entropy := command.Flags().StringP("entropy", "e", "", "text")
+	var entropy entropyFlag
+	entropy.add(command)
 	backends := addBackendFlags(command.Flags())
 	force := addForceFlag(command)
 
 	command.RunE = action(func(c *console, args []string) error {
-		in, out := path(args[0]), path(args[1])
+		var in, out path
+		if err := setPaths(args, &in, &out); err != nil {
+			return usageError{err}
+		}
 		if err := c.checkOutputs([]path{out}, []path{in}, keepKeys(*force, format.Empty)); err != nil {
 			return err
 		}
@@ -106,7 +108,11 @@ you give. They are never written. The contribution is verified before it is.`,
 		if err != nil {
 			return err
 		}
-		if err := c.run(step{"contribute", func(ctx context.Context) error { return ceremony.Contribute(ctx, []byte(*entropy)) }}); err != nil {
+		text, err := entropy.read(c)
+		if err != nil {
+			return err
+		}
+		if err := c.run(step{"contribute", func(ctx context.Context) error { return ceremony.Contribute(ctx, text) }}); err != nil {
 			return err
 		}
 		return c.writePhase2(ceremony, c.outputFile(out, ceremony.Phase2File()))

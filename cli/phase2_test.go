@@ -43,8 +43,8 @@ func phase2Workspace(t *testing.T) *cs.R1CS {
 	save(t, "commons", &commons)
 	save(t, "ptau", bytes.NewReader(testcircom.PtauOf(curve.BN254, gnarktypes.Open(&commons))))
 	succeed(t, "phase2 init 0 --evaluations evaluations --save-phase1 cut"+fromPtau)
-	succeed(t, "phase2 contribute 0 1")
-	succeed(t, "phase2 contribute 1 2")
+	succeed(t, "phase2 contribute 0 1 -e text")
+	succeed(t, "phase2 contribute 1 2 -e text")
 	return statement.Compile(t).(*cs.R1CS)
 }
 
@@ -95,7 +95,7 @@ func TestPhase2CutsGnarksPhase1OnlyIfAsked(t *testing.T) {
 	want.Initialize(ccs, readWithGnark(t, "commons", new(mpcsetup.SrsCommons)))
 	save(t, "want", &want)
 	require.Equal(t, load(t, "want"), load(t, "whole"))
-	succeed(t, "phase2 contribute whole next")
+	succeed(t, "phase2 contribute whole next -e text")
 	succeed(t, "phase2 verify next"+fromPtau)
 
 	for _, from := range []string{" --circuit circuit --phase1 commons", fromChain} {

@@ -180,11 +180,11 @@ func TestContributionsOfAnotherShapeAreNamed(t *testing.T) {
 	require.ErrorContains(t, h.verify(t, saveBytes(t, append(whole, 0, 0))), "2 bytes follow its end")
 
 	for message, change := range map[string]func(*mpcsetup.Phase2){
-		"G1.Z has 6 points, and expected 7":  func(p *mpcsetup.Phase2) { p.Parameters.G1.Z = p.Parameters.G1.Z[1:] },
-		"G1.SigmaCKK have [0] points":        func(p *mpcsetup.Phase2) { p.Parameters.G1.SigmaCKK[0] = nil },
-		"G1.SigmaCKK and G2.Sigma are 0, 1":  func(p *mpcsetup.Phase2) { p.Sigmas = nil },
-		"its challenge has 31 bytes":         func(p *mpcsetup.Phase2) { p.Challenge = p.Challenge[1:] },
-		"that were never initialised":        func(p *mpcsetup.Phase2) { *p = mpcsetup.Phase2{} },
+		"G1.Z has 6 points, and expected 7": func(p *mpcsetup.Phase2) { p.Parameters.G1.Z = p.Parameters.G1.Z[1:] },
+		"G1.SigmaCKK have [0] points":       func(p *mpcsetup.Phase2) { p.Parameters.G1.SigmaCKK[0] = nil },
+		"G1.SigmaCKK and G2.Sigma are 0, 1": func(p *mpcsetup.Phase2) { p.Sigmas = nil },
+		"its challenge has 31 bytes":        func(p *mpcsetup.Phase2) { p.Challenge = p.Challenge[1:] },
+		"that were never initialised":       func(p *mpcsetup.Phase2) { *p = mpcsetup.Phase2{} },
 	} {
 		next := h.object(t, 1)
 		change(next)

@@ -96,8 +96,8 @@ func TestCeremonyMatchesGnarkOnEachShapeOfCircuit(t *testing.T) {
 	for name, statement := range map[string]testcircuits.Statement{
 		"no commitment":    testcircuits.Cubic,
 		"many commitments": testcircuits.All["many commitments"],
-		"one constraint": oneConstraint,
-		"no constraint": func(frontend.API, frontend.Variable, frontend.Variable) error { return nil },
+		"one constraint":   oneConstraint,
+		"no constraint":    func(frontend.API, frontend.Variable, frontend.Variable) error { return nil },
 		"an unused secret": func(api frontend.API, _, y frontend.Variable) error {
 			api.AssertIsEqual(y, 35)
 			return nil

@@ -29,7 +29,7 @@ import (
 )
 
 // leastPower has room for one Merkle path.
-const leastPower = 13
+const leastPower = 14
 
 var beacon = []byte("beacon")
 
@@ -149,7 +149,9 @@ func read(name string, object io.ReaderFrom) {
 	check(err)
 }
 
-func write(name string, object io.WriterTo) { check(output.Write(output.File{Path: name, Content: object})) }
+func write(name string, object io.WriterTo) {
+	check(output.Write(output.File{Path: name, Content: object}))
+}
 
 func requireEqual(first, second string) {
 	a, err := os.ReadFile(first)

@@ -78,41 +78,15 @@ func (g *group[F, P]) draw(from *random.Generator) P {
 
 // scaled returns point i times first·ratioⁱ, in the subgroup but not otherwise verified. The points must have been checked.
 func (g *group[F, P]) scaled(ctx context.Context, points []P, first, ratio *F) ([]P, error) {
-	result := concat(points)
+	result := parallel.Concat(points)
 	if err := g.Scale(ctx, result, first, ratio); err != nil {
 		return nil, err
 	}
 	return result, g.checkResult(ctx, result)
 }
 
-// concat is slices.Concat on all cores.
-func concat[T comparable](lists ...[]T) []T {
-	length := 0
-	for _, list := range lists {
-		length += len(list)
-	}
-	all := make([]T, length)
-	rest := all
-	for _, list := range lists {
-		parallel.Copy(rest, list)
-		rest = rest[len(list):]
-	}
-	return all
-}
-
 // grain is the number of points or scalars that a core takes at a time: some hundreds of microseconds of work.
 const grain = 1 << 12
-
-// gather returns n points, the i-th of which is points[place(i)].
-func gather[P comparable](points []P, n int, place func(int) int) []P {
-	gathered := make([]P, n)
-	parallel.Ranges(n, grain, func(begin, end int) {
-		for i := begin; i < end; i++ {
-			gathered[i] = points[place(i)]
-		}
-	})
-	return gathered
-}
 
 // blame puts the name of a section or a contribution before an error.
 func blame(name string, err error) error {

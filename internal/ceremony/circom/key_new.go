@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/groth16/snarkjs"
@@ -120,14 +121,14 @@ func (c *ceremony[F, G1, G2]) finishKey(ctx context.Context, key *snarkjs.Key[F,
 	}
 
 	// a·b - c is zero on the domain, so its values at the odd points of the domain twice as large determine it.
-	key.H = gather(double, domain, func(i int) int { return 2*i + 1 })
+	key.H = parallel.Gather(double, domain, func(i int) int { return 2*i + 1 })
 	return runAll(ctx,
 		stage("B in G2", func(ctx context.Context) (err error) {
 			key.B2, err = c.g2.columnSums(ctx, b, basisG2)
 			return err
 		}),
 		stage("IC and C", func(ctx context.Context) error {
-			sums, err := c.g1.columnSums(ctx, stack(key.Matrices[:]), concat(betaBasis, alphaBasis, basis))
+			sums, err := c.g1.columnSums(ctx, sparse.Stack(key.Matrices[:]...), parallel.Concat(betaBasis, alphaBasis, basis))
 			if err == nil {
 				key.Inputs, key.C = sums[:public], sums[public:]
 			}
@@ -153,21 +154,6 @@ func (c *ceremony[F, G1, G2]) finishKeyWork(key *snarkjs.Key[F, G1, G2], domain 
 	return work
 }
 
-// stack returns the matrix that has the rows of several, which share their columns and coefficients.
-func stack[F comparable](matrices []*sparse.Matrix[F]) *sparse.Matrix[F] {
-	stacked := &sparse.Matrix[F]{Columns: matrices[0].Columns, Starts: []uint32{0}, Coefficients: matrices[0].Coefficients}
-	var terms [][]sparse.Term
-	for _, m := range matrices {
-		before := stacked.Starts[stacked.Rows()]
-		for _, start := range m.Starts[1:] {
-			stacked.Starts = append(stacked.Starts, before+start)
-		}
-		terms = append(terms, m.Terms)
-	}
-	stacked.Terms = concat(terms...)
-	return stacked
-}
-
 // columnSums returns mᵀ·points. A card's result is verified: for random weights w, its sum under w must be that of
 // the points under m·w. The CPU's is not, since that would take longer than the product.
 func (g *group[F, P]) columnSums(ctx context.Context, m *sparse.Matrix[F], points []P) ([]P, error) {
@@ -183,22 +169,9 @@ func (g *group[F, P]) columnSums(ctx context.Context, m *sparse.Matrix[F], point
 	if err != nil {
 		return nil, err
 	}
-	want, err := g.MSM(ctx, points, product(g.field, m, weights))
+	want, err := g.MSM(ctx, points, circuit.Apply(g.field, m, weights))
 	if err == nil && found != want {
 		return nil, ErrFault
 	}
 	return sums, err
-}
-
-func product[F comparable](f *curve.Field[F], m *sparse.Matrix[F], x []F) []F {
-	sums := make([]F, m.Rows())
-	parallel.Ranges(len(sums), grain, func(begin, end int) {
-		term := new(F)
-		for row := begin; row < end; row++ {
-			for _, t := range m.Row(row) {
-				f.Add(&sums[row], &sums[row], f.Mul(term, &m.Coefficients[t.Coefficient], &x[t.Column]))
-			}
-		}
-	})
-	return sums
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/groth16/snarkjs"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 )
 
 // section is one of a .ptau's lists of powers. It hides the group, so points pass as their bytes in a file.
@@ -144,12 +145,12 @@ func (s *powers[F, P]) lagrange(ctx context.Context, n int) ([]byte, error) {
 	}
 	// The largest domain of tauG1 lacks its last power, for which infinity stands.
 	known := min(n, len(s.points()))
-	basis := concat(s.points()[:known], make([]P, n-known))
+	basis := parallel.Concat(s.points()[:known], make([]P, n-known))
 	if err := s.ToLagrange(ctx, basis); err != nil {
 		return nil, err
 	}
 	if domain.Place(1) > 1 {
-		basis = gather(basis, n, domain.Place)
+		basis = parallel.Gather(basis, n, domain.Place)
 	}
 	if err := s.checkResult(ctx, basis); err != nil {
 		return nil, err

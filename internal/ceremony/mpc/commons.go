@@ -7,7 +7,6 @@ import (
 
 	"github.com/consensys/gnark-crypto/ecc"
 
-	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
@@ -81,21 +80,16 @@ func (c *ceremony[F, G1, G2]) readPtau(ctx context.Context, file *circomfile.Pow
 		return err
 	}
 	inG1, inG2 := circomfile.TauPoints[G1], circomfile.TauPoints[G2]
-	return c.setCommons(ctx, copyCommons(c.curve, domain,
+	return c.setCommons(ctx, copyCommons(domain,
 		inG1(file, circomfile.TauG1), inG1(file, circomfile.AlphaTauG1), inG1(file, circomfile.BetaTauG1),
 		inG2(file, circomfile.TauG2), inG2(file, circomfile.BetaG2)[0]))
 }
 
 // copyCommons copies as much of each list as a domain takes.
-func copyCommons[F, G1, G2 comparable](
-	on *curve.Curve[F, G1, G2], domain int, tau, alphaTau, betaTau []G1, tauG2 []G2, betaG2 G2,
-) *gnarktypes.Commons[G1, G2] {
-	c := newCommons(on, domain)
-	parallel.Copy(c.G1.Tau, tau[:2*domain-1])
-	parallel.Copy(c.G1.AlphaTau, alphaTau[:domain])
-	parallel.Copy(c.G1.BetaTau, betaTau[:domain])
-	parallel.Copy(c.G2.Tau, tauG2[:domain])
-	c.G2.Beta = betaG2
+func copyCommons[G1, G2 comparable](domain int, tau, alphaTau, betaTau []G1, tauG2 []G2, betaG2 G2) *gnarktypes.Commons[G1, G2] {
+	c := &gnarktypes.Commons[G1, G2]{}
+	c.G1.Tau, c.G2.Tau = parallel.Concat(tau[:2*domain-1]), parallel.Concat(tauG2[:domain])
+	c.G1.AlphaTau, c.G1.BetaTau, c.G2.Beta = parallel.Concat(alphaTau[:domain]), parallel.Concat(betaTau[:domain]), betaG2
 	return c
 }
 

@@ -2,10 +2,7 @@ package mpc
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/gnitro/gnitro/internal/ceremony/vectors"
 	"github.com/gnitro/gnitro/internal/circuit"
@@ -13,6 +10,7 @@ import (
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
 	"github.com/gnitro/gnitro/internal/gnarktypes"
 	"github.com/gnitro/gnitro/internal/ops/sparse"
+	"github.com/gnitro/gnitro/internal/support/parallel"
 	"github.com/gnitro/gnitro/internal/support/stages"
 )
 
@@ -23,20 +21,19 @@ func (r r1cs[F]) evaluationWork(domain int) int {
 
 // evaluate returns each wire's polynomials at τ, which are the transposed matrices times the Lagrange basis at τ.
 func (s session[F, G1, G2]) evaluate(ctx context.Context, r r1cs[F], c *gnarktypes.Commons[G1, G2]) (*gnarkfile.Columns[G1, G2], error) {
-	n := c.Domain()
-	// K is β·u + α·v + w, so it takes the three matrices, one above the other, times the three bases in that order.
-	bases, basisG2 := slices.Concat(c.G1.BetaTau, c.G1.AlphaTau, c.G1.Tau[:n]), clone(c.G2.Tau)
-	basis := bases[2*n:]
+	n, rows := c.Domain(), r.Rows
+	basis, basisG2 := parallel.Concat(c.G1.Tau[:n]), parallel.Concat(c.G2.Tau)
+	alphaBasis, betaBasis := parallel.Concat(c.G1.AlphaTau), parallel.Concat(c.G1.BetaTau)
 	var a, b, all *sparse.Matrix[F]
 	if err := stages.Run(ctx, "Lagrange bases", func() error {
 		return together(
 			func() error { return s.G2.ToLagrange(ctx, basisG2) },
-			func() error { return s.G1.ToLagrange(ctx, bases[:n]) },
-			func() error { return s.G1.ToLagrange(ctx, bases[n:2*n]) },
 			func() error { return s.G1.ToLagrange(ctx, basis) },
-			func() (err error) { a, err = transposeStack(n, r.matrices[0]); return err },
-			func() (err error) { b, err = transposeStack(n, r.matrices[1]); return err },
-			func() (err error) { all, err = transposeStack(n, r.matrices[:]...); return err },
+			func() error { return s.G1.ToLagrange(ctx, alphaBasis) },
+			func() error { return s.G1.ToLagrange(ctx, betaBasis) },
+			func() error { a = r.matrices[0].Transpose(); return nil },
+			func() error { b = r.matrices[1].Transpose(); return nil },
+			func() error { all = sparse.Stack(r.matrices[:]...).Transpose(); return nil },
 		)
 	}); err != nil {
 		return nil, err
@@ -44,28 +41,15 @@ func (s session[F, G1, G2]) evaluate(ctx context.Context, r r1cs[F], c *gnarktyp
 	columns := &gnarkfile.Columns[G1, G2]{}
 	return columns, stages.Run(ctx, "evaluate wires", func() error {
 		return together(
-			func() (err error) { columns.B2, err = s.G2.ApplyMatrix(ctx, b, basisG2); return err },
-			func() (err error) { columns.K, err = s.G1.ApplyMatrix(ctx, all, bases); return err },
-			func() (err error) { columns.A, err = s.G1.ApplyMatrix(ctx, a, basis); return err },
-			func() (err error) { columns.B1, err = s.G1.ApplyMatrix(ctx, b, basis); return err },
+			func() (err error) { columns.B2, err = s.G2.ApplyMatrix(ctx, b, basisG2[:rows]); return err },
+			func() (err error) { columns.A, err = s.G1.ApplyMatrix(ctx, a, basis[:rows]); return err },
+			func() (err error) { columns.B1, err = s.G1.ApplyMatrix(ctx, b, basis[:rows]); return err },
+			func() (err error) { // K is β·u + α·v + w, so each of the three matrices has its own basis.
+				columns.K, err = s.G1.ApplyMatrix(ctx, all, parallel.Concat(betaBasis[:rows], alphaBasis[:rows], basis[:rows]))
+				return err
+			},
 		)
 	})
-}
-
-// transposeStack pads each matrix to n rows, puts them one above the other, and transposes that.
-func transposeStack[F comparable](n int, matrices ...*sparse.Matrix[F]) (*sparse.Matrix[F], error) {
-	stack := &sparse.Matrix[F]{Columns: matrices[0].Columns, Coefficients: matrices[0].Coefficients, Starts: make([]uint32, 1, n*len(matrices)+1)}
-	for _, m := range matrices {
-		above := len(stack.Terms)
-		if uint64(above)+uint64(len(m.Terms)) > math.MaxUint32 {
-			return nil, errors.New("the circuit has over 2^32 terms")
-		}
-		for row := range n {
-			stack.Starts = append(stack.Starts, uint32(above)+m.Starts[min(row+1, m.Rows())])
-		}
-		stack.Terms = append(stack.Terms, m.Terms...)
-	}
-	return stack.Transpose(), nil
 }
 
 // checkWork is the progress of checking the columns' points, and of checkColumns.
@@ -95,7 +79,7 @@ func (r r1cs[F]) polynomials(weights []F, domain int) [][]F {
 	for i, m := range r.matrices {
 		values := make([]F, domain)
 		copy(values, circuit.Apply(r.Field, m, weights))
-		polynomials[i] = gather(values, bitReversedOrder(domain))
+		polynomials[i] = bitReversed(values, domain)
 		fft(polynomials[i], curve.FFTMode{Inverse: true, FromBitReversed: true})
 	}
 	return polynomials

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/consensys/gnark/constraint"
@@ -40,8 +41,13 @@ func (c *ceremony[F, G1, G2]) openCircuit(ccs constraint.ConstraintSystem) (r r1
 	if _, err := (Size{Least: r.Rows}).of(c.Domain()); err != nil {
 		return r, err
 	}
-	r.matrices, err = r.Matrices()
-	return r, err
+	if r.matrices, err = r.Matrices(); err != nil {
+		return r, err
+	}
+	if terms := len(r.matrices[0].Terms) + len(r.matrices[1].Terms) + len(r.matrices[2].Terms); terms > math.MaxUint32 {
+		return r, fmt.Errorf("the circuit has %d terms, and a ceremony takes under 2^32", terms)
+	}
+	return r, nil
 }
 
 func (c *ceremony[F, G1, G2]) Initialize(ctx context.Context, ccs constraint.ConstraintSystem) error {
@@ -161,9 +167,9 @@ func (s session[F, G1, G2]) initialParameters(r r1cs[F], commons *gnarktypes.Com
 	p.G1.PKK, p.G1.SigmaCKK = gather(k, r.PrivateWires()), committedPoints(r, k)
 	p.G2.Sigma = slices.Repeat([]G2{s.Curve.G2.Generator}, len(r.Commitments))
 
-	// Z has τⁱ·(τⁿ - 1) for i < n - 1, in bit-reversed order. That order keeps n - 1 last, so it can be left out.
+	// Z has τⁱ·(τⁿ - 1) for i < n - 1, in bit-reversed order.
 	n := commons.Domain()
-	p.G1.Z = gather(s.G1.Differences(commons.G1.Tau[n:], commons.G1.Tau[:n-1]), bitReversedOrder(n)[:n-1])
+	p.G1.Z = bitReversed(s.G1.Differences(commons.G1.Tau[n:], commons.G1.Tau[:n-1]), n)
 	return p
 }
 

@@ -106,7 +106,7 @@ func (c *ceremony[F, G1, G2]) SealPhase1(ctx context.Context, beacon []byte, siz
 		return err
 	}
 	last := &c.phase1.Commons
-	sealed := copyCommons(c.curve, domain, last.G1.Tau, last.G1.AlphaTau, last.G1.BetaTau, last.G2.Tau, last.G2.Beta)
+	sealed := copyCommons(domain, last.G1.Tau, last.G1.AlphaTau, last.G1.BetaTau, last.G2.Tau, last.G2.Beta)
 	ctx = stages.Count(ctx, 2*gnarkfile.CommonsLayout(sealed).Points()+powersWork(domain))
 	return c.with(func(s session[F, G1, G2]) error {
 		if err := s.updatePowers(ctx, sealed, factors[0], factors[1], factors[2]); err != nil {

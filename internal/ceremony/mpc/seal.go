@@ -58,7 +58,7 @@ func (c *ceremony[F, G1, G2]) keys() (*gnarktypes.ProvingKey[F, G1, G2], *gnarkt
 	vk.G1.Alpha, vk.G1.Beta, vk.G1.Delta, vk.G1.K = pk.G1.Alpha, pk.G1.Beta, pk.G1.Delta, slices.Clone(e.G1.VKK)
 	vk.G2.Beta, vk.G2.Delta, vk.G2.Gamma = pk.G2.Beta, pk.G2.Delta, generator
 	for i, basis := range e.G1.CKK {
-		pk.Commitments = append(pk.Commitments, gnarktypes.CommitmentKey[G1]{Basis: clone(basis), BasisExpSigma: p.G1.SigmaCKK[i]})
+		pk.Commitments = append(pk.Commitments, gnarktypes.CommitmentKey[G1]{Basis: slices.Clone(basis), BasisExpSigma: p.G1.SigmaCKK[i]})
 		vk.Commitments = append(vk.Commitments, gnarktypes.CommitmentCheck[G2]{G: generator, GSigmaNeg: c.curve.G2.Neg(p.G2.Sigma[i])})
 	}
 	return pk, vk

@@ -52,6 +52,22 @@ func (m *Matrix[F]) Transpose() *Matrix[F] {
 	return &Matrix[F]{Columns: m.Rows(), Starts: starts[:m.Columns+1], Terms: terms, Coefficients: m.Coefficients}
 }
 
+// Stack returns the matrix that has the rows of several, which share their columns and coefficients.
+// Together they must have under 2^32 terms.
+func Stack[F comparable](matrices ...*Matrix[F]) *Matrix[F] {
+	stacked := &Matrix[F]{Columns: matrices[0].Columns, Starts: []uint32{0}, Coefficients: matrices[0].Coefficients}
+	var terms [][]Term
+	for _, m := range matrices {
+		before := stacked.Starts[stacked.Rows()]
+		for _, start := range m.Starts[1:] {
+			stacked.Starts = append(stacked.Starts, before+start)
+		}
+		terms = append(terms, m.Terms)
+	}
+	stacked.Terms = parallel.Concat(terms...)
+	return stacked
+}
+
 // termGrain is the number of terms that a core checks at a time: about 100 µs of work.
 const termGrain = 1 << 18
 

@@ -46,8 +46,9 @@ func Among(workers, n, grain int, work func(worker, begin, end int)) {
 
 // With field elements, each of these is about 100 µs of work.
 const (
-	clearGrain = 1 << 18
-	copyGrain  = 1 << 16
+	clearGrain  = 1 << 18
+	copyGrain   = 1 << 16
+	gatherGrain = 1 << 12
 )
 
 // Clear zeroes a slice on all cores.
@@ -58,4 +59,30 @@ func Clear[T comparable](values []T) {
 // Copy copies a slice into one that is at least as long, on all cores.
 func Copy[T comparable](to, from []T) {
 	Ranges(len(from), copyGrain, func(begin, end int) { copy(to[begin:], from[begin:end]) })
+}
+
+// Concat is slices.Concat on all cores.
+func Concat[T comparable](lists ...[]T) []T {
+	length := 0
+	for _, list := range lists {
+		length += len(list)
+	}
+	all := make([]T, length)
+	rest := all
+	for _, list := range lists {
+		Copy(rest, list)
+		rest = rest[len(list):]
+	}
+	return all
+}
+
+// Gather returns n values, the i-th of which is from[place(i)].
+func Gather[T comparable](from []T, n int, place func(int) int) []T {
+	gathered := make([]T, n)
+	Ranges(n, gatherGrain, func(begin, end int) {
+		for i := begin; i < end; i++ {
+			gathered[i] = from[place(i)]
+		}
+	})
+	return gathered
 }
