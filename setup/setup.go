@@ -1,7 +1,8 @@
 // Package setup makes, reads, checks and prepares Groth16 keys, with the arithmetic on a back end.
 //
 // A one-party setup is for development. Whoever ran it could have kept its secrets, and could then
-// prove anything. Keys for production come from a ceremony, such as gnark's mpcsetup.
+// prove anything. Keys for production come from a ceremony. This package runs that of gnark's mpcsetup, on
+// its types and files: ReadPhase1, InitializePhase2, ContributePhase2 for each participant, and VerifyPhase2.
 package setup
 
 import (
@@ -32,7 +33,7 @@ func WithBackend(b backend.Backend) Option { return func(c *config) { c.Backend 
 
 // WithoutChecks skips checking that a key's points are on their curve and in its subgroup, and Prepare's
 // pairing equation. Use it only for a key that you made or have checked before: a hostile one can draw
-// secrets out of a proof.
+// secrets out of a proof. A ceremony's functions ignore it.
 func WithoutChecks() Option { return func(c *config) { c.Unchecked = true } }
 
 // WithGenerator has PrepareCircom include the circuit's .wasm or its circom-witnesscalc graph, compiled, so that
