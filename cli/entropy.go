@@ -43,7 +43,9 @@ func (c *console) askForEntropy(buffer []byte) ([]byte, error) {
 		switch {
 		case err != nil && length == 0:
 			return nil, errNone
-		case err != nil || buffer[length] == '\n' && length > 0:
+		case err != nil && !errors.Is(err, io.EOF):
+			return nil, fmt.Errorf("read the entropy: %w", err)
+		case errors.Is(err, io.EOF) || buffer[length] == '\n' && length > 0:
 			return buffer[:length], nil
 		case buffer[length] != '\n':
 			length++

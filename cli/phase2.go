@@ -42,7 +42,7 @@ uses it, unless --cut is given: a larger domain slows down every proof.`,
 		Args: cobra.ExactArgs(1),
 	}
 	j.addFlags(command)
-	command.MarkFlagsOneRequired("circuit")
+	cobra.CheckErr(command.MarkFlagRequired("circuit"))
 	command.Flags().Var(&evaluationsPath, "evaluations", "where to write what seal would otherwise compute again")
 	command.Flags().Var(&phase1Path, "save-phase1", "where to write the phase 1 that was used, as gnark's SrsCommons")
 	cut := command.Flags().Bool("cut", false, "cut gnark's phase 1 to the circuit's domain")
@@ -178,8 +178,8 @@ contribution. Whoever repeats this command gets the same keys.`,
 	}
 	j.addFlags(command)
 	command.Flags().Var(&beacon, "beacon", "phase 2's beacon (required)")
-	command.MarkFlagsOneRequired("circuit")
-	command.MarkFlagsOneRequired("beacon")
+	cobra.CheckErr(command.MarkFlagRequired("circuit"))
+	cobra.CheckErr(command.MarkFlagRequired("beacon"))
 	command.Flags().Var(&j.evaluationsPath, "evaluations", "the evaluations from init, which are then checked and not computed")
 	requirePath(command, &j.keyPath, "key", "where to write the proving key")
 	requirePath(command, &j.vkPath, "vk", "where to write the verifying key")
