@@ -73,7 +73,7 @@ api-check api-record:
 FUZZTIME ?= 30s
 
 fuzz:
-	for package in ./internal/format ./internal/format/circomfile ./internal/format/prepared ./internal/solver/emulated ./internal/solver/oldhints ./circom $$($(GO) list ./internal/generator/...); do \
+	for package in ./internal/format ./internal/format/circomfile ./internal/ceremony/circom ./internal/format/prepared ./internal/solver/emulated ./internal/solver/oldhints ./circom $$($(GO) list ./internal/generator/...); do \
 	  for name in $$($(GO) test -list '^Fuzz' $$package | grep '^Fuzz'); do \
 	    $(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s $$package || exit 1; \
 	  done; \

@@ -27,6 +27,8 @@ type circomStep struct {
 	backends backendFlags
 	// force is nil for a command that writes no file.
 	force *bool
+	// streams holds if that file goes to standard output.
+	streams bool
 }
 
 // newCircomStep returns a command whose body is run. As in snarkjs, it reports its stages only with -v.
@@ -46,9 +48,12 @@ func (s *circomStep) writing() *cobra.Command {
 	return s.command
 }
 
-// say prints a line of the result, with or without -v.
+// say prints a line of the result, with or without -v. A contributor needs the hash, so where a file takes
+// standard output it goes to standard error.
 func (s *circomStep) say(format string, args ...any) {
-	if !s.json {
+	if s.streams {
+		fmt.Fprintf(s.stderr, format+"\n", args...)
+	} else if !s.json {
 		fmt.Fprintf(s.results, format+"\n", args...)
 	}
 }
@@ -60,10 +65,12 @@ func (s *circomStep) setPaths(args []string, paths ...*path) error {
 		return err
 	}
 	var inputs []path
+	out := *paths[len(paths)-1]
+	s.streams = out.isStdout()
 	for _, p := range paths[:len(paths)-1] {
 		inputs = append(inputs, *p)
 	}
-	return s.checkOutputs([]path{*paths[len(paths)-1]}, inputs, keepKeys(*s.force, format.Empty))
+	return s.checkOutputs([]path{out}, inputs, keepKeys(*s.force, format.Empty))
 }
 
 // openInput decodes a file that stays open until the command ends.

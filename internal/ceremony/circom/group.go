@@ -22,13 +22,22 @@ type group[F, P comparable] struct {
 	onCard   bool
 }
 
-// checkAt is Check for a part of a list, which starts at the given index.
+// checkAt is Check for a part of a file's list, which starts at the given index. The host confirms a bad point, so
+// that a faulty card does not blame the file.
 func (g *group[F, P]) checkAt(ctx context.Context, points []P, begin int) error {
 	err := g.Check(ctx, points)
 	if bad := (*curve.BadPoint)(nil); errors.As(err, &bad) {
+		if g.fault(points[bad.Index]) == curve.Sound {
+			return ErrFault
+		}
 		bad.Index += begin
 	}
 	return err
+}
+
+// fault checks a point on the host.
+func (g *group[F, P]) fault(p P) curve.Fault {
+	return g.host.Decode(new(P), curve.Bytes([]P{p}), curve.InMemory, true)
 }
 
 // checkResult is Check for points that the back end has computed.
@@ -43,7 +52,7 @@ func (g *group[F, P]) checkResult(ctx context.Context, points []P) error {
 // checkFinite requires a few points to be in the subgroup, and not at infinity.
 func (g *group[F, P]) checkFinite(points ...P) error {
 	for i, p := range points {
-		if fault := g.host.Decode(new(P), curve.Bytes(points[i:i+1]), curve.InMemory, true); fault != curve.Sound {
+		if fault := g.fault(p); fault != curve.Sound {
 			return &curve.BadPoint{Index: i, Fault: fault}
 		} else if p == *new(P) {
 			return fmt.Errorf("point %d is at infinity", i)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/groth16/snarkjs"
@@ -152,26 +151,4 @@ func (c *ceremony[F, G1, G2]) finishKeyWork(key *snarkjs.Key[F, G1, G2], domain 
 		work += 6*a.Rows() + 8*a.Columns
 	}
 	return work
-}
-
-// columnSums returns mᵀ·points. A card's result is verified: for random weights w, its sum under w must be that of
-// the points under m·w. The CPU's is not, since that would take longer than the product.
-func (g *group[F, P]) columnSums(ctx context.Context, m *sparse.Matrix[F], points []P) ([]P, error) {
-	sums, err := g.ApplyMatrix(ctx, m.Transpose(), points)
-	if err != nil || !g.onCard {
-		return sums, err
-	}
-	if err := g.checkResult(ctx, sums); err != nil {
-		return nil, err
-	}
-	weights := g.Weights(len(sums))
-	found, err := g.MSM(ctx, sums, weights)
-	if err != nil {
-		return nil, err
-	}
-	want, err := g.MSM(ctx, points, circuit.Apply(g.field, m, weights))
-	if err == nil && found != want {
-		return nil, ErrFault
-	}
-	return sums, err
 }

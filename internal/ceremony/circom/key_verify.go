@@ -105,7 +105,7 @@ func (c *ceremony[F, G1, G2]) checkInitialHeader(k *circomfile.Key, p *circomfil
 
 func (g *group[F, P]) initialChecker(k *circomfile.Key, id int) func(context.Context) error {
 	return func(ctx context.Context) error {
-		return blame("the initial key: "+circomfile.KeySectionName(id), g.Check(ctx, curve.View[P](k.Section(id))))
+		return blame("the initial key: "+circomfile.KeySectionName(id), g.checkAt(ctx, curve.View[P](k.Section(id)), 0))
 	}
 }
 
@@ -211,7 +211,7 @@ func checkSame(k *circomfile.Key, id int, want iter.Seq[[]byte]) error {
 }
 
 func (c *ceremony[F, G1, G2]) checkC(ctx context.Context, key, initial *snarkjs.Key[F, G1, G2]) error {
-	if err := c.g1.Check(ctx, key.C); err != nil {
+	if err := c.g1.checkAt(ctx, key.C, 0); err != nil {
 		return err
 	}
 	return c.checkDivided(ctx, initial.C, key.C, [2]G2{initial.Delta2, key.Delta2})
@@ -228,7 +228,7 @@ func (c *ceremony[F, G1, G2]) checkH(ctx context.Context, key *snarkjs.Key[F, G1
 	if powers[n] == powers[0] {
 		return errors.New("the .ptau's τ is a point of the domain")
 	}
-	if err := c.g1.Check(ctx, key.H); err != nil {
+	if err := c.g1.checkAt(ctx, key.H, 0); err != nil {
 		return err
 	}
 	var rho, numerator F

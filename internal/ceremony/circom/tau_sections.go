@@ -66,7 +66,7 @@ func (s *powers[F, P]) encodeBytes(points []byte) []byte   { return s.encode(cur
 func (s *powers[F, P]) compressBytes(points []byte) []byte { return s.compress(curve.View[P](points)) }
 
 func (s *powers[F, P]) checkPoints(ctx context.Context) error {
-	return blame(s.section.String(), s.Check(ctx, s.points()))
+	return blame(s.section.String(), s.checkAt(ctx, s.points(), 0))
 }
 
 func (s *powers[F, P]) checkStart() error {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -95,4 +96,25 @@ func CircomTools(t testing.TB) (run func(tool string, args ...string) string, fo
 		require.NoError(t, err, "%s %v: %s", tool, args, output)
 		return string(output)
 	}, folder
+}
+
+// Snarkjs returns a function that runs JavaScript in the working directory, with that npm package as snarkjs, and
+// returns its output. One script can take many steps in the time that the command takes to start. It skips the
+// test where the package is missing.
+func Snarkjs(t testing.TB, name string) func(script string) string {
+	t.Helper()
+	_, folder := CircomTools(t)
+	module := filepath.Join(folder, "node_modules", name)
+	if _, err := os.Stat(module); err != nil {
+		t.Skipf("needs %s: run npm ci --prefix test/circom", name)
+	}
+	return func(script string) string {
+		t.Helper()
+		command := exec.Command("node", "-", module)
+		command.Stdin = strings.NewReader(`const snarkjs = require(process.argv[2]), assert = require("assert");
+			(async () => {` + script + `})().then(() => process.stdout.write("", () => process.exit()));`)
+		output, err := command.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		return string(output)
+	}
 }
