@@ -40,7 +40,7 @@ func withStdin(t *testing.T, text, line string) outcome {
 }
 
 func TestACeremonyWithSnarkjssLinesGivesAKeyThatProves(t *testing.T) {
-	const entropy, beacon = "some random text", " 0102030405060708090a0b0c0d0e0f 10"
+	const entropy, beacon = "a cat on the keys", " 0102030405060708090a0b0c0d0e0f 10"
 	for id, name := range map[ecc.ID]string{ecc.BN254: "bn128", ecc.BLS12_381: "BLS12-381"} {
 		ceremonyWorkspace(t, id, "powersoftau new "+name+" 3 -v")
 		first := withStdin(t, "\n"+entropy+"\n", "powersoftau contribute powersOfTau3_0000.ptau 1.ptau --name=First -v")

@@ -28,7 +28,8 @@ This is a one-party setup: whoever ran it could have kept its secrets, and could
 then prove anything. Keys for production come from a ceremony.
 
 For circom's .r1cs it writes a .zkey and a verification_key.json, which snarkjs
-takes too. It needs no .ptau file.`,
+takes too. It needs no .ptau file.
+A ceremony starts with 'prove groth16 setup'.`,
 		Args: cobra.NoArgs,
 	}
 	requirePath(command, &j.circuitPath, "circuit", "gnark's constraint system, or circom's .r1cs")

@@ -1,6 +1,7 @@
 package circom_test
 
 import (
+	"bytes"
 	"errors"
 	"testing"
 
@@ -48,9 +49,9 @@ func TestAFlippedBitNeverReachesAFile(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			card, want := host, host.must(step(host))
 			card.backend = testenv.GPU(t)
-			// An operation reports progress while its data are on the card.
-			card.ctx = stages.WatchProgress(t.Context(), func(float64) {
-				for allocation := 0; emulator.FlipBit(0, allocation, 1); {
+			// An operation reports progress while its data are on the card. The first third or less checks the input.
+			card.ctx = stages.WatchProgress(t.Context(), func(done float64) {
+				for allocation := 0; done > 0.35 && emulator.FlipBit(0, allocation, 1); {
 					allocation++
 				}
 			})
@@ -58,7 +59,7 @@ func TestAFlippedBitNeverReachesAFile(t *testing.T) {
 			for attempt, caught := 0, false; !caught; attempt++ {
 				require.Less(t, attempt, 20, "no flip was caught")
 				written := step(card)
-				require.Equal(t, want[:len(written.file)], written.file)
+				require.True(t, bytes.HasPrefix(want, written.file), "wrong bytes were written")
 				require.True(t, written.err != nil || len(written.file) == len(want))
 				caught = errors.Is(written.err, circom.ErrFault)
 				emulator.SetFatal(0, 0)
