@@ -78,8 +78,12 @@ func shareCeremony[F, G1, G2 comparable](t *testing.T, snarkjs func(string) stri
 		succeed(t, "ptv "+powers+".ptau")
 	}
 	for _, c := range [][3]string{
-		{"circuit", "final", "final"}, {"circuit", "cut03", "cut03"}, {"circuit", "exact", "exact"},
-		{"empty", "cut02", "empty"}, {"public", "cut02", "public"}, {"unused", "cut02", "unused"},
+		{"circuit", "final", "final"},
+		{"circuit", "cut03", "cut03"},
+		{"circuit", "exact", "exact"},
+		{"empty", "cut02", "empty"},
+		{"public", "cut02", "public"},
+		{"unused", "cut02", "unused"},
 	} {
 		inputs := c[0] + ".r1cs " + c[1] + ".ptau "
 		writesSame(t, c[2]+".zkey", "g16s "+inputs+"OUT")

@@ -87,7 +87,9 @@ func (r runner) newPowers(power int) []byte {
 }
 
 func (r runner) contributeToPowers(ptau []byte, by circom.Contributor) result {
-	return r.step(func(s circom.Steps, w io.Writer) error { return second(s.ContributeToPowers(r.ctx, w, r.powers(ptau), by)) })
+	return r.step(func(s circom.Steps, w io.Writer) error {
+		return second(s.ContributeToPowers(r.ctx, w, r.powers(ptau), by))
+	})
 }
 
 func (r runner) prepare(ptau []byte) result {

@@ -18,7 +18,10 @@ const lookahead = 6
 // chunks covers [0, n) with ranges of at most size.
 func chunks(n, size int) iter.Seq2[int, int] {
 	return func(yield func(begin, end int) bool) {
-		for begin := 0; begin < n && yield(begin, min(begin+size, n)); begin += size {
+		for begin := 0; begin < n; begin += size {
+			if !yield(begin, min(begin+size, n)) {
+				return
+			}
 		}
 	}
 }
