@@ -42,7 +42,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	root := proveCommand()
 	root.AddCommand(batchCommand(), verifyCommand(), setupCommand(), prepareCommand(), inspectCommand(), solidityCommand(),
-		crosscheckCommand(), devicesCommand(), benchCommand(), serveCommand(), workerCommand(), phase2Command())
+		convertCommand(), verifierCommand(), crosscheckCommand(), devicesCommand(), benchCommand(), serveCommand(), workerCommand(), phase2Command())
 	root.AddCommand(snarkjsCommands()...)
 	root.PersistentFlags().Bool(jsonFlag, false, "print the result as JSON")
 	addVersionFlag(root)
@@ -55,6 +55,9 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		return exitSuccess
 	}
+	if errors.As(err, new(printedError)) {
+		return exitFailure
+	}
 	fmt.Fprintf(stderr, "%s: %v\n", root.Name(), err)
 	if errors.As(err, new(failure)) {
 		return exitFailure
@@ -65,6 +68,11 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 // failure marks an error as a command's own. All others are cobra's or a usageError.
 type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// printedError is a failure that its command has printed already, in another program's words.
+type printedError struct{ error }
 
 // usageError is a mistake in the arguments that only the command can see.
 type usageError struct{ error }

@@ -8,14 +8,27 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gnitro/gnitro/internal/format/proofform"
 )
 
-// acceptRapidsnark lets the root command take rapidsnark's four paths in place of its file flags.
+// acceptRapidsnark lets the root command take rapidsnark's four paths in place of its file flags, or its verifier's three.
 func acceptRapidsnark(command *cobra.Command, args []string) error {
 	switch {
 	case len(args) == 0:
+		return nil
+	case isVerifierLine(args):
+		var given []string
+		command.Flags().VisitAll(func(flag *pflag.Flag) {
+			delete(flag.Annotations, cobra.BashCompOneRequiredFlag)
+			if flag.Changed && flag.Name != jsonFlag {
+				given = append(given, flag.Name)
+			}
+		})
+		if len(given) > 0 {
+			return fmt.Errorf("three paths check a proof, so leave out --%s", given[0])
+		}
 		return nil
 	case len(args) == 4:
 		for _, name := range []string{"key", "witness", "out", "public"} {
@@ -26,6 +39,8 @@ func acceptRapidsnark(command *cobra.Command, args []string) error {
 			delete(flag.Annotations, cobra.BashCompOneRequiredFlag)
 		}
 		return nil
+	case strings.HasSuffix(args[0], ".json"):
+		return failure{errors.New(verifierUsage)}
 	case strings.HasSuffix(args[0], ".zkey") || isFile(args[0]):
 		return failure{errors.New("expected four paths: circuit.zkey witness.wtns proof.json public.json")}
 	}

@@ -23,7 +23,7 @@ func Main() {
 	var drains atomic.Bool
 	ctx, drain := context.WithCancel(context.WithValue(context.Background(), drainsKey{}, &drains))
 	defer drain()
-	go func() { os.Exit(Run(ctx, os.Args[1:], os.Stdout, os.Stderr)) }()
+	go func() { os.Exit(Run(ctx, commandLine(os.Args), os.Stdout, os.Stderr)) }()
 
 	s := <-signals
 	if drains.Load() {

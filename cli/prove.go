@@ -28,7 +28,8 @@ func proveCommand() *cobra.Command {
 	var j proving
 	command := &cobra.Command{
 		Use: `prove [--circuit FILE] --key FILE --witness FILE --out FILE
-  prove circuit.zkey witness.wtns proof.json public.json`,
+  prove circuit.zkey witness.wtns proof.json public.json
+  prove verification_key.json public.json proof.json`,
 		Short: "Make a Groth16 proof of a gnark or a circom circuit, on the GPU or the CPU",
 		Long: `Make a Groth16 proof of a gnark or a circom circuit, on the GPU or the CPU.
 
@@ -36,6 +37,7 @@ The files are gnark's or circom's own, or one from 'prove prepare', and the curv
 comes from them. The back end, the device and the time of each stage go to
 stderr, except in the second form, which is rapidsnark's and as silent. Nothing
 is written on failure. A file named - is standard input or standard output.
+The third form is rapidsnark's verifier.
 
 A file that holds gnark's keys and circuit one after another, perhaps behind a
 header, goes in --key with no --circuit. Its verifying key checks the proof.
@@ -64,6 +66,9 @@ Exit codes: 0 success, 1 failure or an invalid proof, 2 usage error.`,
 	command.Flags().Var(&j.publicPath, "public", "where to write the public inputs")
 
 	command.RunE = action(func(c *console, args []string) error {
+		if isVerifierLine(args) {
+			return c.verifyAsRapidsnark(args)
+		}
 		if len(args) > 0 {
 			return c.dropIn(args, j.rapidsnarkPaths(), false, j.runForCircom)
 		}

@@ -57,12 +57,7 @@ func (v *verifying) run(c *console, verdict string) error {
 		return err
 	}
 	if v.publicPath != "" {
-		public, err = read(c, v.publicPath, "public inputs", func(f *format.File) (witness.Witness, error) {
-			return v.readPublic(f, &vk, named)
-		})
-		if errors.Is(err, format.ErrNeedsNames) {
-			return fmt.Errorf("%w: add --circuit, or give the values as a JSON array", err)
-		} else if err != nil {
+		if public, err = v.readPublicFile(c, &vk, named); err != nil {
 			return err
 		}
 	}
@@ -97,6 +92,16 @@ func (v *verifying) readKey(c *console) (vk gnarkfile.VerifyingKey, named *circu
 	return vk, nil, nil
 }
 
+func (v *verifying) readPublicFile(c *console, vk *gnarkfile.VerifyingKey, named *circuit.Summary) (witness.Witness, error) {
+	public, err := read(c, v.publicPath, "public inputs", func(f *format.File) (witness.Witness, error) {
+		return v.readPublic(f, vk, named)
+	})
+	if errors.Is(err, format.ErrNeedsNames) {
+		return nil, fmt.Errorf("%w: add --circuit, or give the values as a JSON array", err)
+	}
+	return public, err
+}
+
 // readPublic decodes the circuit of a combined file only where the inputs come by name.
 func (v *verifying) readPublic(f *format.File, vk *gnarkfile.VerifyingKey, named *circuit.Summary) (witness.Witness, error) {
 	if named != nil || !f.IsJSONObject() || !v.vkFile.HasParts() || v.vkFile.Check(gnarkfile.CircuitPart) != nil {
@@ -112,12 +117,20 @@ func (v *verifying) readPublic(f *format.File, vk *gnarkfile.VerifyingKey, named
 	return f.Public(vk, &system.Summary)
 }
 
-func (v *verifying) check(vk *gnarkfile.VerifyingKey, proof format.Proof, public witness.Witness) error {
-	switch {
-	case proof.Commitments != vk.Commitments:
-		return fmt.Errorf("%s has %d commitments, and %s takes %d", v.proofPath, proof.Commitments, v.vkPath, vk.Commitments)
-	case proof.Public != nil && !reflect.DeepEqual(proof.Public.Vector(), public.Vector()):
+// checkSameInputs compares those that a proof for Ethereum holds with --public.
+func (v *verifying) checkSameInputs(proof format.Proof, public witness.Witness) error {
+	if proof.Public != nil && !reflect.DeepEqual(proof.Public.Vector(), public.Vector()) {
 		return fmt.Errorf("%s holds other public inputs than %s", v.proofPath, v.publicPath)
+	}
+	return nil
+}
+
+func (v *verifying) check(vk *gnarkfile.VerifyingKey, proof format.Proof, public witness.Witness) error {
+	if proof.Commitments != vk.Commitments {
+		return fmt.Errorf("%s has %d commitments, and %s takes %d", v.proofPath, proof.Commitments, v.vkPath, vk.Commitments)
+	}
+	if err := v.checkSameInputs(proof, public); err != nil {
+		return err
 	}
 	err := groth16.Verify(proof.Proof.Proof, vk.VerifyingKey, public, v.hash.forVerifier())
 	if err != nil && vk.Commitments > 0 {

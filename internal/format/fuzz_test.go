@@ -111,6 +111,7 @@ func FuzzVerifierFiles(f *testing.F) {
 		file, err := format.Open(format.Bytes(data), "file")
 		require.NoError(t, err)
 		_, _ = file.VerifyingKey()
+		_, _, _ = file.ProofWithoutKey()
 		for _, on := range curve.All {
 			_, _ = file.Proof(&gnarkfile.VerifyingKey{Curve: on, Public: 1, Commitments: 1})
 		}

@@ -90,6 +90,29 @@ func (f *File) Proof(vk *gnarkfile.VerifyingKey) (p Proof, err error) {
 	return p, err
 }
 
+// ProofWithoutKey is Proof where no key is at hand. It takes the curve on which the points lie, and returns that too.
+func (f *File) ProofWithoutKey() (Proof, curve.Info, error) {
+	if f.Kind == Calldata || f.Kind == EthereumJSON {
+		p, err := decode(f, role{"proof for Ethereum", []Kind{f.Kind}, noProof, maxProof}, func(data []byte) (_ Proof, err error) {
+			shape := gnarkfile.VerifyingKey{Curve: curve.BN254.Info}
+			if shape.Public, shape.Commitments, err = ethereum.Counts(data, f.Kind == Calldata); err != nil {
+				return Proof{}, err
+			}
+			return decodeCall(f.Kind, data, &shape)
+		})
+		return p, curve.BN254.Info, err
+	}
+	var first error
+	for _, on := range curve.All {
+		p, err := f.Proof(&gnarkfile.VerifyingKey{Curve: on})
+		if err == nil {
+			return p, on, nil
+		}
+		first = cmp.Or(first, fmt.Errorf("it is no proof on any supported curve. On %s: %w", on.ID, err))
+	}
+	return Proof{}, curve.Info{}, first
+}
+
 func decodeCall(kind Kind, data []byte, vk *gnarkfile.VerifyingKey) (p Proof, err error) {
 	if err := ethereum.Check(vk.Curve.ID, vk.Public, vk.Commitments); err != nil {
 		return p, err

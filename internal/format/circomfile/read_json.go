@@ -2,6 +2,7 @@ package circomfile
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -61,8 +62,19 @@ func DecodeProof(data []byte, on curve.Info) (p gnarkfile.Proof, err error) {
 		return p, o.err
 	}
 	// There are no commitments, and no proof of knowledge.
-	return gnarkfile.DecodeProof(appendRaw(append(raw, 0, 0, 0, 0), on, infinity(2)), on)
+	if p, err = gnarkfile.DecodeProof(appendRaw(append(raw, 0, 0, 0, 0), on, infinity(2)), on); err != nil {
+		return p, pointError{err}
+	}
+	return p, nil
 }
+
+// ErrPoint is matched by the error for a well-formed proof.json with a point that is not in its group.
+var ErrPoint = errors.New("a point is not in its group")
+
+// pointError wraps ErrPoint, and leaves the message as it is.
+type pointError struct{ error }
+
+func (e pointError) Unwrap() []error { return []error{e.error, ErrPoint} }
 
 // object is a JSON object whose members go by their exact names, as in JavaScript. A struct would also
 // take "PI_A" for "pi_a", and so read another proof than snarkjs does. It keeps the first failure.

@@ -23,7 +23,7 @@ type proofJSON struct {
 	B        [][]string `json:"pi_b"`
 	C        []string   `json:"pi_c"`
 	Protocol string     `json:"protocol"`
-	Curve    string     `json:"curve"`
+	Curve    string     `json:"curve,omitempty"`
 }
 
 func (p point) texts() (texts []string) {
@@ -54,6 +54,24 @@ var ErrCommitments = errors.New("snarkjs's proofs have no commitments")
 
 // EncodeProof returns a proof.json.
 func EncodeProof(proof groth16.Proof) ([]byte, error) {
+	text, err := newProofJSON(proof)
+	if err != nil {
+		return nil, err
+	}
+	return json.MarshalIndent(text, "", " ")
+}
+
+// EncodeCompactProof returns a proof.json as rapidsnark writes it: with no spaces, and no curve.
+func EncodeCompactProof(proof groth16.Proof) ([]byte, error) {
+	text, err := newProofJSON(proof)
+	if err != nil {
+		return nil, err
+	}
+	text.Curve = ""
+	return json.Marshal(text)
+}
+
+func newProofJSON(proof groth16.Proof) (*proofJSON, error) {
 	if err := CheckCurve(proof.CurveID()); err != nil {
 		return nil, err
 	}
@@ -66,7 +84,7 @@ func EncodeProof(proof groth16.Proof) ([]byte, error) {
 	if binary.BigEndian.Uint32(raw.Next(4)) != 0 {
 		return nil, ErrCommitments
 	}
-	return json.MarshalIndent(proofJSON{a.texts(), inGroups(b.texts(), 2), c.texts(), "groth16", curveNames[on.ID]}, "", " ")
+	return &proofJSON{a.texts(), inGroups(b.texts(), 2), c.texts(), "groth16", curveNames[on.ID]}, nil
 }
 
 // verifyingKeyJSON is snarkjs's, with the members in its order.

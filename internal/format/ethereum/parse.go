@@ -22,6 +22,13 @@ func ParseCalldata(text []byte, public, commitments int) (Call, error) {
 	if err != nil {
 		return Call{}, err
 	}
+	if c, found := findCall(data, public, commitments); found {
+		return c, c.checkWords()
+	}
+	return Call{}, fmt.Errorf("it is no call of verifyProof with %d public inputs and %d commitments, as the key has", public, commitments)
+}
+
+func findCall(data []byte, public, commitments int) (_ Call, found bool) {
 	proofBytes, inputBytes := proofSize(commitments), public*wordBytes
 	for _, to := range []Contract{gnarkArrays, gnarkBytes, Snarkjs} {
 		proofAt, inputsAt := selectorBytes, selectorBytes+proofBytes
@@ -33,10 +40,10 @@ func ParseCalldata(text []byte, public, commitments int) (Call, error) {
 		}
 		// Encoding it again checks the selector, the offset and the lengths at once.
 		if c := split(data[proofAt:][:proofBytes], data[inputsAt:][:inputBytes]); bytes.Equal(c.encode(to), data) {
-			return c, c.checkWords()
+			return c, true
 		}
 	}
-	return Call{}, fmt.Errorf("it is no call of verifyProof with %d public inputs and %d commitments, as the key has", public, commitments)
+	return Call{}, false
 }
 
 // ParseJSON reads what Call.JSON writes. The parts of the proof may be absent, and must otherwise agree with it.
@@ -73,6 +80,35 @@ func ParseJSON(text []byte, public, commitments int) (c Call, err error) {
 		}
 	}
 	return c, c.checkWords()
+}
+
+// Counts returns the numbers of public inputs and commitments of a call, where no key tells them.
+// The text is calldata, whose selector depends on both, or else JSON.
+func Counts(text []byte, isCalldata bool) (public, commitments int, err error) {
+	if !isCalldata {
+		var call struct {
+			Proof string
+			Input []json.RawMessage
+		}
+		_ = json.Unmarshal(text, &call) // ParseJSON says what is wrong, whatever the counts.
+		if proof, _ := parseHex(call.Proof); len(proof) > proofSize(0) {
+			commitments = 1
+		}
+		return len(call.Input), commitments, nil
+	}
+	data, err := parseHex(string(text))
+	if err != nil {
+		return 0, 0, err
+	}
+	for commitments := range 2 {
+		for _, framing := range []int{0, 2 * wordBytes} { // A proof as bytes comes with an offset and a length.
+			public := (len(data) - selectorBytes - framing - proofSize(commitments)) / wordBytes
+			if _, found := findCall(data, max(public, 1), commitments); found {
+				return public, commitments, nil
+			}
+		}
+	}
+	return 0, 0, errors.New("it is no call of verifyProof")
 }
 
 // RawProof returns the proof in gnark's raw encoding.

@@ -11,6 +11,9 @@ import (
 // maxDigits is four times what the largest field needs, and keeps parsing a number quick.
 const maxDigits = 1024
 
+// ErrNotReduced is the error for an integer that is too large for its field.
+var ErrNotReduced = errors.New("is not below the field's modulus")
+
 // ParseInteger is for a prover's own inputs. It takes decimal or 0x digits, and a negative number stands
 // for the modulus less its magnitude. The error completes a sentence about the number.
 func ParseInteger(text string, modulus *big.Int) (*big.Int, error) {
@@ -45,7 +48,7 @@ func parseDigits(text string, modulus *big.Int) (*big.Int, error) {
 	case !ok || strings.ContainsAny(digits, "+-"):
 		return nil, errors.New("is not an integer in decimal or 0x form")
 	case value.Cmp(modulus) >= 0:
-		return nil, errors.New("is not below the field's modulus")
+		return nil, ErrNotReduced
 	}
 	return value, nil
 }
