@@ -203,12 +203,13 @@ linters:
           deny:
             - {pkg: github.com/gnitro/gnitro/cli, desc: it is above the library}
             - {pkg: github.com/gnitro/gnitro/service, desc: it is above the library}
+            - {pkg: github.com/gnitro/gnitro/internal/clib, desc: it is above the library}
             - {pkg: github.com/gnitro/gnitro/internal/tools, desc: it is above the library}
             - {pkg: github.com/gnitro/gnitro/internal/testing, desc: it is above the library}
             - {pkg: github.com/gnitro/gnitro/internal/support/fieldhash, desc: it links gadgets that the library does without}
         programs:
           list-mode: lax
-          files: ["${base-path}/service/**", "${base-path}/internal/tools/**", "!$test"]
+          files: ["${base-path}/service/**", "${base-path}/internal/tools/**", "${base-path}/internal/clib/**", "${base-path}/internal/rapidsnark/**", "${base-path}/lib/**", "!$test"]
           deny:
             - {pkg: github.com/gnitro/gnitro/cli, desc: it is above everything}
             - {pkg: github.com/gnitro/gnitro/internal/testing, desc: it is for tests}

@@ -7,6 +7,7 @@ APIDIFF ?= apidiff
 # The packages of the three modules in go.work.
 ALL = ./... ./bench/... ./test/latest/...
 
+.PHONY: lib test-lib
 .PHONY: build demo release test test-race test-old-gnark cross api-check api-record fuzz test-faults test-gpu test-ptx sanitize soak bundle gpu-bundle bench lint kernels images clean
 
 # GNARK=v0.14.0 builds against that version, for circuits whose hints have changed since.
@@ -16,6 +17,9 @@ ifdef GNARK
 else
 	CGO_ENABLED=0 $(GO) build -tags cuda -trimpath -o build/prove ./cmd/prove
 endif
+
+lib:
+	GO=$(GO) scripts/build-lib build/lib
 
 demo: build
 	rm -rf build/demo && mkdir build/demo
@@ -48,7 +52,11 @@ test:
 # Whole packages under the detector, so that no concurrent test depends on its name to be watched.
 # TestGadgets takes minutes under it, and the solver's other tests run the same goroutines.
 test-race:
-	$(RACE_TEST) -timeout 30m -skip '^TestGadgets$$' ./service/... ./prover ./circom ./poly ./internal/groth16 ./internal/solver/... ./internal/generator/...
+	$(RACE_TEST) -timeout 30m -skip '^TestGadgets$$|TenThousandCalls' ./service/... ./prover ./circom ./poly ./internal/groth16 ./internal/solver/... ./internal/generator/... ./internal/clib
+
+# Programs in C, Python and Go, against the library that `make lib` builds.
+test-lib: lib
+	GNITRO_TEST_LIB=$(CURDIR)/build/lib $(GO) test -vet=off -tags cuda -count 1 ./lib
 
 LIBRARY = ./prover ./setup ./r1cs ./hints ./poly/... ./circom ./backend/cpu
 # How cards and their memory are shared out does not depend on gnark.
@@ -73,7 +81,7 @@ api-check api-record:
 FUZZTIME ?= 30s
 
 fuzz:
-	for package in ./internal/format ./internal/format/circomfile ./internal/ceremony/circom ./internal/format/prepared ./internal/solver/emulated ./internal/solver/oldhints ./circom $$($(GO) list ./internal/generator/...); do \
+	for package in ./internal/format ./internal/format/circomfile ./internal/ceremony/circom ./internal/format/prepared ./internal/solver/emulated ./internal/solver/oldhints ./internal/clib ./circom $$($(GO) list ./internal/generator/...); do \
 	  for name in $$($(GO) test -list '^Fuzz' $$package | grep '^Fuzz'); do \
 	    $(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s $$package || exit 1; \
 	  done; \
@@ -101,13 +109,17 @@ bench: build
 
 CXX_SOURCES = $(shell find kernels -name generated -prune -o -name '*.cuh' -print -o -name '*.[ch]pp' -print)
 
-# Only backend/auto has files that the tag leaves out.
+C_SOURCES = $(wildcard lib/*/*.[ch] examples/c/*.c)
+
+# Only backend/auto has files that the tag leaves out, and only lib/exports needs cgo. Checking that in the
+# mode of `make lib` shares what both compile.
 lint:
 	$(GO) vet $(ALL)
 	$(GO) vet -tags cuda $(ALL)
 	$(GOLANGCI_LINT) run --build-tags cuda $(ALL)
 	$(GOLANGCI_LINT) run ./backend/auto
-	$(CLANG_FORMAT) --dry-run --Werror $(CXX_SOURCES)
+	CGO_ENABLED=1 GOFLAGS="$$GOFLAGS -trimpath -buildmode=c-archive" $(GOLANGCI_LINT) run --build-tags cuda ./lib/exports
+	$(CLANG_FORMAT) --dry-run --Werror $(CXX_SOURCES) $(C_SOURCES)
 
 UNITS = $(patsubst kernels/generated/%_probe.cu,%,$(wildcard kernels/generated/*_probe.cu))
 IMAGES = $(UNITS:%=kernels/images/%.fatbin.zst) $(UNITS:%=kernels/testdata/%_probe.fatbin.zst)
