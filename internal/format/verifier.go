@@ -105,8 +105,8 @@ func (f *File) ProofWithoutKey() (Proof, curve.Info, error) {
 	var first error
 	for _, on := range curve.All {
 		p, err := f.Proof(&gnarkfile.VerifyingKey{Curve: on})
-		if err == nil {
-			return p, on, nil
+		if err == nil || f.Kind != GnarkProof && f.Kind != SnarkjsProof && f.Kind != Unknown {
+			return p, on, err
 		}
 		first = cmp.Or(first, fmt.Errorf("it is no proof on any supported curve. On %s: %w", on.ID, err))
 	}

@@ -90,7 +90,9 @@ func Counts(text []byte, isCalldata bool) (public, commitments int, err error) {
 			Proof string
 			Input []json.RawMessage
 		}
-		_ = json.Unmarshal(text, &call) // ParseJSON says what is wrong, whatever the counts.
+		if json.Unmarshal(text, &call) != nil || call.Input == nil {
+			return 1, 0, nil // ParseJSON says what is wrong, whatever the counts.
+		}
 		if proof, _ := parseHex(call.Proof); len(proof) > proofSize(0) {
 			commitments = 1
 		}
