@@ -4,6 +4,7 @@ package guard
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 )
 
 var (
@@ -33,4 +34,11 @@ func Isolate(work func() error) error {
 		err = Recover(work)
 	}()
 	return <-result
+}
+
+// RecoverFaults is Recover, and also outlives a read of a mapped file that has been truncated. That holds on the caller's
+// goroutine and in package parallel's loops.
+func RecoverFaults(work func() error) error {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	return Recover(work)
 }

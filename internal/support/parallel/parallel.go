@@ -3,6 +3,7 @@ package parallel
 
 import (
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -35,7 +36,10 @@ func Among(workers, n, grain int, work func(worker, begin, end int)) {
 	}
 	var helpers sync.WaitGroup
 	for worker := 1; worker < min(workers, (n+grain-1)/grain); worker++ {
-		helpers.Go(func() { claim(worker) })
+		helpers.Go(func() {
+			debug.SetPanicOnFault(true) // The caller decides whether a mapped file that has shrunk ends the process.
+			claim(worker)
+		})
 	}
 	claim(0)
 	helpers.Wait()
