@@ -104,24 +104,32 @@ func (a circomAdapter[F]) FromWitness(w witness.Witness) groth16.Witness[F] {
 	}
 }
 
-// FromBytes decodes or calculates straight into the wires.
+// FromBytes decodes or calculates straight into the wires. While a .wtns file arrives, an idle card sums those that are there.
 func (a circomAdapter[F]) FromBytes(data []byte, read *readWitness) groth16.Witness[F] {
-	return func(ctx context.Context, wires []F, _ solver.Callbacks[F], _ ...gnarksolver.Option) (err error) {
-		read.calculatedBy, err = format.Read(format.Bytes(data), "witness", func(f *format.File) (*format.Generator, error) {
-			if !a.generator.Takes(f) {
-				return nil, format.ReadCircomWires(f, a.circuit, a.field, wires)
-			}
-			if err := format.CalculateWires(ctx, a.generator, f, wires); err != nil {
-				return nil, err
-			}
-			return a.generator, nil
-		})
+	return func(ctx context.Context, wires []F, callbacks solver.Callbacks[F], _ ...gnarksolver.Option) error {
+		isRead, err := format.ReadArrivingWires(ctx, data, a.circuit, a.field, wires, callbacks.Solved)
+		if err == nil && !isRead {
+			read.calculatedBy, err = a.readWhole(ctx, data, wires)
+		}
 		if err != nil {
 			return err
 		}
 		read.public, err = circomfile.WitnessOf(a.field, wires[:a.circuit.Public], a.circuit.Public)
 		return err
 	}
+}
+
+// readWhole returns the generator if that has calculated the wires.
+func (a circomAdapter[F]) readWhole(ctx context.Context, data []byte, wires []F) (*format.Generator, error) {
+	return format.Read(format.Bytes(data), "witness", func(f *format.File) (*format.Generator, error) {
+		if !a.generator.Takes(f) {
+			return nil, format.ReadCircomWires(f, a.circuit, a.field, wires)
+		}
+		if err := format.CalculateWires(ctx, a.generator, f, wires); err != nil {
+			return nil, err
+		}
+		return a.generator, nil
+	})
 }
 
 func (a circomAdapter[F]) CheckRows(wires []F) error {
