@@ -98,8 +98,9 @@ func benchCommand() *cobra.Command {
 	}
 
 	config.Serve = serveForBench
-	add("service WORKLOAD...", "Time proofs over HTTP beside the library's", onWorkload(bench.Config.Service)).
-		Flags().IntVar(&config.Clients, "clients", 0, "also count proofs a second with this many concurrent clients")
+	served := add("service WORKLOAD...", "Time proofs over HTTP beside the library's", onWorkload(bench.Config.Service))
+	served.Flags().IntVar(&config.Clients, "clients", 0, "also count proofs a second with this many concurrent clients")
+	served.Flags().BoolVar(&config.AsCircom, "circom", false, "serve a .zkey that is made of a merkle workload, and post its .wtns")
 
 	add("solve WORKLOAD...", "Time our solver and gnark's on the same workloads", onWorkload(bench.Config.Solve))
 
@@ -265,6 +266,9 @@ func printResult(c *console, r bench.Result) {
 	}
 	if r.HeapMiB > 0 {
 		c.result("  device %d MiB, %d with tables; heap %d MiB, process peak %d", r.DeviceMiB, r.DeviceWithTablesMiB, r.HeapMiB, r.PeakHostMiB)
+	}
+	if r.Library != nil {
+		c.result("  %.2f times the library's proof", r.MS/r.Library.MS)
 	}
 	for _, other := range []*bench.Result{r.Budgeted, r.Library} {
 		if other != nil {

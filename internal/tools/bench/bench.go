@@ -45,6 +45,8 @@ type Config struct {
 	Save string
 	// Serve is for the service's benchmark.
 	Serve Server
+	// AsCircom has the service's benchmark make a .zkey of its workload, and post a .wtns file.
+	AsCircom bool
 }
 
 // Result is one benchmark's medians, in milliseconds.

@@ -22,9 +22,10 @@ import (
 )
 
 const (
-	r1csName = "circuit.r1cs"
-	zkeyName = "circuit.zkey"
-	wtnsName = "witness.wtns"
+	circuitName = "circuit"
+	r1csName    = circuitName + ".r1cs"
+	zkeyName    = circuitName + ".zkey"
+	wtnsName    = "witness.wtns"
 )
 
 // Circom writes a workload's .zkey and .wtns, and times proofs from the witness's bytes with that key loaded.
@@ -41,17 +42,25 @@ func (c Config) Circom(ctx context.Context, name string, workload workloads.Comp
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
 	}
+	if err := j.prepareCircom(ctx, folder); err != nil {
+		return r, err
+	}
+	return r, j.timeBudgets(ctx)
+}
+
+// prepareCircom writes the two files, and has the job prove from them.
+func (j *job) prepareCircom(ctx context.Context, folder string) (err error) {
 	var wtns []byte
-	switch c.Curve {
+	switch j.Curve {
 	case ecc.BN254:
 		wtns, err = writeCircom(ctx, j, curve.BN254, folder)
 	case ecc.BLS12_381:
 		wtns, err = writeCircom(ctx, j, curve.BLS12381, folder)
 	default:
-		err = circomfile.CheckCurve(c.Curve)
+		err = circomfile.CheckCurve(j.Curve)
 	}
 	if err != nil {
-		return r, err
+		return err
 	}
 	j.open = func(opts ...prover.Option) (*prover.Prover, error) {
 		p, err := prover.Open(filepath.Join(folder, zkeyName), opts...)
@@ -64,7 +73,7 @@ func (c Config) Circom(ctx context.Context, name string, workload workloads.Comp
 		proof, _, err := p.ProveBytes(ctx, wtns)
 		return proof, err
 	}
-	return r, j.timeBudgets(ctx)
+	return nil
 }
 
 func writeCircom[F, G1, G2 comparable](ctx context.Context, j *job, on *curve.Curve[F, G1, G2], folder string) (wtns []byte, err error) {
