@@ -31,7 +31,7 @@ var proverFlags = []string{"backend", "device", "device-memory", "jobs", "skip-k
 
 func addServiceFlags(command *cobra.Command, c *service.Config) *serviceFlags {
 	f, flags := &serviceFlags{config: c}, command.Flags()
-	requirePath(command, (*path)(&c.Circuits), "circuits", "`folder` of NAME.gnitro and NAME.zkey files")
+	requirePath(command, (*path)(&c.Circuits), "circuits", "`folder` of NAME.gnitro and NAME.zkey files, which may change while it runs")
 	flags.Var((*path)(&c.SecretFile), "secret-file", "what witnesses are encrypted with: the same on the server and on every worker")
 	flags.Var((*path)(&c.NATS.Credentials), "nats-creds", "credentials for NATS")
 	flags.Var((*path)(&c.NATS.CA), "nats-ca", "certificates that sign NATS's")
@@ -150,7 +150,7 @@ func workerCommand() *cobra.Command {
 	}
 	var config service.Config
 	f := addServiceFlags(command, &config)
-	command.Flags().StringVar(&config.Listen, "listen", "", "`address` for /healthz and /metrics")
+	command.Flags().StringVar(&config.Listen, "listen", "", "`address` for /livez, /readyz, /healthz and /metrics")
 	command.Flags().StringVar(&config.NATS.URL, "nats", "", "`URLs` of the server's NATS, with commas (required)")
 	cobra.CheckErr(command.MarkFlagRequired("nats"))
 	command.RunE = action(func(c *console, _ []string) error {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -56,6 +57,11 @@ func TestProofsInEveryForm(t *testing.T) {
 		} {
 			require.Contains(t, metrics, line+"\n")
 		}
+		for _, stage := range []string{"receive", "queue", "solve", "upload", "quotient", "MSM A", "MSM B", "MSM K", "MSM Z", "self-check"} {
+			require.Contains(t, metrics, `gnitro_stage_seconds_count{circuit="cubic",stage="`+stage+`"} 3`)
+		}
+		require.Contains(t, metrics, `gnitro_stage_seconds_count{circuit="cubic",stage="fetch"} 1`)
+		require.Equal(t, b.Name() == "cuda", strings.Contains(metrics, "gnitro_device_memory_used_bytes{"))
 		s.get(http.StatusOK, "/healthz")
 		s.get(http.StatusOK, "/openapi.yaml")
 		require.NoError(t, s.stop())

@@ -25,8 +25,15 @@ func TestTheBenchmarkProvesThroughTheService(t *testing.T) {
 		}})
 	}
 	full, _ := testcircuits.Satisfy(t, 3)
-	r, err := config.Service(t.Context(), "cubic", workloads.Compiled{System: testcircuits.Statement(testcircuits.Cubic).Compile(t), Witness: full})
+	workload := workloads.Compiled{System: testcircuits.Statement(testcircuits.Cubic).Compile(t), Witness: full}
+	r, err := config.Service(t.Context(), "cubic", workload)
 	require.NoError(t, err)
 	require.Positive(t, min(r.MS, r.PerSecond, r.Library.MS, r.Library.PerSecond))
 	require.Contains(t, log.String(), "msg=proved")
+
+	config.AsCircom, config.Clients = true, 0
+	r, err = config.Service(t.Context(), "cubic", workload)
+	require.NoError(t, err)
+	require.Positive(t, min(r.MS, r.Library.MS, r.StagesMS["upload"], r.StagesMS["prove"]))
+	require.Contains(t, log.String(), "circuit.zkey")
 }

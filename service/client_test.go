@@ -58,6 +58,9 @@ type answer struct {
 	body   []byte
 
 	ID, Circuit, Status string
+	KeyID               string `json:"key_id"`
+	Format              string
+	Formatted           json.RawMessage `json:"formatted_proof"`
 	Attempts            int
 	Proof               []byte
 	PublicWitness       []byte             `json:"public_witness"`
@@ -67,6 +70,7 @@ type answer struct {
 	Error               struct{ Code, Message string }
 	Circuits            []struct {
 		Name, System, Curve       string
+		KeyID                     string `json:"key_id"`
 		Waiting, Taken, Uploading int
 		Generator                 bool
 		MaxBody                   int64 `json:"max_body_bytes"`
@@ -139,9 +143,12 @@ func (c client) submit(x int) string {
 	return c.post(http.StatusAccepted, jobsPath, witnessOf(x)).ID
 }
 
-// proveLater returns a function that waits for the answer.
 func (c client) proveLater(x int) func(code int) answer {
-	request := c.request(http.MethodPost, provePath, bytes.NewReader(witnessOf(x)))
+	return c.sendLater(c.request(http.MethodPost, provePath, bytes.NewReader(witnessOf(x))))
+}
+
+// sendLater returns a function that waits for the answer.
+func (c client) sendLater(request *http.Request) func(code int) answer {
 	var a answer
 	var err error
 	var sending sync.WaitGroup

@@ -14,6 +14,7 @@ import (
 // Config is what a server and a worker share. Only Circuits, and a worker's NATS.URL, are required.
 type Config struct {
 	// Circuits is a folder of NAME.gnitro and NAME.zkey files. A NAME.wasm beside a circom key lets it take an input.json.
+	// Changes to it take effect while the process runs.
 	Circuits string
 	NATS     NATS
 	// SecretFile holds what witnesses are encrypted with, on the server and on every worker. Without it,
@@ -21,7 +22,7 @@ type Config struct {
 	SecretFile string
 
 	// Listen is an address such as "127.0.0.1:8080", which is a server's default. A worker has none by
-	// default, and only /healthz and /metrics. Any but a loopback address needs a Token.
+	// default, and only the probes and /metrics. Any but a loopback address needs a Token.
 	Listen, Token string
 	// TLSCert and TLSKey are PEM files.
 	TLSCert, TLSKey string

@@ -33,8 +33,8 @@ func (p *process) maintain(ctx context.Context) {
 	}
 }
 
-// maintainOnce makes lost streams again, fails orphaned jobs, and puts back the jobs that their queue
-// has lost. It returns how long the steps that list jobs took, or 0 with an error.
+// maintainOnce makes lost streams again, fails orphaned jobs, removes the queues of retired keys, and puts back the jobs that
+// their queue has lost. It returns how long the steps that list jobs took, or 0 with an error.
 func (p *process) maintainOnce(ctx context.Context) (listing time.Duration, err error) {
 	if err := p.store.Repair(ctx); err != nil {
 		return 0, err
@@ -43,18 +43,8 @@ func (p *process) maintainOnce(ctx context.Context) (listing time.Duration, err 
 	if err := p.sweeper.Sweep(ctx); err != nil {
 		return 0, err
 	}
-	if err := p.store.Requeue(ctx); err != nil {
+	if err := p.store.Requeue(ctx, p.inMemory.IDs()); err != nil {
 		return 0, err
 	}
 	return time.Since(start), nil
-}
-
-// health returns why the process cannot do its work now, or nil.
-func (p *process) health() error {
-	if p.embedded != nil {
-		if err := p.embedded.Check(); err != nil {
-			return err
-		}
-	}
-	return p.store.Check()
 }

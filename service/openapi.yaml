@@ -6,6 +6,7 @@ info:
     Groth16 proofs of gnark and circom circuits. A server on loopback may run with no token.
     A query parameter that is not listed here, is repeated or has another value gets 400.
     Any other path gets 404, and any other method 405 with an Allow header, each with a Problem.
+    Until the process has loaded its keys, every route waits but /livez and /readyz.
   license: {name: Apache-2.0}
 security:
   - token: []
@@ -35,6 +36,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Name"
         - $ref: "#/components/parameters/HashToField"
+        - $ref: "#/components/parameters/Format"
       requestBody: {$ref: "#/components/requestBodies/Witness"}
       responses:
         "200": {$ref: "#/components/responses/JobOrProof"}
@@ -58,6 +60,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Name"
         - $ref: "#/components/parameters/HashToField"
+        - $ref: "#/components/parameters/Format"
       requestBody: {$ref: "#/components/requestBodies/Witness"}
       responses:
         "202":
@@ -84,6 +87,8 @@ paths:
       operationId: getJob
       summary: Read a job
       description: As JSON, the answer is 200 in any status. 409, 422, 500 and 504 answer only a request for the binary proof.
+      parameters:
+        - $ref: "#/components/parameters/Format"
       responses:
         "200": {$ref: "#/components/responses/JobOrProof"}
         "400": {$ref: "#/components/responses/BadRequest"}
@@ -117,15 +122,28 @@ paths:
       description: 503 says why not. NATS is out of reach, has lost a stream or a queue, or cannot write.
       security: []
       responses:
-        "200":
-          description: It can.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [status]
-                properties:
-                  status: {type: string, enum: [ok]}
+        "200": {$ref: "#/components/responses/OK"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /livez:
+    get:
+      operationId: liveness
+      summary: Tell that the process runs
+      description: It answers from the start, while keys load, and whatever the state of NATS.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/OK"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+
+  /readyz:
+    get:
+      operationId: readiness
+      summary: Tell whether the process should get work
+      description: 503 says why not. It is still starting, has no circuit, or fails /healthz.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/OK"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
@@ -139,6 +157,7 @@ paths:
           content:
             text/plain:
               schema: {type: string}
+        "503": {$ref: "#/components/responses/Unavailable"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
@@ -153,6 +172,7 @@ paths:
           content:
             application/yaml:
               schema: {type: object}
+        "503": {$ref: "#/components/responses/Unavailable"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
@@ -173,11 +193,17 @@ components:
       in: query
       description: >-
         For a circuit with commitments. The verifier must use the same. recursion-CURVE is for a proof that gnark's
-        std/recursion/groth16 verifies inside an outer circuit on CURVE.
+        std/recursion/groth16 verifies inside an outer circuit on CURVE. The default is gnark, or keccak256 with a format for a contract.
       schema:
         type: string
         enum: [gnark, keccak256, sha256, recursion-bn254, recursion-bls12_381, recursion-bls12_377, recursion-bw6_761]
-        default: gnark
+    Format:
+      name: format
+      in: query
+      description: >-
+        Also give the proof as the command's --format writes it. A job keeps the format that it was posted with, for requests that
+        name none. calldata, json and snarkjs-calldata are for a contract. A format that cannot hold the proof gets 400.
+      schema: {$ref: "#/components/schemas/Format"}
 
   headers:
     Location:
@@ -198,15 +224,24 @@ components:
               - {type: array, items: {type: string}, description: Every wire of a circom circuit.}
 
   responses:
+    OK:
+      description: It is so.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [status]
+            properties:
+              status: {type: string, enum: [ok]}
     JobOrProof:
-      description: The job, or gnark's compressed proof if the Accept header prefers application/octet-stream.
+      description: The job. If the Accept header prefers application/octet-stream, the proof's file alone, which is gnark's compressed one unless there is a format.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Job"}
         application/octet-stream:
           schema: {type: string, format: binary}
     BadRequest:
-      description: A query parameter is unknown, repeated or wrong, or the body was cut off or too slow.
+      description: A query parameter is unknown, repeated or wrong, the format cannot hold the proof, or the body was cut off or too slow.
       content: &problem
         application/json:
           schema: {$ref: "#/components/schemas/Problem"}
@@ -226,6 +261,7 @@ components:
       content: *problem
 
   schemas:
+    Format: {type: string, enum: [compressed, raw, snarkjs, calldata, json, snarkjs-calldata]}
     Problem:
       type: object
       description: Where a job has failed, its other members are present too.
@@ -246,6 +282,7 @@ components:
       properties:
         id: {type: string}
         circuit: {type: string}
+        key_id: {type: string, description: "That of its circuit when the job was accepted, and so the key of its proof."}
         status: {type: string, enum: [queued, running, done, failed]}
         attempts: {type: integer, description: How often it has been started.}
         created_at: {type: string, format: date-time}
@@ -253,6 +290,12 @@ components:
         kept_until: {type: string, format: date-time, description: When the job is forgotten. It comes nearer once the job ends.}
         proof: {type: string, format: byte, description: gnark's compressed proof.}
         snarkjs_proof: {type: object, additionalProperties: true, description: "proof.json, for a circom circuit."}
+        format: {$ref: "#/components/schemas/Format"}
+        formatted_proof:
+          description: The proof in that format, where one was asked for.
+          oneOf:
+            - {type: string, description: "Base64 for compressed and raw, and hexadecimal with 0x for calldata."}
+            - {type: object, additionalProperties: true, description: For snarkjs and json.}
         public_inputs: {type: array, items: {type: string}, description: "In decimal. For a circom circuit, this is public.json."}
         public_witness: {type: string, format: byte, description: gnark's binary public witness.}
         timings_ms:
@@ -260,10 +303,10 @@ components:
           description: queue and total span two machines' clocks.
           required: [upload, queue, solve, prove, total]
           properties:
-            upload: {type: number, description: Receiving and storing the witness.}
+            upload: {type: number, description: "Receiving the witness, and storing it unless it stays in memory."}
             queue: {type: number, description: From then to the start of the last attempt.}
             solve: {type: number, description: "The part of prove that finds the wires, from an input.json too."}
-            prove: {type: number, description: "The prover's whole call, with any wait for the card."}
+            prove: {type: number, description: "The prover's whole call, with any wait for the card. What it does during the upload is not counted."}
             total: {type: number}
         error: {$ref: "#/components/schemas/Error"}
     Circuits:
@@ -276,9 +319,10 @@ components:
           type: array
           items:
             type: object
-            required: [name, system, curve, constraints, public_inputs, secret_inputs, commitments, self_checked, generator, max_body_bytes, uploading, waiting, taken]
+            required: [name, key_id, system, curve, constraints, public_inputs, secret_inputs, commitments, self_checked, generator, max_body_bytes, uploading, waiting, taken]
             properties:
               name: {type: string}
+              key_id: {type: string, description: "A digest of the name and the key, which changes when the key is replaced."}
               system: {type: string, enum: [gnark, circom]}
               curve: {type: string, enum: [bn254, bls12_381, bls12_377, bw6_761]}
               constraints: {type: integer, description: "For a circom key, the size of its domain."}

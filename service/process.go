@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"github.com/gnitro/gnitro/service/internal/api"
 	"github.com/gnitro/gnitro/service/internal/broker"
 	"github.com/gnitro/gnitro/service/internal/catalog"
+	"github.com/gnitro/gnitro/service/internal/handoff"
 	"github.com/gnitro/gnitro/service/internal/jobs"
 	"github.com/gnitro/gnitro/service/internal/worker"
 )
@@ -25,14 +25,18 @@ import (
 type process struct {
 	Config
 	metrics  *metrics.Set
-	circuits catalog.Catalog
+	watcher  *catalog.Watcher
+	store    *jobs.Store
 	listener *api.Listener    // Nil in a worker with no address.
 	secret   *jobs.Secret     // Nil in a worker with no secret file.
 	embedded *broker.Embedded // Nil with an external NATS.
+	inMemory *handoff.Table   // Nil with an external NATS.
+	server   *api.Server      // Nil in a worker.
 	sweeper  *jobs.Sweeper    // Nil in a worker.
-	store    *jobs.Store
-	workers  []*worker.Worker
+	keys     *keySet          // Nil in a server with an external NATS.
 
+	// started is closed once the folder's circuits are loaded.
+	started chan struct{}
 	// failed ends when the process cannot go on.
 	failed  context.Context
 	fail    func(error)
@@ -43,7 +47,7 @@ func newProcess(c Config) (p *process, err error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	p = &process{Config: c, metrics: metrics.NewSet()}
+	p = &process{Config: c, metrics: metrics.NewSet(), started: make(chan struct{})}
 	p.Log = cmp.Or(c.Log, slog.Default())
 	p.failed, p.fail = context.WithCancelCause(context.Background())
 	if c.SecretFile != "" {
@@ -51,25 +55,13 @@ func newProcess(c Config) (p *process, err error) {
 			return nil, err
 		}
 	}
-	if p.circuits, err = catalog.Read(c.Circuits); err != nil {
-		return nil, err
-	}
-	p.onClose(func() { _ = p.circuits.Close() })
-	for _, circuit := range p.circuits {
-		if circuit.Unchecked {
-			p.Log.Warn("the file was prepared with --skip-key-check, so its points are unchecked", "circuit", circuit.Name, "file", circuit.Path)
-		}
-		if circuit.Generator == nil && circuit.WhyNoGenerator != nil {
-			p.Log.Warn("the circuit takes no input.json", "circuit", circuit.Name, "why", circuit.WhyNoGenerator)
-		}
-	}
+	p.watcher = &catalog.Watcher{Folder: c.Circuits, Log: p.Log, Add: p.addCircuit, Remove: p.removeCircuit}
 	if c.NATS.URL != "" && c.SecretFile == "" {
 		p.Log.Warn("without --secret-file, any client of the NATS account can get the secret that encrypts witnesses: " +
 			"give the same file to every server and worker")
 	}
 	if c.Listen != "" {
 		if p.listener, err = api.Listen(api.Access{Address: c.Listen, Token: c.Token, Cert: c.TLSCert, Key: c.TLSKey}, p.Log); err != nil {
-			p.close()
 			return nil, err
 		}
 		p.onClose(func() { _ = p.listener.Close() })
@@ -85,7 +77,8 @@ func (p *process) close() {
 	}
 }
 
-func (p *process) loadWorkers(ctx context.Context) error {
+// addWorkers makes one for each back end. It comes after connect, and before the circuits are loaded.
+func (p *process) addWorkers() {
 	backends := p.Backends
 	if len(backends) == 0 {
 		var whyCPU error
@@ -93,87 +86,47 @@ func (p *process) loadWorkers(ctx context.Context) error {
 			p.Log.Warn("no GPU", "why", whyCPU)
 		}
 	}
-	for _, c := range p.circuits {
-		if !p.SkipKeyCheck {
-			if err := c.CheckPoints(ctx, backends[0]); err != nil {
-				return err
-			}
-		}
-		if err := p.compileGenerator(ctx, c); err != nil {
-			return err
-		}
+	p.watcher.ForProving = true
+	p.keys = &keySet{
+		store: p.store, inMemory: p.inMemory, log: p.Log, skipKeyCheck: p.SkipKeyCheck,
+		byQueue: map[string]*loadedKey{}, loading: map[string]func(){},
+	}
+	if p.embedded == nil {
+		p.keys.minRetention = jobs.SkewAllowance
 	}
 	for i, b := range backends {
-		w, err := worker.Load(ctx, p.circuits, b, p.Jobs, p.Log.With("worker", i), p.metrics)
-		if err != nil {
-			return err
-		}
-		p.onClose(w.Close)
-		p.workers = append(p.workers, w)
+		p.keys.workers = append(p.keys.workers, worker.New(i, b, worker.Config{MaxJobs: p.Jobs, Log: p.Log, Metrics: p.metrics, InMemory: p.inMemory}))
 	}
-	return nil
+	p.onClose(func() {
+		p.keys.close()
+		p.store.Flush()
+	})
 }
 
-// compileGenerator takes no time for that of a prepared file, unless another release has made it.
-func (p *process) compileGenerator(ctx context.Context, c *catalog.Circuit) error {
-	g, start := c.Generator, time.Now()
-	if g == nil {
-		return nil
-	}
-	if g.Stale {
-		p.Log.Warn("another release has compiled the witness generator: prepare the file again to start faster", "circuit", c.Name, "file", c.Path)
-	}
-	if err := g.Compile(ctx); err != nil {
-		return fmt.Errorf("%s: %w", c.Path, err)
-	}
-	p.Log.Info("loaded the witness generator", "circuit", c.Name, "generator", g.Describe(g.Method()), "ms", time.Since(start).Milliseconds())
-	return nil
-}
-
-// announce tells the servers which keys and secrets this process holds, and returns the secrets.
-func (p *process) announce() (*jobs.Keyring, error) {
-	for _, c := range p.circuits {
-		if err := p.store.Announce(c.Queue); err != nil {
-			return nil, err
-		}
-	}
-	return p.store.NewKeyring(p.secret)
-}
-
-// run serves HTTP and runs the workers until ctx ends. During a grace period the workers go on taking
+// run serves HTTP, calls start, and then runs the workers until ctx ends. During a grace period the workers go on taking
 // jobs, since the requests under way wait for them.
-func (p *process) run(ctx context.Context, handler http.Handler, grace time.Duration) error {
-	secrets, err := p.announce()
-	if err != nil {
-		return err
-	}
-	var url string
-	if p.listener != nil {
-		url = p.listener.URL
-	}
-	if p.Ready != nil {
-		p.Ready(url)
-	}
-	p.Log.Info("ready", "url", url, "circuits", len(p.circuits), "workers", len(p.workers))
-
-	working, stopWorking := context.WithCancel(p.failed)
-	var workers sync.WaitGroup
-	var lost atomic.Int64
-	if p.sweeper != nil {
-		workers.Go(func() { p.maintain(working) })
-	}
-	for _, w := range p.workers {
-		workers.Go(func() {
-			if err := w.Run(working, p.store, secrets); err != nil && int(lost.Add(1)) == len(p.workers) {
-				p.fail(err)
-			}
-		})
-	}
-
+func (p *process) run(ctx context.Context, handler http.Handler, grace time.Duration, start func() error) error {
 	stopping, stop := context.WithCancel(p.failed)
 	defer stop()
 	inGrace, endGrace := context.WithCancel(p.failed)
 	defer endGrace()
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		if p.listener == nil {
+			<-stopping.Done()
+		} else if err := p.listener.Serve(stopping, inGrace, handler); err != nil {
+			p.fail(err)
+		}
+	})
+	if err := start(); err != nil {
+		p.fail(err)
+		serving.Wait()
+		return err
+	}
+
+	working, stopWorking := context.WithCancel(p.failed)
+	var background sync.WaitGroup
+	p.becomeReady(working, &background)
 	defer context.AfterFunc(ctx, func() {
 		p.Log.Info("stopping once the running jobs are done")
 		if grace == 0 {
@@ -182,13 +135,42 @@ func (p *process) run(ctx context.Context, handler http.Handler, grace time.Dura
 		stop()
 		time.AfterFunc(grace, endGrace)
 	})()
-	if p.listener == nil {
-		<-stopping.Done()
-	} else if err := p.listener.Serve(stopping, inGrace, handler); err != nil {
-		p.fail(err)
-	}
+	serving.Wait()
 	stopWorking()
-	workers.Wait()
-	p.store.Flush()
+	background.Wait()
 	return context.Cause(p.failed)
+}
+
+// becomeReady lets requests in, and starts all that runs until ctx ends.
+func (p *process) becomeReady(ctx context.Context, background *sync.WaitGroup) {
+	secrets := p.store.NewKeyring(p.secret)
+	p.addGauges()
+	close(p.started)
+	var url string
+	if p.listener != nil {
+		url = p.listener.URL
+	}
+	if p.Ready != nil {
+		p.Ready(url)
+	}
+	var workers []*worker.Worker
+	if p.keys != nil {
+		workers = p.keys.workers
+		background.Go(func() { p.keys.dropRetired(ctx) })
+	}
+	circuits, _ := p.watcher.Count()
+	p.Log.Info("ready", "url", url, "circuits", circuits, "workers", len(workers))
+
+	background.Go(func() { p.watcher.Run(ctx) })
+	if p.sweeper != nil {
+		background.Go(func() { p.maintain(ctx) })
+	}
+	var lost atomic.Int64
+	for _, w := range workers {
+		background.Go(func() {
+			if err := w.Run(ctx, p.store, secrets); err != nil && int(lost.Add(1)) == len(workers) {
+				p.fail(err)
+			}
+		})
+	}
 }

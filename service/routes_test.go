@@ -29,7 +29,8 @@ func TestAWrongQueryIsRefused(t *testing.T) {
 	} {
 		for _, path := range []string{provePath, jobsPath} {
 			require.Equal(t, "the query parameter "+fault+": this route takes only hash_to_field, as one of gnark, keccak256, sha256, "+
-				"recursion-bn254, recursion-bls12_381, recursion-bls12_377, recursion-bw6_761",
+				"recursion-bn254, recursion-bls12_381, recursion-bls12_377, recursion-bw6_761; "+
+				"and format, as one of compressed, raw, snarkjs, calldata, json, snarkjs-calldata",
 				s.post(http.StatusBadRequest, path+"?"+query, witnessOf(3)).Error.Message)
 		}
 	}
@@ -37,7 +38,8 @@ func TestAWrongQueryIsRefused(t *testing.T) {
 
 	const query = "?hash_to_field=gnark"
 	s.remove(http.StatusBadRequest, id+query)
-	for _, path := range []string{"/v1/jobs/" + id, "/v1/circuits", "/openapi.yaml", "/healthz", "/metrics"} {
+	s.get(http.StatusBadRequest, "/v1/jobs/"+id+query)
+	for _, path := range []string{"/v1/circuits", "/openapi.yaml", "/healthz", "/livez", "/readyz", "/metrics"} {
 		require.Contains(t, s.get(http.StatusBadRequest, path+query).Error.Message, `"hash_to_field" is unknown: this route takes no parameters`)
 		s.get(http.StatusOK, path+"?")
 	}
@@ -82,7 +84,8 @@ func TestEveryMetricHasOneTypeAndOneHelpLine(t *testing.T) {
 	}
 	for name, kind := range map[string]string{
 		"gnitro_jobs_accepted_total": "counter", "gnitro_refusals_total": "counter", "gnitro_attempts_total": "counter",
-		"gnitro_queue_jobs": "gauge", "gnitro_workers": "gauge", "gnitro_proof_seconds": "histogram",
+		"gnitro_queue_jobs": "gauge", "gnitro_workers": "gauge", "gnitro_proof_seconds": "histogram", "gnitro_stage_seconds": "histogram",
+		"gnitro_circuits": "gauge", "gnitro_failing_circuits": "gauge", "gnitro_retired_keys": "gauge",
 	} {
 		require.Equal(t, kind, types[name], name)
 	}

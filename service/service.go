@@ -9,7 +9,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -18,6 +18,7 @@ import (
 
 	"github.com/gnitro/gnitro/service/internal/api"
 	"github.com/gnitro/gnitro/service/internal/broker"
+	"github.com/gnitro/gnitro/service/internal/handoff"
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )
 
@@ -41,19 +42,15 @@ func Serve(ctx context.Context, config ServerConfig) error {
 		return err
 	}
 	defer p.close()
-	if err := p.startServer(ctx, config); err != nil {
-		return err
-	}
-	server := &api.Server{
-		Circuits: p.circuits, Store: p.store, Secret: p.secret, Log: p.Log, Monitor: p.monitor(), OpenAPI: openAPI,
+	p.server = &api.Server{
+		Log: p.Log, Monitor: p.monitor(), OpenAPI: openAPI,
 		MaxBody: config.MaxBody, MaxQueue: config.MaxQueue, Attempts: config.Attempts, JobTTL: config.JobTTL,
 	}
-	handler, err := server.Handler()
-	if err != nil {
-		return err
-	}
-	return p.run(ctx, handler, config.Grace)
+	return p.run(ctx, p.server.Handler(), config.Grace, func() error { return p.startServer(ctx, config) })
 }
+
+// inMemoryBodies is how many bodies of the largest size the waiting requests may keep in memory together.
+const inMemoryBodies = 2
 
 func (p *process) startServer(ctx context.Context, config ServerConfig) error {
 	unlock, err := lockData(config.Data)
@@ -61,7 +58,7 @@ func (p *process) startServer(ctx context.Context, config ServerConfig) error {
 		return err
 	}
 	p.onClose(unlock)
-	p.sweeper = &jobs.Sweeper{Alone: p.NATS.URL == ""}
+	p.sweeper = &jobs.Sweeper{Alone: p.NATS.URL == "", IsLoading: p.watcher.IsLoading}
 	if p.SecretFile == "" {
 		_, errKept := os.Stat(filepath.Join(config.Data, "secret"))
 		p.sweeper.SecretIsKept = errKept == nil
@@ -69,33 +66,24 @@ func (p *process) startServer(ctx context.Context, config ServerConfig) error {
 			return err
 		}
 	}
-	conn, err := p.connect(config.Data)
-	if err != nil {
+	if err := p.connect(config.Data); err != nil {
 		return err
 	}
-	layout := jobs.Layout{Replicas: config.Replicas, Queues: map[string]string{}, Lease: config.Lease, Log: p.Log}
-	for _, c := range p.circuits {
-		layout.Queues[c.Name] = c.Queue
-	}
-	if p.store, err = jobs.Create(ctx, conn, layout); err != nil {
+	if err := p.store.Create(ctx, jobs.Layout{Replicas: config.Replicas, Lease: config.Lease, Log: p.Log}); err != nil {
 		return err
 	}
-	p.sweeper.Store = p.store
-	for _, c := range p.circuits {
-		if err := p.store.CheckFit(c.ResultBytes()); err != nil {
-			return fmt.Errorf("%s: %w", c.Path, err)
-		}
-		if !c.SelfChecked {
-			p.Log.Warn("the file has no verifying key, so its proofs go unchecked: prepare it with --vk", "circuit", c.Name)
-		}
-	}
+	p.sweeper.Store, p.server.Store, p.server.Secret = p.store, p.store, p.secret
 	switch {
 	case p.NATS.URL == "":
-		return p.loadWorkers(ctx)
+		p.inMemory = handoff.NewTable(inMemoryBodies * min(config.MaxBody, math.MaxInt64/inMemoryBodies))
+		p.addWorkers()
+		p.server.InMemory, p.server.HeadStart = p.inMemory, p.keys.headStart
 	case p.SecretFile == "":
-		return p.store.Share(p.secret)
+		if err := p.store.Share(p.secret); err != nil {
+			return err
+		}
 	}
-	return nil
+	return p.watcher.Start(ctx)
 }
 
 // Work proves the jobs of the circuits that it holds until ctx ends, then finishes those that are running and
@@ -112,32 +100,35 @@ func Work(ctx context.Context, config Config) error {
 		return err
 	}
 	defer p.close()
-	conn, err := p.connect("")
-	if err != nil {
-		return err
-	}
-	if err := p.loadWorkers(ctx); err != nil {
-		return err
-	}
-	if p.store, err = jobs.Join(ctx, conn, sync.OnceFunc(func() { p.Log.Warn("waiting for a server to use this NATS") })); err != nil {
-		return err
-	}
-	return p.run(ctx, p.monitor().Handler(), 0)
+	return p.run(ctx, p.monitor().Handler(), 0, func() error { return p.startWorker(ctx) })
 }
 
-func (p *process) monitor() api.Monitor { return api.Monitor{Check: p.health, Metrics: p.metrics} }
+func (p *process) startWorker(ctx context.Context) error {
+	if err := p.connect(""); err != nil {
+		return err
+	}
+	p.addWorkers()
+	if err := p.watcher.Start(ctx); err != nil {
+		return err
+	}
+	return p.store.Join(ctx, sync.OnceFunc(func() { p.Log.Warn("waiting for a server to use this NATS") }))
+}
 
-// connect reaches the external NATS, or starts one in the data folder if there is none.
-func (p *process) connect(data string) (conn *nats.Conn, err error) {
+// connect makes the store, on the external NATS or else on one that it starts in the data folder.
+func (p *process) connect(data string) (err error) {
+	var conn *nats.Conn
 	if p.NATS.URL != "" {
-		if conn, err = broker.Connect(broker.Config(p.NATS), p.Log, p.fail); err == nil {
-			p.onClose(conn.Close)
+		if conn, err = broker.Connect(broker.Config(p.NATS), p.Log, p.fail); err != nil {
+			return err
 		}
-		return conn, err
+		p.onClose(conn.Close)
+	} else {
+		if p.embedded, err = broker.Embed(filepath.Join(data, "nats"), jobs.StreamNames, p.Log, p.fail); err != nil {
+			return err
+		}
+		p.onClose(p.embedded.Close)
+		conn = p.embedded.Conn
 	}
-	if p.embedded, err = broker.Embed(filepath.Join(data, "nats"), jobs.StreamNames, p.Log, p.fail); err != nil {
-		return nil, err
-	}
-	p.onClose(p.embedded.Close)
-	return p.embedded.Conn, nil
+	p.store, err = jobs.NewStore(conn)
+	return err
 }

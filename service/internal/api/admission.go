@@ -14,7 +14,7 @@ import (
 // count. A queue that keeps filling that fast is overloaded, and the refusal is right.
 const maxRecounts = 4
 
-// admission keeps one circuit within its limit of unfinished jobs. Those are the jobs in its queue, and
+// admission keeps one circuit within its limit of unfinished jobs. Those are the jobs in its keys' queues, and
 // those that are being uploaded to this server.
 type admission struct {
 	store *jobs.Store
@@ -30,7 +30,7 @@ type admission struct {
 func (a *admission) admit(ctx context.Context, j *jobs.Job) error {
 	// This count is cheap and never too low. It is too high by the jobs that have just been queued or have just ended.
 	uploads, admitted := a.snapshot()
-	waiting, taken, err := a.store.Depth(ctx, j.Queue)
+	waiting, taken, err := a.store.Depth(ctx, j.Circuit)
 	if err != nil || a.reserve(j.ID, waiting+taken+len(uploads), admitted) {
 		return err
 	}
@@ -39,7 +39,7 @@ func (a *admission) admit(ctx context.Context, j *jobs.Job) error {
 			break
 		}
 		uploads, admitted = a.snapshot()
-		unfinished, err := a.store.Unfinished(ctx, j.Queue)
+		unfinished, err := a.store.Unfinished(ctx, j.Circuit)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"math/big"
@@ -52,6 +53,7 @@ func refuse(w http.ResponseWriter, r *http.Request, p *problem) {
 type jobView struct {
 	ID        string      `json:"id"`
 	Circuit   string      `json:"circuit"`
+	KeyID     string      `json:"key_id,omitempty"`
 	Status    jobs.Status `json:"status"`
 	Attempts  int         `json:"attempts"`
 	CreatedAt time.Time   `json:"created_at"`
@@ -60,6 +62,8 @@ type jobView struct {
 
 	Proof         []byte             `json:"proof,omitempty"`
 	SnarkjsProof  json.RawMessage    `json:"snarkjs_proof,omitempty"`
+	Format        string             `json:"format,omitempty"`
+	Formatted     *formattedProof    `json:"formatted_proof,omitempty"`
 	PublicInputs  []string           `json:"public_inputs,omitzero"`
 	PublicWitness []byte             `json:"public_witness,omitempty"`
 	TimingsMS     map[string]float64 `json:"timings_ms,omitempty"`
@@ -68,7 +72,8 @@ type jobView struct {
 
 func viewOf(j *jobs.Job) jobView {
 	v := jobView{
-		ID: j.ID, Circuit: j.Circuit, Status: j.Status, Attempts: j.Attempts, CreatedAt: j.Created, EndedAt: j.Ended, KeptUntil: j.KeptUntil(),
+		ID: j.ID, Circuit: j.Circuit, KeyID: j.Queue, Status: j.Status, Attempts: j.Attempts,
+		CreatedAt: j.Created, EndedAt: j.Ended, KeptUntil: j.KeptUntil(),
 	}
 	if j.Failure != nil {
 		v.Error = &errorView{j.Failure.Code, j.Failure.Message}
@@ -84,10 +89,13 @@ func viewOf(j *jobs.Job) jobView {
 	return v
 }
 
+// publicCount is the number of values in gnark's binary public witness.
+func publicCount(public []byte) int { return int(binary.BigEndian.Uint32(public)) }
+
 // decimals lists the values of gnark's binary public witness.
 func decimals(public []byte) []string {
 	const headerBytes = 3 * 4 // The counts of public values, of secret ones, and of all.
-	count, values := int(binary.BigEndian.Uint32(public)), public[headerBytes:]
+	count, values := publicCount(public), public[headerBytes:]
 	list := make([]string, 0, count)
 	for value := range slices.Chunk(values, max(len(values)/max(count, 1), 1)) {
 		list = append(list, new(big.Int).SetBytes(value).String())
@@ -113,16 +121,24 @@ var failureStatus = map[string]int{
 }
 
 // writeOutcome answers a request for the proof itself.
-func writeOutcome(w http.ResponseWriter, r *http.Request, j *jobs.Job) {
+func writeOutcome(w http.ResponseWriter, r *http.Request, j *jobs.Job) error {
+	formatted, err := formatProof(r, j)
 	switch {
+	case err != nil:
+		return err
 	case j.Failure != nil:
 		writeJSON(w, failureStatus[j.Failure.Code], viewOf(j))
 	case j.Result == nil:
 		writeJSON(w, http.StatusConflict, viewOf(j))
 	case wantsBinary(r):
 		w.Header().Set("Content-Type", octets)
-		_, _ = w.Write(j.Result.Proof)
+		_, _ = w.Write(cmp.Or(formatted, &formattedProof{data: j.Result.Proof}).data)
 	default:
-		writeJSON(w, http.StatusOK, viewOf(j))
+		v := viewOf(j)
+		if formatted != nil {
+			v.Format, v.Formatted = formatted.form.Name, formatted
+		}
+		writeJSON(w, http.StatusOK, v)
 	}
+	return nil
 }

@@ -8,56 +8,45 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
-	"github.com/VictoriaMetrics/metrics"
-
-	"github.com/gnitro/gnitro/service/internal/catalog"
+	"github.com/gnitro/gnitro/service/internal/handoff"
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )
 
-// Server takes jobs, and tells what became of them.
+// Server takes jobs, and tells what became of them. Store and Secret are needed from the first Offer on, and once it has started.
 type Server struct {
 	Monitor
-	Circuits catalog.Catalog
-	Store    *jobs.Store
-	Secret   *jobs.Secret
-	Log      *slog.Logger
-	OpenAPI  []byte
+	Store   *jobs.Store
+	Secret  *jobs.Secret
+	Log     *slog.Logger
+	OpenAPI []byte
+	// InMemory is nil unless the workers are in this process.
+	InMemory *handoff.Table
+	// HeadStart may begin the proof of a job whose witness, of so many bytes, is about to be received into InMemory.
+	HeadStart func(job *jobs.Job, size int)
 
 	MaxBody            int64
 	MaxQueue, Attempts int
 	JobTTL             time.Duration
 
+	mutex  sync.Mutex
 	served map[string]*servedCircuit
 }
 
-// servedCircuit is a circuit with its limits.
-type servedCircuit struct {
-	*catalog.Circuit
-	admission
-	maxBody int64
-}
-
-// Handler may be called once.
-func (s *Server) Handler() (http.Handler, error) {
+// Handler may be called once, and comes before any Offer.
+func (s *Server) Handler() http.Handler {
 	s.served = map[string]*servedCircuit{}
-	for _, c := range s.Circuits {
-		maxWitness, err := c.MaxWitnessBytes()
-		if err != nil {
-			return nil, err
-		}
-		s.served[c.Name] = &servedCircuit{c, admission{store: s.Store, limit: s.MaxQueue, uploads: map[string]bool{}}, min(s.MaxBody, maxWitness)}
-	}
 	s.Metrics.RegisterMetricsWriter(s.writeDepths)
-	return newRouter(append([]route{
-		{method: http.MethodPost, path: "/v1/circuits/{name}/prove", handle: s.prove, parameter: hashToField},
-		{method: http.MethodPost, path: "/v1/circuits/{name}/jobs", handle: s.createJob, parameter: hashToField},
-		{method: http.MethodGet, path: "/v1/jobs/{id}", handle: s.getJob},
+	return s.router([]route{
+		{method: http.MethodPost, path: "/v1/circuits/{name}/prove", handle: s.prove, parameters: query{hashToField, proofFormat}},
+		{method: http.MethodPost, path: "/v1/circuits/{name}/jobs", handle: s.createJob, parameters: query{hashToField, proofFormat}},
+		{method: http.MethodGet, path: "/v1/jobs/{id}", handle: s.getJob, parameters: query{proofFormat}},
 		{method: http.MethodDelete, path: "/v1/jobs/{id}", handle: s.deleteJob},
 		{method: http.MethodGet, path: "/v1/circuits", handle: s.listCircuits},
 		{method: http.MethodGet, path: "/openapi.yaml", handle: s.describe},
-	}, s.routes()...), s.answerError), nil
+	}, s.answerError)
 }
 
 func (s *Server) describe(w http.ResponseWriter, _ *http.Request) error {
@@ -84,38 +73,17 @@ func (s *Server) answerError(w http.ResponseWriter, r *http.Request, err error) 
 	refuse(w, r, p)
 }
 
-// prove deletes the job of a client that hangs up. If the server stops first, the job stays, at Location.
-func (s *Server) prove(w http.ResponseWriter, r *http.Request) error {
-	job, err := s.newJob(r)
-	if err != nil {
-		return err
-	}
-	watch, err := s.Store.Watch(job.ID)
-	if err != nil {
-		return err
-	}
-	defer watch.Stop()
-	if err := s.submit(w, r, job, false); err != nil {
-		return err
-	}
-	ended, err := watch.Wait(r.Context())
-	if err == nil {
-		writeOutcome(w, r, ended)
-	} else if errors.Is(context.Cause(r.Context()), context.Canceled) {
-		s.Log.Info("the client hung up", "job", job.ID)
-		if err := s.Store.Delete(context.WithoutCancel(r.Context()), job); err != nil {
-			s.Log.Warn("cannot delete", "job", job.ID, "error", err)
-		}
-	}
-	return err
-}
-
 func (s *Server) createJob(w http.ResponseWriter, r *http.Request) error {
-	job, err := s.newJob(r)
+	c, done, err := s.choose(r)
 	if err != nil {
 		return err
 	}
-	if err := s.submit(w, r, job, true); err != nil {
+	defer done()
+	job, err := s.newJob(r, c)
+	if err != nil {
+		return err
+	}
+	if err := s.submit(w, r, c, job, func(body io.Reader) error { return s.checkAndStore(r.Context(), c, job, body) }); err != nil {
 		return err
 	}
 	writeJSON(w, http.StatusAccepted, viewOf(job))
@@ -127,11 +95,10 @@ func (s *Server) getJob(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if wantsBinary(r) {
-		writeOutcome(w, r, job)
-	} else {
-		writeJSON(w, http.StatusOK, viewOf(job))
+	if wantsBinary(r) || job.Result != nil {
+		return writeOutcome(w, r, job)
 	}
+	writeJSON(w, http.StatusOK, viewOf(job))
 	return nil
 }
 
@@ -145,61 +112,4 @@ func (s *Server) deleteJob(w http.ResponseWriter, r *http.Request) error {
 		w.WriteHeader(http.StatusNoContent)
 	}
 	return err
-}
-
-type circuitsView struct {
-	Circuits []circuitView `json:"circuits"`
-	MaxBody  int64         `json:"max_body_bytes"`
-	MaxQueue int           `json:"max_queue"`
-}
-
-type circuitView struct {
-	Name        string `json:"name"`
-	System      string `json:"system"`
-	Curve       string `json:"curve"`
-	Constraints int    `json:"constraints"`
-	Public      int    `json:"public_inputs"`
-	Secret      int    `json:"secret_inputs"`
-	Commitments int    `json:"commitments"`
-	SelfChecked bool   `json:"self_checked"`
-	Generator   bool   `json:"generator"`
-	MaxBody     int64  `json:"max_body_bytes"`
-	Uploading   int    `json:"uploading"`
-	Waiting     int    `json:"waiting"`
-	Taken       int    `json:"taken"`
-}
-
-func (s *Server) listCircuits(w http.ResponseWriter, r *http.Request) (err error) {
-	all := circuitsView{MaxBody: s.MaxBody, MaxQueue: s.MaxQueue}
-	for _, c := range s.Circuits {
-		v := circuitView{
-			Name: c.Name, System: c.Toolchain.Name, Curve: c.Curve.ID.String(), Constraints: c.Rows,
-			Public: c.Public - 1, Secret: c.Secret, Commitments: len(c.Commitments), SelfChecked: c.SelfChecked, Generator: c.Generator != nil,
-			MaxBody: s.served[c.Name].maxBody, Uploading: s.served[c.Name].uploading(),
-		}
-		if v.Waiting, v.Taken, err = s.Store.Depth(r.Context(), c.Queue); err != nil {
-			return err
-		}
-		all.Circuits = append(all.Circuits, v)
-	}
-	writeJSON(w, http.StatusOK, all)
-	return nil
-}
-
-// depthTimeout is well within the 10 s that Prometheus gives a scrape by default.
-const depthTimeout = 2 * time.Second
-
-// writeDepths leaves out the depths that NATS does not report in time, so that the other metrics still arrive.
-func (s *Server) writeDepths(w io.Writer) {
-	ctx, cancel := context.WithTimeout(context.Background(), depthTimeout)
-	defer cancel()
-	metrics.WriteMetadataIfNeeded(w, "gnitro_queue_jobs", "gauge")
-	for _, c := range s.Circuits {
-		const sample = "gnitro_queue_jobs{circuit=%q,state=%q} %d\n"
-		fmt.Fprintf(w, sample, c.Name, "uploading", s.served[c.Name].uploading())
-		if waiting, taken, err := s.Store.Depth(ctx, c.Queue); err == nil {
-			fmt.Fprintf(w, sample, c.Name, "waiting", waiting)
-			fmt.Fprintf(w, sample, c.Name, "taken", taken)
-		}
-	}
 }

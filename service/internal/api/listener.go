@@ -62,8 +62,8 @@ const (
 	headerTimeout = 10 * time.Second
 	// idleTimeout is above the 90 s after which Go's client closes an idle connection, so that the client closes first.
 	idleTimeout = 2 * time.Minute
-	// finalAnswerTimeout lets a cancelled request delete its upload, which may take 2 s, and then send its 503.
-	finalAnswerTimeout = 3 * time.Second
+	// finalAnswerTimeout lets a cancelled request delete its upload, or store a witness that is in memory, and then send its 503.
+	finalAnswerTimeout = 10 * time.Second
 )
 
 var errStopping = errors.New("the server is stopping")
@@ -102,7 +102,7 @@ func (l *Listener) authorize(next http.Handler) http.Handler {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		got, host := sha256.Sum256([]byte(strings.TrimSpace(token))), (&url.URL{Host: r.Host}).Hostname()
 		switch {
-		case r.URL.Path == healthPath:
+		case r.URL.Path == healthPath || r.URL.Path == livePath || r.URL.Path == readyPath:
 		case l.token != "" && (!strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(got[:], want[:]) == 0):
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			refuse(w, r, &problem{http.StatusUnauthorized, "unauthorized", "the header Authorization: Bearer TOKEN is missing or wrong"})

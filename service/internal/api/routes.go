@@ -8,13 +8,18 @@ import (
 	"strings"
 )
 
+// handler returns an error only before it has answered.
+type handler func(http.ResponseWriter, *http.Request) error
+
 // route is one method on one path.
 type route struct {
 	method, path string
-	handle       func(http.ResponseWriter, *http.Request) error
-	// parameter is the zero value for a route that takes no query.
-	parameter parameter
+	handle       handler
+	parameters   query
 }
+
+// query is the parameters that a route takes.
+type query []parameter
 
 // parameter is a query parameter with the values that it may have.
 type parameter struct {
@@ -25,7 +30,7 @@ type parameter struct {
 // newRouter passes every error to fail, including those for an unknown path, method or query.
 func newRouter(routes []route, fail func(http.ResponseWriter, *http.Request, error)) http.Handler {
 	mux := http.NewServeMux()
-	register := func(pattern string, handle func(http.ResponseWriter, *http.Request) error) {
+	register := func(pattern string, handle handler) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Cache-Control", "no-store")
 			if err := handle(w, r); err != nil {
@@ -56,39 +61,44 @@ func newRouter(routes []route, fail func(http.ResponseWriter, *http.Request, err
 }
 
 func (route route) serve(w http.ResponseWriter, r *http.Request) error {
-	if err := route.parameter.check(r.URL.RawQuery); err != nil {
+	if err := route.parameters.check(r.URL.RawQuery); err != nil {
 		return err
 	}
 	return route.handle(w, r)
 }
 
-// check refuses a query that has anything but this parameter, once, with one of its values.
-func (p parameter) check(query string) error {
-	seen := false
-	for pair := range strings.SplitSeq(query, "&") {
+// check refuses a query that has anything but these parameters, each once, with one of its values.
+func (q query) check(raw string) error {
+	seen := map[string]bool{}
+	for pair := range strings.SplitSeq(raw, "&") {
 		if pair == "" {
 			continue
 		}
 		rawName, rawValue, _ := strings.Cut(pair, "=")
 		name, errName := url.QueryUnescape(rawName)
 		value, errValue := url.QueryUnescape(rawValue)
+		i := slices.IndexFunc(q, func(p parameter) bool { return p.name == name })
 		switch {
-		case errName != nil || name == "" || name != p.name:
-			return p.refuse(rawName, "is unknown")
-		case seen:
-			return p.refuse(name, "is given twice")
-		case errValue != nil || !slices.Contains(p.values, value):
-			return p.refuse(name, fmt.Sprintf("cannot be %.100q", rawValue))
+		case errName != nil || i < 0:
+			return q.refuse(rawName, "is unknown")
+		case seen[name]:
+			return q.refuse(name, "is given twice")
+		case errValue != nil || !slices.Contains(q[i].values, value):
+			return q.refuse(name, fmt.Sprintf("cannot be %.100q", rawValue))
 		}
-		seen = true
+		seen[name] = true
 	}
 	return nil
 }
 
-func (p parameter) refuse(name, fault string) error {
+func (q query) refuse(name, fault string) error {
+	var each []string
+	for _, p := range q {
+		each = append(each, fmt.Sprintf("%s, as one of %s", p.name, strings.Join(p.values, ", ")))
+	}
 	accepted := "no parameters"
-	if p.name != "" {
-		accepted = fmt.Sprintf("only %s, as one of %s", p.name, strings.Join(p.values, ", "))
+	if len(q) > 0 {
+		accepted = "only " + strings.Join(each, "; and ")
 	}
 	return &problem{http.StatusBadRequest, "bad_request", fmt.Sprintf("the query parameter %.100q %s: this route takes %s", name, fault, accepted)}
 }

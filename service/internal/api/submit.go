@@ -2,7 +2,7 @@ package api
 
 import (
 	"bytes"
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,8 +10,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/gnitro/gnitro/internal/support/fieldhash"
-	"github.com/gnitro/gnitro/service/internal/catalog"
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )
 
@@ -23,50 +21,31 @@ const (
 	minUploadRate = 1 << 10
 )
 
-var hashToField = parameter{"hash_to_field", fieldhash.Names}
-
 // newJob stores nothing.
-func (s *Server) newJob(r *http.Request) (*jobs.Job, error) {
-	c := s.served[r.PathValue("name")]
-	if c == nil {
-		return nil, &problem{http.StatusNotFound, "not_found", "there is no such circuit: GET /v1/circuits lists them"}
-	}
+func (s *Server) newJob(r *http.Request, c *servedCircuit) (*jobs.Job, error) {
 	if r.ContentLength > c.maxBody {
 		return nil, s.tooLarge(c)
 	}
+	hash, err := chooseHash(r, c.Circuit)
+	if err != nil {
+		return nil, err
+	}
 	return jobs.New(jobs.Request{
 		Circuit: c.Name, Queue: c.Queue, MaxAttempts: s.Attempts, TTL: s.JobTTL,
-		HashToField: chooseHash(r, c.Circuit),
+		HashToField: hash, Format: r.URL.Query().Get(proofFormat.name),
 	}), nil
 }
 
-// submit applies the queue's limit before it reads the body. With precheck, a short witness that is
-// malformed is refused at once, and not by a worker.
-func (s *Server) submit(w http.ResponseWriter, r *http.Request, job *jobs.Job, precheck bool) error {
-	c := s.served[job.Circuit]
+// submit applies the queue's limit, and then has enqueue read the body and queue the job.
+func (s *Server) submit(w http.ResponseWriter, r *http.Request, c *servedCircuit, job *jobs.Job, enqueue func(body io.Reader) error) error {
 	if err := c.admit(r.Context(), job); err != nil {
 		return err
 	}
 	defer c.release(job.ID)
-
-	var witness io.Reader = &upload{
+	if err := enqueue(&upload{
 		body: http.MaxBytesReader(w, r.Body, c.maxBody), connection: http.NewResponseController(w),
 		tooLarge: s.tooLarge(c), expiry: job.Deadline(), due: time.Now().Add(maxSilence),
-	}
-	if precheck {
-		start, err := jobs.ReadChunk(nil, witness)
-		defer clear(start)
-		if err != nil {
-			return err
-		}
-		if len(start) < jobs.ChunkBytes {
-			if err := c.CheckWitness(start); err != nil {
-				return &problem{http.StatusUnprocessableEntity, jobs.InvalidWitness, err.Error()}
-			}
-		}
-		witness = io.MultiReader(bytes.NewReader(start), witness)
-	}
-	if err := s.Store.Submit(r.Context(), job, s.Secret, witness); err != nil {
+	}); err != nil {
 		return err
 	}
 	s.Log.Info("accepted", "circuit", c.Name, "job", job.ID)
@@ -75,12 +54,19 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, job *jobs.Job, p
 	return nil
 }
 
-// chooseHash gives a circuit with no commitment the default, which changes nothing and which every worker has.
-func chooseHash(r *http.Request, c *catalog.Circuit) string {
-	if len(c.Commitments) == 0 {
-		return fieldhash.Default
+// checkAndStore refuses a short witness that is malformed at once, and leaves any other to a worker.
+func (s *Server) checkAndStore(ctx context.Context, c *servedCircuit, job *jobs.Job, body io.Reader) error {
+	start, err := jobs.ReadChunk(nil, body)
+	defer clear(start)
+	if err != nil {
+		return err
 	}
-	return cmp.Or(r.URL.Query().Get(hashToField.name), fieldhash.Default)
+	if len(start) < jobs.ChunkBytes {
+		if err := c.CheckWitness(start); err != nil {
+			return &problem{http.StatusUnprocessableEntity, jobs.InvalidWitness, err.Error()}
+		}
+	}
+	return s.Store.Submit(ctx, job, s.Secret, io.MultiReader(bytes.NewReader(start), body))
 }
 
 func (s *Server) tooLarge(c *servedCircuit) error {

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/gnitro/gnitro/internal/format"
@@ -19,16 +18,12 @@ const (
 	utf16Factor = 2
 )
 
-// MaxWitnessBytes bounds the size of a witness in its largest form, which is indented JSON in UTF-16.
+// maxWitnessBytes bounds the size of a witness in its largest form, which is indented JSON in UTF-16.
 // gnark's binary form and a .wtns file take under a fifth of that.
-func (c *Circuit) MaxWitnessBytes() (int64, error) {
+func (c *Circuit) maxWitnessBytes(names []string) int64 {
 	digits := int64(len(c.Curve.Scalar.Modulus.String()))
 	if c.Toolchain == format.Circom {
-		return baseBytes + utf16Factor*int64(c.Wires)*(indentBytes+lineBytes+digits), nil
-	}
-	names, err := c.Names()
-	if err != nil {
-		return 0, fmt.Errorf("%s: %w", c.Path, err)
+		return baseBytes + utf16Factor*int64(c.Wires)*(indentBytes+lineBytes+digits)
 	}
 	var total int64
 	for _, name := range names {
@@ -36,5 +31,5 @@ func (c *Circuit) MaxWitnessBytes() (int64, error) {
 		depth := int64(strings.Count(name, "_") + 1)
 		total += int64(len(name)) + digits + depth*(lineBytes+depth*indentBytes)
 	}
-	return baseBytes + utf16Factor*total, nil
+	return baseBytes + utf16Factor*total
 }

@@ -52,10 +52,7 @@ func (s *Store) check(ctx context.Context) error {
 			s.noteWrite(name, nil)
 		}
 	}
-	if s.layout == nil {
-		return nil
-	}
-	for _, queue := range s.layout.Queues {
+	for _, queue := range s.offers.snapshot() {
 		if _, err := s.js.Consumer(ctx, queueStream, queue); err != nil {
 			return fmt.Errorf("NATS does not serve the queue %s: %w", queue, err)
 		}

@@ -51,6 +51,8 @@ type Request struct {
 	Queue       string `json:"queue"`
 	HashToField string `json:"hash_to_field"`
 	MaxAttempts int    `json:"max_attempts"`
+	// Format is the form of the proof in answers that ask for no other. A worker of an earlier release drops it.
+	Format string `json:"format,omitempty"`
 	// TTL is how long the job may take, and how long its record is kept afterwards.
 	TTL time.Duration `json:"ttl_ns"`
 }

@@ -46,23 +46,20 @@ type refusal struct {
 const refusalLifetime = replyTimeout
 
 // NewKeyring takes nil for a worker that has no secret of its own.
-func (s *Store) NewKeyring(own *Secret) (*Keyring, error) {
+func (s *Store) NewKeyring(own *Secret) *Keyring {
 	k := &Keyring{store: s}
 	if own != nil {
 		for _, secret := range own.encodings() {
-			if err := k.add(secret); err != nil {
-				return nil, err
-			}
+			k.add(secret)
 		}
 	}
-	return k, nil
+	return k
 }
 
-func (k *Keyring) add(secret *Secret) error {
-	if _, had := k.known.LoadOrStore(secret.id, secret); had {
-		return nil
+func (k *Keyring) add(secret *Secret) {
+	if _, had := k.known.LoadOrStore(secret.id, secret); !had {
+		k.store.Announce(secret.id, Holds)
 	}
-	return k.store.Announce(secret.id)
 }
 
 // For returns a job's secret, and the first time asks its server for it.
@@ -78,7 +75,8 @@ func (k *Keyring) For(ctx context.Context, j *Job) (*Secret, error) {
 		k.refused.Store(j.Secret, refusal{err, time.Now()})
 		return nil, err
 	}
-	return secret, k.add(secret)
+	k.add(secret)
+	return secret, nil
 }
 
 func (k *Keyring) request(ctx context.Context, id string) (*Secret, error) {

@@ -17,8 +17,6 @@ type Layout struct {
 	// Replicas is the number of copies of each stream. With 0, a stream that exists keeps its own, and a
 	// new one gets three in a cluster.
 	Replicas int
-	// Queues maps each circuit's name to its queue's.
-	Queues map[string]string
 	// Lease is how long a worker may be silent before its jobs go to others.
 	Lease time.Duration
 	Log   *slog.Logger
@@ -54,7 +52,7 @@ var streamSpecs = []streamSpec{
 }
 
 // provision makes the streams and queues that are missing. At a server's start it also applies the
-// layout to those that exist. It does not later on, so that servers which disagree do not take turns.
+// layout to the streams that exist. It does not later on, so that servers which disagree do not take turns.
 func (s *Store) provision(ctx context.Context, atStart bool) error {
 	for _, spec := range streamSpecs {
 		stream, err := s.stream(ctx, spec.config.Name)
@@ -70,8 +68,8 @@ func (s *Store) provision(ctx context.Context, atStart bool) error {
 			return fmt.Errorf("set up the stream %s: %w", spec.config.Name, err)
 		}
 	}
-	for circuit, queue := range s.layout.Queues {
-		if err := s.provisionQueue(ctx, queue, atStart); err != nil {
+	for circuit, queue := range s.offers.snapshot() {
+		if err := s.provisionQueue(ctx, queue, false); err != nil {
 			return fmt.Errorf("set up the queue of %s: %w", circuit, err)
 		}
 	}
@@ -152,12 +150,12 @@ func (s *Store) saveStream(
 	return err
 }
 
-// provisionQueue makes a queue's consumer. Of one that exists it changes only the lease, and only at the start.
-func (s *Store) provisionQueue(ctx context.Context, name string, atStart bool) error {
+// provisionQueue makes a queue's consumer. Of one that exists it changes only the lease, and only with setLease.
+func (s *Store) provisionQueue(ctx context.Context, name string, setLease bool) error {
 	// Deliveries are not limited, since not every one becomes an attempt. The record counts those.
 	config := jetstream.ConsumerConfig{Durable: name, FilterSubject: queuePrefix + name + ".*", MaxDeliver: -1, MaxAckPending: -1}
 	if consumer, err := s.consumer(ctx, name); err == nil {
-		if config = consumer.CachedInfo().Config; !atStart || config.AckWait == s.layout.Lease {
+		if config = consumer.CachedInfo().Config; !setLease || config.AckWait == s.layout.Lease {
 			return nil
 		}
 	} else if !isAbsent(err) {

@@ -2,31 +2,14 @@ package jobs
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"time"
-
-	"github.com/nats-io/nats.go"
 )
 
-// Announce tells servers, until the connection closes, that this process holds the secret with this
-// id, or the key of the queue with this name. It sends neither the secret nor the key.
-func (s *Store) Announce(id string) error {
-	_, err := s.conn.Subscribe(heldPrefix+id, func(request *nats.Msg) { _ = request.Respond(nil) })
-	return err
-}
-
-// isUnheld holds only if NATS itself says that nobody has announced the id. Silence proves nothing.
-func (s *Store) isUnheld(ctx context.Context, id string) bool {
-	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
-	defer cancel()
-	_, err := s.conn.RequestWithContext(ctx, heldPrefix+id, nil)
-	return errors.Is(err, nats.ErrNoResponders)
-}
-
 // Sweeper finds orphans: the queued jobs whose key or secret no server and no worker holds. It fails
-// those that can never succeed, and logs those whose server may yet come back. It is for a server's store.
+// those that can never succeed, and logs those whose server may yet come back. It also removes the queues of
+// retired keys. It is for a server's store.
 type Sweeper struct {
 	Store *Store
 	// Alone means that no other process can use this NATS, so every orphan fails at once. Otherwise one
@@ -35,11 +18,15 @@ type Sweeper struct {
 	// SecretIsKept means that this server has the secret of its earlier runs. Jobs with another secret
 	// then belong to another server.
 	SecretIsKept bool
+	// IsLoading reports whether a circuit is in the server's folder, and has yet to be loaded. Its key may be the jobs' own.
+	IsLoading func(circuit string) bool
 
 	// known has the queued jobs as they were first read.
 	known map[string]*Job
 	// unheld has the secrets' ids and queues' names that the previous sweep found unheld, and since when.
 	unheld map[string]time.Time
+	// unused is the set of the queues that the previous sweep found empty, and in no process's folder.
+	unused map[string]bool
 	// reconnects is the connection's count at the previous sweep.
 	reconnects uint64
 	// logged is the set of the orphans that have been logged and left in their queues.
@@ -52,11 +39,17 @@ func (w *Sweeper) Sweep(ctx context.Context) error {
 		return err
 	}
 	if reconnects := w.Store.conn.Stats().Reconnects; reconnects != w.reconnects {
-		w.unheld, w.reconnects = nil, reconnects // The holders may have been cut off from NATS just as this server was.
+		w.unheld, w.unused, w.reconnects = nil, nil, reconnects // The holders may have been cut off from NATS just as this server was.
+	}
+	// This comes before asking who holds what, so that a key which is loaded in between counts in one way or the other.
+	needed, loading := map[string]bool{}, map[string]bool{}
+	for _, j := range w.known {
+		needed[j.Queue], loading[j.Circuit] = true, w.IsLoading(j.Circuit)
 	}
 	w.findUnheld(ctx)
+	offered := w.Store.offers.snapshot()
 	for id, j := range w.known {
-		cause, certain := w.diagnose(j)
+		cause, certain := w.diagnose(j, offered[j.Circuit] != "", loading[j.Circuit])
 		switch {
 		case certain:
 			if err := w.fail(ctx, id, cause); err != nil {
@@ -67,7 +60,7 @@ func (w *Sweeper) Sweep(ctx context.Context) error {
 			w.Store.layout.Log.Warn("a job cannot be proved for now", "circuit", j.Circuit, "job", id, "why", cause)
 		}
 	}
-	return nil
+	return w.tidyConsumers(ctx, needed)
 }
 
 func (w *Sweeper) readQueues(ctx context.Context) error {
@@ -100,7 +93,8 @@ func (w *Sweeper) findUnheld(ctx context.Context) {
 	}
 	unheld := map[string]time.Time{}
 	for id := range needed {
-		if w.Store.isUnheld(ctx, id) {
+		// A worker makes a new claim before it retracts the old one. Holds is asked twice, since a key can come back to its folder.
+		if w.Store.Nobody(ctx, id, Holds, Drains, Holds) {
 			if unheld[id] = w.unheld[id]; unheld[id].IsZero() {
 				unheld[id] = time.Now()
 			}
@@ -110,11 +104,12 @@ func (w *Sweeper) findUnheld(ctx context.Context) {
 }
 
 // diagnose returns why a job is an orphan, or "", and whether it is certain to remain one.
-func (w *Sweeper) diagnose(j *Job) (cause string, certain bool) {
-	_, served := w.Store.layout.Queues[j.Circuit]
+func (w *Sweeper) diagnose(j *Job, served, loading bool) (cause string, certain bool) {
 	since, unheld := w.unheld[j.Queue]
 	replaced := served
 	switch {
+	case unheld && loading:
+		return fmt.Sprintf("the files of %s have yet to be loaded", j.Circuit), false
 	case unheld && served:
 		cause = fmt.Sprintf("the key of %s was replaced after the job was accepted", j.Circuit)
 	case unheld:

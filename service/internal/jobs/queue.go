@@ -3,6 +3,8 @@ package jobs
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,33 +16,47 @@ func (s *Store) consumer(ctx context.Context, name string) (jetstream.Consumer, 
 	return retry(ctx, s.conn, func(ctx context.Context) (jetstream.Consumer, error) { return s.js.Consumer(ctx, queueStream, name) })
 }
 
-// Depth counts a queue's jobs that no worker has had yet, and those that one has had and not yet
-// removed. It is for a server's store, and repairs that if the queue is gone.
-func (s *Store) Depth(ctx context.Context, name string) (waiting, taken int, err error) {
-	consumer, err := s.consumer(ctx, name)
-	if isAbsent(err) {
-		if err = s.Repair(ctx); err == nil {
-			consumer, err = s.consumer(ctx, name)
+// Depth counts a circuit's jobs, for its earlier keys too, that no worker has had yet, and those that one has had and
+// not yet removed. It is for a server's store, and repairs that if the current queue is gone.
+func (s *Store) Depth(ctx context.Context, circuit string) (waiting, taken int, err error) {
+	for queue, isCurrent := range s.offers.queuesOf(circuit) {
+		consumer, err := s.consumer(ctx, queue)
+		if isAbsent(err) && !isCurrent {
+			s.offers.forget(queue)
+			continue
 		}
+		if isAbsent(err) {
+			if err = s.Repair(ctx); err == nil {
+				consumer, err = s.consumer(ctx, queue)
+			}
+		}
+		if err != nil {
+			return 0, 0, err
+		}
+		waiting, taken = waiting+int(consumer.CachedInfo().NumPending), taken+consumer.CachedInfo().NumAckPending
 	}
-	if err != nil {
-		return 0, 0, err
-	}
-	return int(consumer.CachedInfo().NumPending), consumer.CachedInfo().NumAckPending, nil
+	return waiting, taken, nil
 }
 
-// Unfinished returns the set of a queue's jobs that have not ended. It is exact where Depth is not,
+// Unfinished returns the set of a circuit's jobs that have not ended. It is exact where Depth is not,
 // since a job leaves its queue a moment after it ends, but it reads the record of each taken job.
-func (s *Store) Unfinished(ctx context.Context, name string) (map[string]bool, error) {
-	ended, err := s.endedInQueue(ctx, name)
-	if err != nil {
-		return nil, err
+func (s *Store) Unfinished(ctx context.Context, circuit string) (map[string]bool, error) {
+	unfinished := map[string]bool{}
+	for queue, isCurrent := range s.offers.queuesOf(circuit) {
+		ended, err := s.endedInQueue(ctx, queue)
+		if err != nil && (isCurrent || !isAbsent(err)) {
+			return nil, err
+		}
+		ids, err := s.queued(ctx, queue)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(unfinished, ids)
+		for _, id := range ended {
+			delete(unfinished, id)
+		}
 	}
-	ids, err := s.queued(ctx, name)
-	for _, id := range ended {
-		delete(ids, id)
-	}
-	return ids, err
+	return unfinished, nil
 }
 
 // endedInQueue lists the jobs that have ended, and that their workers have yet to remove from the queue.
@@ -87,9 +103,9 @@ func (s *Store) enqueue(ctx context.Context, j *Job) error {
 	return err
 }
 
-// Requeue puts back the unfinished jobs that have a witness, and whose message in the queue NATS has
-// lost. It may meet a job that is just being queued, and NATS then drops the second message by its id.
-func (s *Store) Requeue(ctx context.Context) error {
+// Requeue puts back the unfinished jobs that have a witness, stored or in this process's memory, and whose message in the
+// queue NATS has lost. It may meet a job that is just being queued, and NATS then drops the second message by its id.
+func (s *Store) Requeue(ctx context.Context, inMemory []string) error {
 	firstChunks, err := s.subjects(ctx, witnessStream, chunkSubject("*", 0))
 	if err != nil {
 		return err
@@ -98,8 +114,12 @@ func (s *Store) Requeue(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	ids := slices.Clone(inMemory)
 	for subject := range firstChunks {
 		id, _, _ := strings.Cut(strings.TrimPrefix(subject, witnessPrefix), ".")
+		ids = append(ids, id)
+	}
+	for _, id := range ids {
 		if queued[id] {
 			continue
 		}

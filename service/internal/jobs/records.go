@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -30,8 +31,32 @@ func New(r Request) *Job {
 // Submit stores a new job's witness and queues the job. After an error, whatever was stored is
 // deleted, or else expires.
 func (s *Store) Submit(ctx context.Context, j *Job, secret *Secret, witness io.Reader) error {
+	return s.submit(ctx, j, secret, func() (err error) {
+		j.WitnessBytes, err = s.putWitness(ctx, j, secret, witness)
+		return err
+	})
+}
+
+// SubmitUnstored queues a job whose witness, of so many bytes, is in the memory of the only process with workers.
+func (s *Store) SubmitUnstored(ctx context.Context, j *Job, secret *Secret, witnessBytes int) error {
+	j.WitnessBytes = witnessBytes
+	return s.submit(ctx, j, secret, func() error { return nil })
+}
+
+// StoreWitness lets a job from SubmitUnstored outlive its process.
+func (s *Store) StoreWitness(ctx context.Context, j *Job, secret *Secret, witness []byte) error {
+	if _, err := s.putWitness(ctx, j, secret, bytes.NewReader(witness)); err != nil {
+		return err
+	}
+	if IsOver(s.read(ctx, j.ID)) { // Its worker has removed only the chunks that were there at the time.
+		return s.dropWitness(ctx, j.ID)
+	}
+	return nil
+}
+
+func (s *Store) submit(ctx context.Context, j *Job, secret *Secret, storeWitness func() error) error {
 	j.Secret = secret.id
-	err := s.putWitness(ctx, j, secret, witness)
+	err := storeWitness()
 	if j.Accepted = time.Now().UTC(); err == nil {
 		if err = s.put(ctx, j); isConflict(err) { // An earlier try was stored, and its answer was lost.
 			err = nil

@@ -27,7 +27,7 @@ const (
 	// These subjects are not stored.
 	endedPrefix  = "gnitro.v1.ended."     // Followed by a job's id. It wakes those who wait for the job, and may hold its record.
 	secretPrefix = "gnitro.v1.secret."    // Followed by a secret's id. It asks for the secret.
-	heldPrefix   = secretPrefix + "held-" // Followed by a secret's id or a queue's name. It asks who holds that secret or key.
+	heldPrefix   = secretPrefix + "held-" // Followed by a Claim, and a secret's id or a queue's name. It asks who makes that claim.
 )
 
 // StreamNames lists the streams of a Store.
@@ -41,6 +41,7 @@ type Store struct {
 	window                    *window
 	// layout is nil in a worker, which creates nothing.
 	layout *Layout
+	offers offers
 
 	// failedWrites is the set of the streams whose latest write failed.
 	failedWrites sync.Map
@@ -48,36 +49,24 @@ type Store struct {
 	flights singleflight.Group
 }
 
-// Create returns a server's store, after making the streams and queues that NATS lacks.
-func Create(ctx context.Context, conn *nats.Conn, layout Layout) (*Store, error) {
-	s, err := newStore(conn)
-	if err != nil {
-		return nil, err
-	}
+// NewStore returns a store that can make announcements. All else needs Create or Join first.
+func NewStore(conn *nats.Conn) (*Store, error) {
+	js, err := jetstream.New(conn)
+	return &Store{conn: conn, js: js, window: newWindow(), offers: offers{current: map[string]string{}, retired: map[string]string{}}}, err
+}
+
+// Create makes it a server's store, and makes the streams that NATS lacks.
+func (s *Store) Create(ctx context.Context, layout Layout) error {
 	s.layout = &layout
 	if err := s.provision(ctx, true); err != nil {
-		return nil, err
+		return err
 	}
-	return s, s.openStreams(ctx, func() {})
+	return s.Join(ctx, func() {})
 }
 
-// Join returns a worker's store. It waits for a server to have made the streams, and calls waiting
-// each time that it finds none.
-func Join(ctx context.Context, conn *nats.Conn, waiting func()) (*Store, error) {
-	s, err := newStore(conn)
-	if err != nil {
-		return nil, err
-	}
-	return s, s.openStreams(ctx, waiting)
-}
-
-func newStore(conn *nats.Conn) (*Store, error) {
-	js, err := jetstream.New(conn)
-	return &Store{conn: conn, js: js, window: newWindow()}, err
-}
-
-// openStreams gets the handles. They name their streams, so they stay valid if those are made again.
-func (s *Store) openStreams(ctx context.Context, waiting func()) (err error) {
+// Join waits for a server to have made the streams, and calls waiting each time that it finds none. The handles
+// that it gets name their streams, so they stay valid if those are made again.
+func (s *Store) Join(ctx context.Context, waiting func()) (err error) {
 	for name, handle := range map[string]*jetstream.Stream{recordStream: &s.records, witnessStream: &s.witnesses, queueStream: &s.queue} {
 		if *handle, err = awaitCreation(ctx, waiting, func() (jetstream.Stream, error) { return s.stream(ctx, name) }); err != nil {
 			return err

@@ -53,10 +53,10 @@ func ReadChunk(buffer []byte, r io.Reader) (chunk []byte, err error) {
 }
 
 // putWitness encrypts and stores a witness as it arrives, and never holds more than a chunk in the clear.
-func (s *Store) putWitness(ctx context.Context, j *Job, secret *Secret, witness io.Reader) error {
+func (s *Store) putWitness(ctx context.Context, j *Job, secret *Secret, witness io.Reader) (size int, err error) {
 	box, err := secret.cipherFor(j.ID)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	var plain []byte
 	defer func() { clear(plain[:cap(plain)]) }()
@@ -66,18 +66,18 @@ func (s *Store) putWitness(ctx context.Context, j *Job, secret *Secret, witness 
 		if n = len(plain); n == 0 || err != nil {
 			break
 		}
-		j.WitnessBytes += n
+		size += n
 		sealed := box.Seal(nil, nonce(box, i), plain, nil)
 		if s.window.start(ctx, group, n, func() error {
 			_, err := s.publish(ctx, witnessStream, chunkSubject(j.ID, i), sealed, j.Deadline())
 			return err
 		}) != nil {
 			errTransfer := group.Wait()
-			return cmp.Or(errTransfer, context.Cause(ctx))
+			return 0, cmp.Or(errTransfer, context.Cause(ctx))
 		}
 	}
 	errTransfer := group.Wait()
-	return cmp.Or(err, errTransfer)
+	return size, cmp.Or(err, errTransfer)
 }
 
 // Witness returns a job's witness in the clear, for the caller to wipe.

@@ -11,22 +11,19 @@ import (
 	gnarkbackend "github.com/consensys/gnark/backend"
 	"github.com/consensys/gnark/backend/witness"
 
-	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/support/fieldhash"
 	"github.com/gnitro/gnitro/internal/support/stages"
+	"github.com/gnitro/gnitro/service/internal/handoff"
 	"github.com/gnitro/gnitro/service/internal/jobs"
 )
-
-// proofSeconds are the bounds of a histogram, from a small circuit on a card to a large one on the CPU.
-var proofSeconds = []float64{0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300}
 
 // watchDelay is how long a proof runs before its job is watched. Watching costs a fair part of a short proof's time.
 const watchDelay = 100 * time.Millisecond
 
 // attempt runs a job once. It calls release, which frees the worker's slots, as soon as the outcome is
 // stored, and then removes the job from its queue or returns it there.
-func (c *consumer) attempt(ctx context.Context, lease *jobs.Lease, job *jobs.Job, secret *jobs.Secret, release func()) {
+func (c *Consumer) attempt(ctx context.Context, lease *jobs.Lease, job *jobs.Job, secret *jobs.Secret, release func()) {
 	job, err := lease.Begin(ctx, job)
 	if err == nil && !job.HasEnded() {
 		job, err = c.proveAndRecord(ctx, lease, job, secret)
@@ -46,7 +43,7 @@ func (c *consumer) attempt(ctx context.Context, lease *jobs.Lease, job *jobs.Job
 }
 
 // proveAndRecord proves, and stores the outcome. It cancels the proof if the job is deleted or ends elsewhere.
-func (c *consumer) proveAndRecord(ctx context.Context, lease *jobs.Lease, job *jobs.Job, secret *jobs.Secret) (*jobs.Job, error) {
+func (c *Consumer) proveAndRecord(ctx context.Context, lease *jobs.Lease, job *jobs.Job, secret *jobs.Secret) (*jobs.Job, error) {
 	log := c.log.With("job", job.ID, "attempt", job.Attempts)
 	count := func(outcome string) {
 		c.metrics.GetOrCreateCounter(fmt.Sprintf(`gnitro_attempts_total{circuit=%q,outcome=%q}`, job.Circuit, outcome)).Inc()
@@ -60,9 +57,7 @@ func (c *consumer) proveAndRecord(ctx context.Context, lease *jobs.Lease, job *j
 	}).Stop()
 
 	result, err := c.prove(proving, job, secret)
-	if errors.Is(err, backend.ErrDeviceLost) {
-		c.stop(err)
-	}
+	c.NoteLoss(err)
 	switch {
 	case err == nil:
 		count("proved")
@@ -70,6 +65,9 @@ func (c *consumer) proveAndRecord(ctx context.Context, lease *jobs.Lease, job *j
 			Update(result.Proving.Seconds())
 		log.Info("proved", "ms", result.Proving.Milliseconds())
 		c.resetBackoff()
+		c.observeStage(stageReceive, job.Accepted.Sub(job.Created))
+		c.observeStage(stageQueue, job.Started.Sub(job.Accepted))
+		defer func(start time.Time) { c.observeStage(stageRecord, time.Since(start)) }(time.Now())
 		return lease.Succeed(ctx, job, result)
 	case proving.Err() != nil:
 		count("cancelled")
@@ -92,28 +90,56 @@ func (c *consumer) proveAndRecord(ctx context.Context, lease *jobs.Lease, job *j
 	return lease.Fail(ctx, job, err)
 }
 
-func (c *consumer) prove(ctx context.Context, job *jobs.Job, secret *jobs.Secret) (*jobs.Result, error) {
-	hasher, err := fieldhash.New(job.HashToField, c.circuit.Curve.ID)
-	if err != nil {
-		return nil, err
+func (c *Consumer) prove(ctx context.Context, job *jobs.Job, secret *jobs.Secret) (*jobs.Result, error) {
+	if inMemory := c.inMemory.Borrow(job.ID); inMemory != nil {
+		defer inMemory.Release()
+		return c.proveInMemory(ctx, job, inMemory)
 	}
+	start := time.Now()
 	data, err := c.store.Witness(ctx, job, secret)
 	if err != nil {
 		return nil, err
 	}
 	defer clear(data)
+	c.observeStage(stageFetch, time.Since(start))
+	start = time.Now()
+	return c.proveBytes(ctx, data, job.HashToField, &start)
+}
+
+// proveInMemory finishes a head start if there is one. That may be on another card or an earlier version of the files, so
+// after a failure that is not the witness's, the attempt starts afresh.
+func (c *Consumer) proveInMemory(ctx context.Context, job *jobs.Job, inMemory *handoff.Witness) (*jobs.Result, error) {
+	if headStart := inMemory.TakeHeadStart(); headStart != nil {
+		result, err := headStart.Finish(ctx)
+		if err == nil || ctx.Err() != nil || errors.Is(err, witness.ErrInvalidWitness) {
+			return result, err
+		}
+		c.log.Warn("the proof that began during the upload has failed, and starts again", "job", job.ID, "error", err)
+	}
+	start := time.Now()
+	return c.proveBytes(ctx, inMemory.Data, job.HashToField, &start)
+}
+
+// proveBytes counts the proof's times from start. It reads that only once the witness is read, which for a head start is
+// after its job is taken.
+func (c *Consumer) proveBytes(ctx context.Context, data []byte, hash string, start *time.Time) (*jobs.Result, error) {
+	hasher, err := fieldhash.New(hash, c.circuit.Curve.ID)
+	if err != nil {
+		return nil, err
+	}
 	var solving atomic.Int64
 	ctx = stages.Observe(ctx, func(stage string, took time.Duration) {
 		if stage == stages.Solve {
+			took = min(took, time.Since(*start))
 			solving.Store(int64(took))
 		}
+		c.observeStage(stage, took)
 	})
-	start := time.Now()
 	proof, public, err := c.prover.ProveBytes(ctx, data, gnarkbackend.WithProverHashToFieldFunction(hasher))
 	if err != nil {
 		return nil, err
 	}
-	r := &jobs.Result{Proving: time.Since(start), Solving: time.Duration(solving.Load()), HashedWith: job.HashToField}
+	r := &jobs.Result{Proving: time.Since(*start), Solving: time.Duration(solving.Load()), HashedWith: hash}
 	var encoded bytes.Buffer
 	if _, err := proof.WriteTo(&encoded); err != nil {
 		return nil, err
