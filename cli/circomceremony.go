@@ -119,11 +119,31 @@ func (s *circomStep) produce(name string, on curve.Info, out path, work func(con
 	return nil
 }
 
-// contributing makes a contribution to a file, and prints its receipt.
+// contribute asks for the contributor, writes the file with that contribution, and prints its receipt.
+func contribute[File any](
+	s *circomStep, file File, on curve.Info, out path, contributor func() (circom.Contributor, error),
+	step func(circom.Steps, context.Context, io.Writer, File, circom.Contributor) (circom.Receipt, error),
+) error {
+	by, err := contributor()
+	if err != nil {
+		return err
+	}
+	var receipt circom.Receipt
+	if err := s.produce("contribute", on, out, func(ctx context.Context, steps circom.Steps, w io.Writer) (err error) {
+		receipt, err = step(steps, ctx, w, file, by)
+		return err
+	}); err != nil {
+		return err
+	}
+	s.showReceipts(receipt)
+	return nil
+}
+
+// contributing opens a .ptau or a .zkey, and contributes to it.
 type contributing func(s *circomStep, in, out path, by func() (circom.Contributor, error)) error
 
 // contributeCommand takes the file's extension.
-func contributeCommand(name, extension string, contribute contributing) *cobra.Command {
+func contributeCommand(name, extension string, run contributing) *cobra.Command {
 	var (
 		who     string
 		entropy entropyFlag
@@ -134,7 +154,7 @@ func contributeCommand(name, extension string, contribute contributing) *cobra.C
 		if err := s.setPaths(args, &in, &out); err != nil {
 			return err
 		}
-		return contribute(s, in, out, func() (circom.Contributor, error) {
+		return run(s, in, out, func() (circom.Contributor, error) {
 			text, err := entropy.read(s.console)
 			return circom.Contributor{Name: who, Entropy: text}, err
 		})
@@ -148,7 +168,7 @@ func contributeCommand(name, extension string, contribute contributing) *cobra.C
 const minBeaconExponent = 10
 
 // beaconCommand takes the file's extension.
-func beaconCommand(name, extension string, contribute contributing) *cobra.Command {
+func beaconCommand(name, extension string, run contributing) *cobra.Command {
 	var who string
 	use := fmt.Sprintf("%s old.%s new.%[2]s HEX EXPONENT", name, extension)
 	short := "Add a contribution whose secrets follow from a public value, hashed 2^EXPONENT times"
@@ -165,7 +185,7 @@ func beaconCommand(name, extension string, contribute contributing) *cobra.Comma
 		if err := s.setPaths(args[:2], &in, &out); err != nil {
 			return err
 		}
-		return contribute(s, in, out, func() (circom.Contributor, error) {
+		return run(s, in, out, func() (circom.Contributor, error) {
 			return circom.Contributor{Name: who, Beacon: &circomfile.Beacon{Value: value, Exponent: exponent}}, nil
 		})
 	})

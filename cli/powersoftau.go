@@ -59,21 +59,12 @@ func contributeToPowers(s *circomStep, in, out path, contributor func() (circom.
 	if err != nil {
 		return err
 	}
-	by, err := contributor()
-	if err != nil {
-		return err
-	}
-	var receipt circom.Receipt
-	if err := s.produce("contribute", p.Curve, out, func(ctx context.Context, steps circom.Steps, w io.Writer) (err error) {
-		receipt, err = steps.ContributeToPowers(ctx, w, p, by)
-		return err
-	}); err != nil {
+	if err := contribute(s, p, p.Curve, out, contributor, circom.Steps.ContributeToPowers); err != nil {
 		return err
 	}
 	if p.Prepared {
 		s.warn("%s was prepared for phase 2, and %s must be prepared again", in, out)
 	}
-	s.showReceipts(receipt)
 	return nil
 }
 

@@ -60,19 +60,7 @@ func contributeToKey(s *circomStep, in, out path, contributor func() (circom.Con
 	if err != nil {
 		return err
 	}
-	by, err := contributor()
-	if err != nil {
-		return err
-	}
-	var receipt circom.Receipt
-	if err := s.produce("contribute", k.Circuit.Curve, out, func(ctx context.Context, steps circom.Steps, w io.Writer) (err error) {
-		receipt, err = steps.ContributeToKey(ctx, w, k, by)
-		return err
-	}); err != nil {
-		return err
-	}
-	s.showReceipts(receipt)
-	return nil
+	return contribute(s, k, k.Circuit.Curve, out, contributor, circom.Steps.ContributeToKey)
 }
 
 // keyVerifyGroup is `zkey verify`, which alone stands for `zkey verify r1cs`.
