@@ -204,6 +204,9 @@ func TestCeremonyArgumentsThatCannotServe(t *testing.T) {
 	require.ErrorContains(t, seal(initial, h.commons, evaluations), "phase 2 has no contribution")
 	require.ErrorContains(t, seal(h.object(t, 1), h.commons, new(mpcsetup.Phase2Evaluations)), "does not fit")
 	require.ErrorContains(t, seal(h.object(t, 1), new(mpcsetup.SrsCommons), evaluations), "have 0, 0, 0 and 0 points")
+	damaged := *h.commons
+	damaged.G2.Beta = damaged.G2.Tau[1]
+	require.ErrorContains(t, seal(h.object(t, 1), &damaged, evaluations), "differ in β")
 	require.ErrorContains(t, seal(h.object(t, 1), nil, evaluations), "SrsCommons is nil")
 	require.ErrorContains(t, seal(h.object(t, 1), h.commons, nil), "Phase2Evaluations is nil")
 	require.ErrorContains(t, setup.ContributePhase2(ctx, none, onCPU), "Phase2 is nil")

@@ -93,9 +93,12 @@ func SealPhase2[P Phase2[C, E], C Commons, E Evaluations](
 	if err := errors.Join(checkPointer(last), checkPointer(evaluations)); err != nil {
 		return nil, nil, err
 	}
-	c, err := fromPhase1(ctx, commons, opts)
+	c, err := newCeremony(ctx, commons, opts)
 	if err != nil {
 		return nil, nil, err
+	}
+	if err := c.SetPhase1ForSeal(ctx, gnarktypes.Open(commons)); err != nil {
+		return nil, nil, within("phase 1", err)
 	}
 	if err := c.SetPhase2(ctx, gnarktypes.Open(last)); err != nil {
 		return nil, nil, within("the last contribution", err)

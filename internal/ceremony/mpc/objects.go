@@ -17,9 +17,11 @@ import (
 type objects interface {
 	// SetPhase1 is ReadPhase1 for an SrsCommons.
 	SetPhase1(ctx context.Context, commons gnarktypes.Object) error
+	// SetPhase1ForSeal checks only the first powers, which have all that the keys take from phase 1.
+	SetPhase1ForSeal(ctx context.Context, commons gnarktypes.Object) error
 	// SetPhase2 is ReadPhase2 for a Phase2.
 	SetPhase2(ctx context.Context, phase2 gnarktypes.Object) error
-	// SetEvaluations follows those two. With no circuit to compare with, it checks only lengths and points.
+	// SetEvaluations follows the last two. With no circuit to compare with, it checks only lengths and points.
 	SetEvaluations(ctx context.Context, evaluations gnarktypes.Object) error
 	// AppendObject is Append for a Phase2.
 	AppendObject(ctx context.Context, phase2 gnarktypes.Object) error
@@ -29,14 +31,34 @@ type objects interface {
 	StorePhase2(phase2 gnarktypes.Object)
 }
 
-func (c *ceremony[F, G1, G2]) SetPhase1(ctx context.Context, o gnarktypes.Object) error {
+func viewCommons[G1, G2 comparable](o gnarktypes.Object) (*gnarktypes.Commons[G1, G2], error) {
 	commons := gnarktypes.View[gnarktypes.Commons[G1, G2]](o)
 	n, g := commons.Domain(), commons.G1
 	if bits.OnesCount(uint(n)) != 1 || n < leastDomain || len(g.Tau) != 2*n-1 || len(g.AlphaTau) != n || len(g.BetaTau) != n {
-		return fmt.Errorf("G2.Tau, G1.AlphaTau, G1.BetaTau and G1.Tau have %d, %d, %d and %d points: expected n, n, n and 2n - 1, for a power of two n from %d up",
+		return nil, fmt.Errorf("G2.Tau, G1.AlphaTau, G1.BetaTau and G1.Tau have %d, %d, %d and %d points: expected n, n, n and 2n - 1, for a power of two n from %d up",
 			n, len(g.AlphaTau), len(g.BetaTau), len(g.Tau), leastDomain)
 	}
+	return commons, nil
+}
+
+func (c *ceremony[F, G1, G2]) SetPhase1(ctx context.Context, o gnarktypes.Object) error {
+	commons, err := viewCommons[G1, G2](o)
+	if err != nil {
+		return err
+	}
 	return c.setCommons(ctx, commons)
+}
+
+func (c *ceremony[F, G1, G2]) SetPhase1ForSeal(ctx context.Context, o gnarktypes.Object) error {
+	all, err := viewCommons[G1, G2](o)
+	if err != nil {
+		return err
+	}
+	if err := c.setCommons(ctx, copyCommons(leastDomain, all.G1.Tau, all.G1.AlphaTau, all.G1.BetaTau, all.G2.Tau, all.G2.Beta)); err != nil {
+		return err
+	}
+	c.commons = all
+	return nil
 }
 
 func (s session[F, G1, G2]) viewPhase2(ctx context.Context, o gnarktypes.Object) (*gnarktypes.Phase2[G1, G2], error) {
