@@ -97,6 +97,7 @@ test-gpu test-ptx sanitize soak: bundle
 bundle:
 	rm -rf build/bundle
 	CGO_ENABLED=0 $(GO) test -c -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ ./backend/cuda ./internal/residency ./prover ./setup ./poly ./circom ./cli ./service
+	CGO_ENABLED=0 $(GO) test -c -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ceremony.test ./internal/ceremony/circom
 	CGO_ENABLED=0 $(GO) build -tags cuda -trimpath -ldflags '-s -w' -o build/bundle/ ./cmd/prove
 
 # For a machine with a card and no Go: unpack this in the clone's build/, and run scripts/gpu-tests there.

@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/gnitro/gnitro/internal/support/guard"
+	"github.com/gnitro/gnitro/internal/support/snapshot"
 )
 
 // Limit bounds the keys that stay loaded between one-shot calls.
@@ -49,7 +50,7 @@ const (
 // is known to have that content.
 type cache struct {
 	trustedAge time.Duration
-	load       func(name string, content snapshot) (*key, error)
+	load       func(name string, content snapshot.Copy) (*key, error)
 
 	mutex sync.Mutex
 	limit Limit
@@ -62,7 +63,7 @@ type cache struct {
 type entry struct {
 	size int
 	// content is set by the time that copied is closed. It stays nil where copying failed.
-	content snapshot
+	content snapshot.Copy
 	copied  chan struct{}
 	// key or err is set by the time that loaded is closed.
 	key    *key
@@ -238,7 +239,7 @@ func unload(entries []*entry) (err error) {
 		if e.key != nil {
 			err = errors.Join(err, e.key.close())
 		}
-		err = errors.Join(err, e.content.free())
+		err = errors.Join(err, e.content.Free())
 	}
 	return err
 }

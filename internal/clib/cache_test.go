@@ -12,12 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gnitro/gnitro/internal/support/snapshot"
 	"github.com/gnitro/gnitro/prover"
 )
 
 func countLoads(l *Library) *atomic.Int32 {
 	loads := new(atomic.Int32)
-	l.cache.load = func(name string, content snapshot) (*key, error) {
+	l.cache.load = func(name string, content snapshot.Copy) (*key, error) {
 		loads.Add(1)
 		return loadBundle(name, content)
 	}
@@ -56,7 +57,7 @@ func TestEveryByteIsCompared(t *testing.T) {
 			require.ErrorContains(t, err, "changed while it was read")
 		}
 		r.close()
-		require.NoError(t, s.free())
+		require.NoError(t, s.Free())
 	}
 }
 
@@ -172,7 +173,7 @@ func TestConcurrentCallsEvictEachOthersKeys(t *testing.T) {
 
 func TestAPanicWhileLoadingIsAnError(t *testing.T) {
 	l, c := newLibrary(t), newCubic(t)
-	l.cache.load = func(string, snapshot) (*key, error) { panic("at the first load") }
+	l.cache.load = func(string, snapshot.Copy) (*key, error) { panic("at the first load") }
 	require.ErrorContains(t, c.prove(l, Buffer(c.Zkey)), "at the first load")
 	l.cache.load = loadBundle
 	require.NoError(t, c.prove(l, Buffer(c.Zkey)))

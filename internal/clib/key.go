@@ -12,6 +12,7 @@ import (
 	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/groth16/provingkey"
 	"github.com/gnitro/gnitro/internal/keys"
+	"github.com/gnitro/gnitro/internal/support/snapshot"
 	"github.com/gnitro/gnitro/prover"
 )
 
@@ -22,20 +23,20 @@ type key struct {
 	info     prover.Info
 	isCircom bool
 	// snapshots are those that the key owns, and that the prover uses in place.
-	snapshots []snapshot
+	snapshots []snapshot.Copy
 }
 
 // close waits for the proofs under way.
 func (k *key) close() error {
 	err := k.Close()
 	for _, s := range k.snapshots {
-		err = errors.Join(err, s.free())
+		err = errors.Join(err, s.Free())
 	}
 	return err
 }
 
 // view opens a snapshot as the file that messages call name.
-func view(name string, s snapshot, offset format.Offset) (*format.File, error) {
+func view(name string, s snapshot.Copy, offset format.Offset) (*format.File, error) {
 	f, err := format.Open(format.Bytes(s[min(offset.Bytes, int64(len(s))):]).At(offset), "key")
 	if err != nil {
 		return nil, fmt.Errorf("%s%w", name, err) // The error starts with the file's name, and bytes have none.
@@ -46,7 +47,7 @@ func view(name string, s snapshot, offset format.Offset) (*format.File, error) {
 
 // loadBundle loads a .zkey or a prepared file as rapidsnark does, with no check of its points. The snapshot must
 // outlive the key.
-func loadBundle(name string, content snapshot) (*key, error) {
+func loadBundle(name string, content snapshot.Copy) (*key, error) {
 	f, err := view(name, content, format.Offset{})
 	if err != nil {
 		return nil, err
@@ -68,13 +69,13 @@ type loader struct {
 // openFiles loads a key from copies of its files, so nothing that happens to them later affects it.
 func openFiles(keyPath string, o openOptions) (k *key, err error) {
 	l := loader{openOptions: o}
-	snapshots := map[*format.File]snapshot{}
+	snapshots := map[*format.File]snapshot.Copy{}
 	defer func() {
 		for f, s := range snapshots {
 			if k != nil && l.usesInPlace(f) {
 				k.snapshots = append(k.snapshots, s)
 			} else {
-				_ = s.free() // It fails only for what is no mapping.
+				_ = s.Free() // It fails only for what is no mapping.
 			}
 		}
 	}()
@@ -96,14 +97,14 @@ func openFiles(keyPath string, o openOptions) (k *key, err error) {
 			return nil, fmt.Errorf("read the %s: %w", input.noun, err)
 		}
 		if *input.file, err = view(input.path, s, input.offset); err != nil {
-			return nil, errors.Join(err, s.free())
+			return nil, errors.Join(err, s.Free())
 		}
 		snapshots[*input.file] = s
 	}
 	return l.load()
 }
 
-func copyFile(path string) (snapshot, error) {
+func copyFile(path string) (snapshot.Copy, error) {
 	r, err := Path(path).open()
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/gnitro/gnitro/internal/format/circomfile"
 	"github.com/gnitro/gnitro/internal/format/proofform"
 	"github.com/gnitro/gnitro/internal/rapidsnark"
+	"github.com/gnitro/gnitro/internal/support/snapshot"
 )
 
 // Request is the arguments that rapidsnark's three proving functions share.
@@ -72,9 +73,9 @@ func (l *Library) Create(from Source) (Handle, error) {
 	}
 	k, err := loadBundle(r.path, content)
 	if err != nil {
-		return 0, errors.Join(err, content.free())
+		return 0, errors.Join(err, content.Free())
 	}
-	k.snapshots = []snapshot{content}
+	k.snapshots = []snapshot.Copy{content}
 	return l.add(k), nil
 }
 

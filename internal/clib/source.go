@@ -14,6 +14,7 @@ import (
 
 	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/support/parallel"
+	"github.com/gnitro/gnitro/internal/support/snapshot"
 )
 
 // Source is a key that the caller gives: a buffer, or the path of a file.
@@ -108,14 +109,14 @@ func (r *reader) checkBundle() error {
 	return err
 }
 
-// chunkBytes is what one core copies or compares at a time. It fits that core's cache, and hides a system call.
+// chunkBytes is what one core compares at a time. It fits that core's cache, and hides a system call.
 const chunkBytes = 256 << 10
 
 var chunks = sync.Pool{New: func() any { return new([chunkBytes]byte) }}
 
 // equals compares the content with a snapshot on all cores. Unlike a hash this has no collisions, and it stops
 // at the first difference.
-func (r *reader) equals(s snapshot) bool {
+func (r *reader) equals(s snapshot.Copy) bool {
 	if r.size != len(s) {
 		return false
 	}
@@ -138,45 +139,14 @@ func (r *reader) hasAt(want []byte, offset int) bool {
 	return bytes.Equal(chunk[:n], want)
 }
 
-// snapshot is a private copy of a buffer or a file. It lies outside Go's heap, so a lack of memory is an error, and
-// free returns the memory at once.
-type snapshot []byte
-
-// copy makes a snapshot, on all cores.
-func (r *reader) copy() (snapshot, error) {
-	if r.size == 0 {
-		return nil, nil
-	}
-	s, err := unix.Mmap(-1, 0, r.size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
-	if err != nil {
-		return nil, fmt.Errorf("allocate %d bytes for a copy of the key: %w", r.size, err)
-	}
+func (r *reader) copy() (snapshot.Copy, error) {
 	if r.file == nil {
-		parallel.Copy(s, r.buffer)
-		return s, nil
+		return snapshot.Take(bytes.NewReader(r.buffer), r.size)
 	}
-	var failure atomic.Pointer[error]
-	parallel.Ranges(r.size, chunkBytes, func(begin, end int) {
-		if _, err := r.file.ReadAt(s[begin:end], int64(begin)); err != nil {
-			failure.Store(&err)
-		}
-	})
-	if failed := failure.Load(); failed != nil {
-		err = *failed
-	}
+	s, err := snapshot.Take(r.file, r.size)
 	// Renaming another file over this one changes its ctime and not its content, so that is no reason to fail.
 	if errors.Is(err, io.EOF) || err == nil && r.changed() && !r.equals(s) {
-		err = fmt.Errorf("%s changed while it was read", r.path)
+		return nil, errors.Join(fmt.Errorf("%s changed while it was read", r.path), s.Free())
 	}
-	if err != nil {
-		return nil, errors.Join(err, snapshot(s).free())
-	}
-	return s, nil
-}
-
-func (s snapshot) free() error {
-	if len(s) == 0 {
-		return nil
-	}
-	return unix.Munmap(s)
+	return s, err
 }

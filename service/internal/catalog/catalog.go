@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/consensys/gnark/backend/witness"
-	"github.com/edsrzf/mmap-go"
 
 	"github.com/gnitro/gnitro/backend"
 	"github.com/gnitro/gnitro/internal/circuit"
 	"github.com/gnitro/gnitro/internal/format"
+	"github.com/gnitro/gnitro/internal/support/snapshot"
 	"github.com/gnitro/gnitro/prover"
 )
 
@@ -40,7 +40,7 @@ type Circuit struct {
 	// bundle and r1cs lie in copies. All are nil in a process that proves nothing.
 	bundle *format.Bundle
 	r1cs   []byte
-	copies []mmap.MMap
+	copies []snapshot.Copy
 }
 
 // ErrMissingHints is wrapped by the error for a sound circuit that needs another build of the program.
