@@ -79,7 +79,7 @@ func (g *Group[F, P]) Decode(p *P, encoded []byte, e Encoding, check bool) Fault
 	switch {
 	case !check:
 		return Sound
-	case !g.onCurve(p):
+	case !g.OnCurve(p):
 		return OffCurve
 	case !g.InSubgroup(*p):
 		return OutsideSubgroup

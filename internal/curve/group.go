@@ -48,9 +48,9 @@ type Group[F, P comparable] struct {
 	MulAnyOrder func(p P, k *big.Int) P
 	// InSubgroup reports whether p is on the curve and of the scalar field's order.
 	InSubgroup func(p P) bool
+	OnCurve    func(p *P) bool
 	Marshal    func(p P) []byte
 
-	onCurve      func(p *P) bool
 	unmarshal    unmarshaler
 	modulusBytes []byte
 }
@@ -82,7 +82,7 @@ func newGroup[J, F, P comparable, PP affine[F, P, J], PJ jacobian[P, J]](
 	g := &Group[F, P]{
 		GroupInfo: info, Base: base, Order: scalars.Modulus, Generator: generator,
 		unmarshal: unmarshal, modulusBytes: base.Modulus.FillBytes(make([]byte, base.Bytes())),
-		onCurve: func(p *P) bool { return PP(p).IsOnCurve() },
+		OnCurve: func(p *P) bool { return PP(p).IsOnCurve() },
 
 		Add: func(p, q P) P { return *PP(new(P)).Add(&p, &q) },
 		Neg: func(p P) P { return *PP(new(P)).Neg(&p) },

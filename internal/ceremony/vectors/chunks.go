@@ -17,8 +17,8 @@ import (
 const (
 	// maxChunk is near enough to the best speed of an MSM for each point.
 	maxChunk = 1 << 20
-	// maxCheckedOnHost keeps a chunk of subgroup checks, which a cancellation waits for, to about a second of one core.
-	maxCheckedOnHost = 1 << 14
+	// maxCheckedOnHost keeps a chunk of subgroup checks, which a cancellation waits for, to a few seconds of one core.
+	maxCheckedOnHost = 1 << 16
 	// weightBytes makes the chance that a random combination hides a wrong point 2^-128.
 	weightBytes = 16
 	// weightGrain is about 100 µs of work.
