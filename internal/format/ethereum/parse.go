@@ -91,7 +91,7 @@ func Counts(text []byte, isCalldata bool) (public, commitments int, err error) {
 			Input []json.RawMessage
 		}
 		if json.Unmarshal(text, &call) != nil || call.Input == nil {
-			return 1, 0, nil // ParseJSON says what is wrong, whatever the counts.
+			return 1, 0, nil //nolint:nilerr // ParseJSON says what is wrong, whatever the counts.
 		}
 		if proof, _ := parseHex(call.Proof); len(proof) > proofSize(0) {
 			commitments = 1
