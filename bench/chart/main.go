@@ -68,7 +68,7 @@ func read(r io.Reader) (results []bench.Result, err error) {
 func chart(results []bench.Result) (*plot.Plot, error) {
 	slices.Reverse(results) // The first goes on top.
 	p := plot.New()
-	p.Title.Text = "Whole proof, key loaded, on " + results[0].Device
+	p.Title.Text = "Whole proof, key loaded, with gnitro on " + results[0].Device
 	p.X.Label.Text, p.X.Scale, p.X.Tick.Marker = "milliseconds", plot.LogScale{}, plot.LogTicks{Prec: -1}
 	p.Legend.Left, p.Legend.Padding, p.Legend.YOffs = true, 3, 6
 	p.Add(plotter.NewGrid())
