@@ -120,6 +120,7 @@ lint:
 	$(GOLANGCI_LINT) run --build-tags cuda $(ALL)
 	$(GOLANGCI_LINT) run ./backend/auto
 	CGO_ENABLED=1 GOFLAGS="$$GOFLAGS -trimpath -buildmode=c-archive" $(GOLANGCI_LINT) run --build-tags cuda ./lib/exports
+	rm -f .h # In that mode, listing the package writes its header here.
 	$(CLANG_FORMAT) --dry-run --Werror $(CXX_SOURCES) $(C_SOURCES)
 
 UNITS = $(patsubst kernels/generated/%_probe.cu,%,$(wildcard kernels/generated/*_probe.cu))
