@@ -145,10 +145,7 @@ func (f File) writeDraft(draft string) (err error) {
 			return err
 		}
 	}
-	if err := f.writeTo(file, file); err != nil {
-		return err
-	}
-	return file.Sync()
+	return writeSynced(file, func(w io.Writer) error { return f.writeTo(w, file) })
 }
 
 // bufferBytes gathers gnark's writes of one point each.
