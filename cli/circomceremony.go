@@ -173,8 +173,8 @@ func beaconCommand(name, extension string, run contributing) *cobra.Command {
 	use := fmt.Sprintf("%s old.%s new.%[2]s HEX EXPONENT", name, extension)
 	short := "Add a contribution whose secrets follow from a public value, hashed 2^EXPONENT times"
 	s := newCircomStep(use, short, cobra.ExactArgs(4), func(s *circomStep, args []string) error {
-		value, err := hex.DecodeString(args[2])
-		if err != nil || len(value) == 0 || len(value) > math.MaxUint8 {
+		var value hexBytes
+		if err := value.Set(args[2]); err != nil || len(value) == 0 || len(value) > math.MaxUint8 {
 			return usagef("expected a beacon of 1 to %d bytes in hexadecimal, found %q", math.MaxUint8, args[2])
 		}
 		exponent, err := strconv.Atoi(args[3])

@@ -131,6 +131,7 @@ func TestACeremonysMistakesAreNamedAndWriteNothing(t *testing.T) {
 		"ptn bn128 29":                   "a power from 1 to 28",
 		"ptn bls12377 3":                 "bn128 or bls12381",
 		"ptb 1.ptau new 0g 10":           "in hexadecimal",
+		"ptb 1.ptau new 0x 10":           "1 to 255 bytes",
 		"zkb 1.zkey new 00 9":            "from 10 to 63",
 		"zkc 1.zkey 1.zkey -e=x --force": "would replace 1.zkey",
 		"powersoftau prepare":            "choose phase2",
@@ -140,4 +141,14 @@ func TestACeremonysMistakesAreNamedAndWriteNothing(t *testing.T) {
 	require.Contains(t, withStdin(t, "\n", "zkc 1.zkey new").stderr, "there is no entropy")
 	require.NoFileExists(t, "new")
 	succeed(t, "zkc 1.zkey 2.zkey -e=x --force")
+}
+
+func TestABeaconMayBePastedAsABlockExplorerShowsIt(t *testing.T) {
+	ceremonyWorkspace(t, ecc.BN254, append(shortCeremony, "ptb 1.ptau plain.ptau 00ab 10", "zkb 1.zkey plain.zkey 00ab 10")...)
+	for _, value := range []string{"0x00ab", "0X00AB"} {
+		succeed(t, "ptb 1.ptau new.ptau --force "+value+" 10")
+		require.Equal(t, load(t, "plain.ptau"), load(t, "new.ptau"))
+		succeed(t, "zkb 1.zkey new.zkey --force "+value+" 10")
+		require.Equal(t, load(t, "plain.zkey"), load(t, "new.zkey"))
+	}
 }

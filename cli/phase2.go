@@ -205,15 +205,15 @@ contribution. Whoever repeats this command gets the same keys.`,
 	return command
 }
 
-// hexBytes is a flag in hexadecimal, or nil where it is not given. No bytes are spelt 0x, so that an unset
-// shell variable cannot pass for them.
+// hexBytes is a value in hexadecimal, with or without 0x, or nil where it is not given. The empty value is spelt 0x,
+// so that an unset shell variable cannot pass for it.
 type hexBytes []byte
 
 func (h *hexBytes) String() string { return hex.EncodeToString(*h) }
 func (*hexBytes) Type() string     { return "hex" }
 
 func (h *hexBytes) Set(value string) error {
-	decoded, err := hex.DecodeString(strings.TrimPrefix(value, "0x"))
+	decoded, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(value), "0x"))
 	if err != nil || value == "" {
 		return errors.New("expected pairs of hexadecimal digits")
 	}
