@@ -1,6 +1,7 @@
 package service_test
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/backend/groth16"
+	"github.com/consensys/gnark/frontend"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
@@ -189,6 +191,41 @@ func TestCircomsFilesChange(t *testing.T) {
 	overwrite(t, filepath.Join(f.path, "a.zkey"), second)
 	s.awaitOtherKey("a", before["a"])
 	requireKey(second, "a", testcircom.ProductWitness())
+}
+
+// The keys of one .ptau have the same H before their first contribution. With none to the .ptau either, H is all zeros.
+func TestKeysWithNoContributionAreNotTakenForStalledCopies(t *testing.T) {
+	t.Parallel()
+	first := testcircom.New(t, ecc.BN254, testcircuits.Cubic)
+	second := testcircom.New(t, ecc.BN254, func(api frontend.API, x, y frontend.Variable) error {
+		_, err := api.NewHint(countHint, 1, x) // One more wire, in a domain of the same size.
+		return errors.Join(err, testcircuits.Cubic(api, x, y))
+	})
+	f := folderOf(t, map[string][]byte{"first": first.R1CS, "second": second.R1CS})
+	run := func(line string) {
+		args := strings.Fields(line)
+		for i := range args {
+			args[i] = strings.Replace(args[i], "./", f.path+"/", 1)
+		}
+		require.Zero(t, spawn(t, "prove", args...).exitCode(), line)
+	}
+	run("powersoftau new bn128 4 ./new.ptau")
+	run("powersoftau contribute ./new.ptau ./contributed.ptau -e=entropy")
+	for _, name := range []string{"new", "contributed"} {
+		run(fmt.Sprintf("powersoftau prepare phase2 ./%[1]s.ptau ./%[1]s.prepared", name))
+		run(fmt.Sprintf("groth16 setup ./first ./%[1]s.prepared ./%[1]s.zkey", name))
+		run(fmt.Sprintf("groth16 setup ./second ./%[1]s.prepared ./%[1]s.next", name))
+	}
+	s := f.serve(t, service.ServerConfig{})
+	before := s.keyIDs()
+	for _, name := range []string{"new", "contributed"} {
+		path := "/v1/circuits/" + name + "/prove"
+		require.Equal(t, []string{"35"}, s.post(http.StatusOK, path, first.Witness).PublicInputs)
+		require.NoError(t, os.Rename(filepath.Join(f.path, name+".next"), filepath.Join(f.path, name+".zkey")))
+		s.awaitOtherKey(name, before[name])
+		require.Equal(t, []string{"35"}, s.post(http.StatusOK, path, second.Witness).PublicInputs)
+	}
+	require.NotContains(t, s.log.String(), "level=ERROR")
 }
 
 func TestJobsFinishWithTheirKeyWhichIsThenFreed(t *testing.T) {

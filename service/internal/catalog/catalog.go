@@ -35,8 +35,8 @@ type Circuit struct {
 	// WhyNoGenerator says why the .wasm beside the key is left out, or is nil.
 	WhyNoGenerator error
 
-	// lastPoint is that of a .zkey, and nil for a prepared file.
-	lastPoint []byte
+	// ends is nil for a prepared file.
+	ends *zkeyEnds
 	// bundle and r1cs lie in copies. All are nil in a process that proves nothing.
 	bundle *format.Bundle
 	r1cs   []byte

@@ -1,13 +1,11 @@
 package catalog
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"slices"
 
 	"github.com/gnitro/gnitro/internal/format"
 	"github.com/gnitro/gnitro/internal/support/guard"
@@ -105,7 +103,7 @@ func (c *Circuit) queueOf(b *format.Bundle) (string, error) {
 func (c *Circuit) describe(b *format.Bundle) (err error) {
 	c.Summary, c.SelfChecked, c.Toolchain, c.Unchecked = *b.Circuit, b.VerifyingKey != nil, b.Toolchain, b.Unchecked
 	if b.Zkey != nil {
-		c.lastPoint = slices.Clone(b.Zkey.LastPoint())
+		c.ends = endsOf(b.Zkey)
 	} else if err := b.Prepared.Verify(); err != nil {
 		return err
 	}
@@ -118,16 +116,6 @@ func (c *Circuit) describe(b *format.Bundle) (err error) {
 	c.Names, c.MaxWitnessBytes = func() ([]string, error) { return names, nil }, c.maxWitnessBytes(names)
 	c.Queue, err = c.queueOf(b)
 	return err
-}
-
-// checkWhole refuses a .zkey of full length whose copy has not reached its end, since that format has no checksums. Its last
-// point is then still zeros, or that of the file which it is written over. earlier is the version being served, or nil.
-func (c *Circuit) checkWhole(earlier *Circuit) error {
-	isZeros := !slices.ContainsFunc(c.lastPoint, func(b byte) bool { return b != 0 })
-	if c.lastPoint != nil && (isZeros || earlier != nil && earlier.Queue != c.Queue && bytes.Equal(c.lastPoint, earlier.lastPoint)) {
-		return fmt.Errorf("%s is only partly written: its last points are not those of its key", c.Path)
-	}
-	return nil
 }
 
 func (c *Circuit) readR1CS(e entry) error {
