@@ -130,6 +130,7 @@ func TestCircomsKeysOutliveTheirFiles(t *testing.T) {
 	size, err := l.PublicSize(Path("prepared"))
 	require.NoError(t, err)
 	require.Equal(t, 86, size)
+	require.Empty(t, l.cache.entries, "asking for a size has loaded the key")
 	handles := []Handle{
 		open(t, l, "circuit.zkey generator=circuit.wasm"), open(t, l, "circuit.zkey generator=circuit.graph circuit=circuit.r1cs"),
 		open(t, l, "circuit.zkey generator=prepared vk=prepared"), open(t, l, "prepared"),

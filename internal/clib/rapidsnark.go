@@ -25,7 +25,7 @@ func (r Request) check() error {
 	return cmp.Or(r.Proof.check("proof"), r.Public.check("public inputs"))
 }
 
-// PublicSize is the capacity that suffices for the public inputs of a key. It does not load a .zkey.
+// PublicSize is the capacity that suffices for the public inputs of a key. It does not load the key.
 func (l *Library) PublicSize(from Source) (size int, err error) {
 	r, err := from.open()
 	if err != nil {
@@ -42,14 +42,6 @@ func (l *Library) PublicSize(from Source) (size int, err error) {
 		return 0, err
 	}
 	defer func() { _ = f.Close() }()
-	if f.Kind == format.Prepared && from.isPath {
-		// Its checksums are computed on other goroutines, where a fault would end the process.
-		err = l.cache.use(from, func(k *key) error {
-			size = rapidsnark.PublicSize(k.info.PublicInputs)
-			return nil
-		})
-		return size, err
-	}
 	bundle, err := f.Bundle()
 	if err != nil {
 		return 0, err
