@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/consensys/gnark/constraint/solver"
@@ -164,4 +165,21 @@ func TestAWaitingRequestKeepsItsPlaceAndCanBeCancelled(t *testing.T) {
 	f.requireProofOf(t, 5, wait(http.StatusOK))
 	require.Equal(t, "done", s.get(http.StatusOK, "/v1/jobs/"+earlier).Status)
 	s.awaitMetric(`gnitro_attempts_total{circuit="cubic",outcome="proved"} 3`)
+}
+
+func TestAStoppingServerAnswersTheUploadsThatOutlastItsGrace(t *testing.T) {
+	t.Parallel()
+	s := newFolder(t).serve(t, service.ServerConfig{Grace: time.Millisecond})
+	var answers []func(int) answer
+	for _, path := range []string{provePath, jobsPath} {
+		request, _ := s.startUpload(path, witnessOf(3), 3)
+		answers = append(answers, s.sendLater(request))
+	}
+	s.awaitUploads(len(answers))
+	require.NoError(t, s.stop())
+	for _, wait := range answers {
+		a := wait(http.StatusServiceUnavailable)
+		require.Equal(t, "the server is stopping", a.Error.Message)
+		require.Empty(t, a.header.Get("Location"))
+	}
 }

@@ -42,10 +42,12 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, c *servedCircuit
 		return err
 	}
 	defer c.release(job.ID)
-	if err := enqueue(&upload{
-		body: http.MaxBytesReader(w, r.Body, c.maxBody), connection: http.NewResponseController(w),
+	body := &upload{
+		request: r.Context(), body: http.MaxBytesReader(w, r.Body, c.maxBody), connection: http.NewResponseController(w),
 		tooLarge: s.tooLarge(c), expiry: job.Deadline(), due: time.Now().Add(maxSilence),
-	}); err != nil {
+	}
+	defer context.AfterFunc(r.Context(), body.interruptIfStopping)()
+	if err := enqueue(body); err != nil {
 		return err
 	}
 	s.Log.Info("accepted", "circuit", c.Name, "job", job.ID)
@@ -79,6 +81,7 @@ func (s *Server) tooLarge(c *servedCircuit) error {
 
 // upload is a request's body, with its deadlines. Each of its errors but io.EOF is a *problem.
 type upload struct {
+	request    context.Context
 	body       io.Reader
 	connection *http.ResponseController
 	tooLarge   error
@@ -89,11 +92,21 @@ type upload struct {
 	ended bool
 }
 
+func (u *upload) isStopping() bool { return errors.Is(context.Cause(u.request), errStopping) }
+
+// interruptIfStopping ends the read that is under way or comes next, which cancelling a request does not do.
+func (u *upload) interruptIfStopping() {
+	if u.isStopping() {
+		_ = u.connection.SetReadDeadline(time.Now())
+	}
+}
+
 func (u *upload) Read(p []byte) (int, error) {
 	if u.ended {
 		return 0, io.EOF
 	}
 	_ = u.connection.SetReadDeadline(time.Now().Add(min(maxSilence, time.Until(u.due), time.Until(u.expiry))))
+	u.interruptIfStopping() // The line above may have undone an earlier call.
 	n, err := u.body.Read(p)
 	u.due = u.due.Add(time.Duration(n) * time.Second / minUploadRate)
 	switch timedOut := errors.Is(err, os.ErrDeadlineExceeded); {
@@ -101,6 +114,8 @@ func (u *upload) Read(p []byte) (int, error) {
 		u.ended, _ = true, u.connection.SetReadDeadline(time.Time{})
 	case errors.As(err, new(*http.MaxBytesError)):
 		err = u.tooLarge
+	case timedOut && u.isStopping():
+		err = unavailable(errStopping.Error())
 	case timedOut && !time.Now().Before(u.expiry):
 		err = &problem{http.StatusRequestTimeout, jobs.Expired, "the job's time to live ran out before its body had arrived"}
 	case timedOut:
