@@ -36,7 +36,7 @@ extern "C" {
 /* A capacity that suffices for any proof on BN254. */
 void groth16_proof_size(rapidsnark_size* proof_size);
 
-/* A capacity that suffices for the public inputs of a key. Neither function loads a .zkey. */
+/* A capacity that suffices for the public inputs of a key. Neither function loads the key. */
 int groth16_public_size_for_zkey_buf(const void* zkey, rapidsnark_size zkey_size, rapidsnark_size* public_size,
                                      char* error, rapidsnark_size error_size);
 int groth16_public_size_for_zkey_file(const char* zkey_path, rapidsnark_size* public_size, char* error,
