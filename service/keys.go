@@ -31,16 +31,17 @@ type keySet struct {
 
 	mutex   sync.Mutex
 	byQueue map[string]*loadedKey
-	// loading maps a circuit's name to the retraction of the claim that its files are being loaded.
+	// loading maps a circuit's name to the function that ends the announcement that its files are being loaded.
 	loading map[string]func()
 	closing sync.WaitGroup
 }
 
-// loadedKey is one version of a circuit on every worker. The set's mutex guards what follows the consumers.
+// loadedKey is one version of a circuit on every worker. The set's mutex guards retract and retiredAt.
 type loadedKey struct {
 	circuit   *catalog.Circuit
 	consumers []*worker.Consumer
 
+	// retract ends what this process announces about the key to the others.
 	retract func()
 	// retiredAt is zero while the key is in the folder.
 	retiredAt time.Time
@@ -75,7 +76,8 @@ func (s *keySet) load(ctx context.Context, c *catalog.Circuit) (*loadedKey, erro
 	return k, nil
 }
 
-// compileGenerator takes no time for that of a prepared file, unless another release has made it.
+// compileGenerator compiles the circuit's witness generator, if it has one. That of a prepared file is compiled already,
+// unless another release has made the file.
 func (s *keySet) compileGenerator(ctx context.Context, c *catalog.Circuit) error {
 	g, start := c.Generator, time.Now()
 	if g == nil {
@@ -91,7 +93,8 @@ func (s *keySet) compileGenerator(ctx context.Context, c *catalog.Circuit) error
 	return nil
 }
 
-// setLoading takes nil once no files of that name are being loaded.
+// setLoading ends the earlier announcement that a circuit is being loaded, and keeps the function that ends the new one.
+// retract is nil where there is no new one.
 func (s *keySet) setLoading(name string, retract func()) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -192,7 +195,7 @@ func (s *keySet) dropRetired(ctx context.Context) {
 	}
 }
 
-// retired returns the keys that have been so for some time, each with whether another has its name.
+// retired returns the keys that were retired at least so long ago, each with whether a new key has replaced it.
 func (s *keySet) retired(atLeast time.Duration) map[*loadedKey]bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -205,9 +208,11 @@ func (s *keySet) retired(atLeast time.Duration) map[*loadedKey]bool {
 	return keys
 }
 
-// isNeeded holds for a replaced key until a server has removed its queue, which none does while one still offers it. A key
-// that was removed goes once its jobs are done, since its operator may want only this worker to stop. Neither is needed
-// where another worker has it in its folder.
+// isNeeded reports whether this process must keep a retired key loaded.
+//
+// It need not if another worker still has the key in its folder. Otherwise a replaced key stays until its queue is removed,
+// which happens only once no server offers the key. A key that was removed and not replaced stays only until its jobs are
+// done, even if a server still offers it, since the operator may want just this worker to drop the circuit.
 func (s *keySet) isNeeded(ctx context.Context, queue string, isReplaced bool) bool {
 	switch {
 	case s.store.Somebody(ctx, queue, jobs.Proves):

@@ -28,6 +28,7 @@ func (c *Consumer) TryHeadStart(job *jobs.Job, size int) bool {
 	var start time.Time
 	var result *jobs.Result
 	var err error
+	// The prover learns of the last byte only once the job is taken, and so cannot finish the proof before its turn.
 	await := func(bytes int) (int, error) {
 		if bytes < size {
 			arrived, err := witness.Await(proving, bytes)
