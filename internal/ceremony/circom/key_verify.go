@@ -245,7 +245,7 @@ func (c *ceremony[F, G1, G2]) checkH(ctx context.Context, key *snarkjs.Key[F, G1
 	if err != nil {
 		return err
 	}
-	byPowers, err := c.g1.sumOverPowers(ctx, rho, n-1, func(begin, end int) []G1 { return c.g1.Differences(powers[n+begin:n+end], powers[begin:end]) })
+	byPowers, err := c.g1.sumOverPowers(ctx, rho, 0, n-1, func(begin, end int) []G1 { return c.g1.Differences(powers[n+begin:n+end], powers[begin:end]) })
 	if err != nil {
 		return err
 	}

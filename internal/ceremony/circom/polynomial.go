@@ -26,9 +26,10 @@ func (s series[F]) terms(f *curve.Field[F], begin, end int) []F {
 	return terms
 }
 
-// sumOverPowers returns Σ ρⁱ·Pᵢ over n points, which it asks for in chunks.
-func (g *group[F, P]) sumOverPowers(ctx context.Context, rho F, n int, points func(begin, end int) []P) (sum P, err error) {
-	for begin, end := range chunks(n, chunkPoints) {
+// sumOverPowers returns Σ ρⁱ·Pᵢ for i in [first, limit). It asks for the points in chunks.
+func (g *group[F, P]) sumOverPowers(ctx context.Context, rho F, first, limit int, points func(begin, end int) []P) (sum P, err error) {
+	for begin := first; begin < limit; begin += chunkPoints {
+		end := min(begin+chunkPoints, limit)
 		part, err := g.MSM(ctx, points(begin, end), series[F]{g.field.One, rho}.terms(g.field, begin, end))
 		if err != nil {
 			return sum, err

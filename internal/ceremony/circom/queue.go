@@ -101,7 +101,17 @@ func runAll(ctx context.Context, tasks ...func(context.Context) error) error {
 	return q.take(len(jobs), func([]byte) error { return nil })
 }
 
-// stage is work that reports its time under a name.
+// runRounds is runAll for each list of tasks in turn, up to the first failure.
+func runRounds(ctx context.Context, rounds ...[]func(context.Context) error) error {
+	for _, tasks := range rounds {
+		if err := runAll(ctx, tasks...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stage returns work that reports its time under a name.
 func stage(name string, work func(context.Context) error) func(context.Context) error {
 	return func(ctx context.Context) error { return stages.Run(ctx, name, func() error { return work(ctx) }) }
 }

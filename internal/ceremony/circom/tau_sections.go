@@ -23,15 +23,15 @@ type section[F comparable] interface {
 	checkPoints(ctx context.Context) error
 	// checkStart compares the first point with the record's.
 	checkStart() error
-	// checkChunk requires each point of a chunk to be in the subgroup, and τ times the one before.
-	checkChunk(ctx context.Context, begin, end int) error
-	// contribute returns a chunk with point i times first·tauⁱ, which it verifies to have the ratio of the section after.
+	// contribute returns a chunk with point i times first·tauⁱ. after is the same section with the new record, whose τ
+	// it verifies the chunk against.
 	contribute(ctx context.Context, after section[F], begin, end int, first, tau *F) ([]byte, error)
 
 	// lagrange returns the verified basis of a domain of n points. The powers must have been checked.
 	lagrange(ctx context.Context, n int) ([]byte, error)
-	// checkLagrange verifies the file's own.
-	checkLagrange(ctx context.Context, n int) error
+
+	// newVerifier draws the random value that one verification of the section uses.
+	newVerifier() (sectionVerifier, error)
 }
 
 // sections returns the file's in their order, as they must be after the contribution with that record.
@@ -58,9 +58,10 @@ type powers[F, P comparable] struct {
 	follows func(point, next P) (bool, error)
 }
 
-func (s *powers[F, P]) id() circomfile.TauSection { return s.section }
-func (s *powers[F, P]) points() []P               { return circomfile.TauPoints[P](s.file, s.section) }
-func (s *powers[F, P]) generator() []byte         { return curve.Bytes([]P{s.host.Generator}) }
+func (s *powers[F, P]) id() circomfile.TauSection  { return s.section }
+func (s *powers[F, P]) points() []P                { return circomfile.TauPoints[P](s.file, s.section) }
+func (s *powers[F, P]) between(begin, end int) []P { return s.points()[begin:end] }
+func (s *powers[F, P]) generator() []byte          { return curve.Bytes([]P{s.host.Generator}) }
 
 func (s *powers[F, P]) encodeBytes(points []byte) []byte   { return s.encode(curve.View[P](points)...) }
 func (s *powers[F, P]) compressBytes(points []byte) []byte { return s.compress(curve.View[P](points)) }
@@ -78,15 +79,6 @@ func (s *powers[F, P]) checkStart() error {
 
 var errNoPowers = errors.New("its points are not successive powers of the τ that the contributions lead to")
 
-func (s *powers[F, P]) checkChunk(ctx context.Context, begin, end int) error {
-	begin = max(begin-1, 0) // The point before the chunk links it to the previous one.
-	chunk := s.points()[begin:end]
-	if err := s.checkAt(ctx, chunk, begin); err != nil {
-		return blame(s.section.String(), err)
-	}
-	return blame(s.section.String(), s.checkRatios(ctx, chunk))
-}
-
 // checkRatios tests a random combination of all pairs of neighbours.
 func (s *powers[F, P]) checkRatios(ctx context.Context, points []P) error {
 	if len(points) == 1 {
@@ -96,7 +88,11 @@ func (s *powers[F, P]) checkRatios(ctx context.Context, points []P) error {
 	if err != nil {
 		return err
 	}
-	if follows, err := s.follows(sums[0], sums[1]); err != nil || follows {
+	return s.requireFollows(sums[0], sums[1])
+}
+
+func (s *powers[F, P]) requireFollows(point, next P) error {
+	if follows, err := s.follows(point, next); err != nil || follows {
 		return err
 	}
 	return errNoPowers
@@ -104,10 +100,8 @@ func (s *powers[F, P]) checkRatios(ctx context.Context, points []P) error {
 
 // The passes that a step makes over each point, for its progress.
 const (
-	// checkChunkPasses are a check and two sums.
-	checkChunkPasses = 3
-	// contributePasses are those, the check of the input, and the product.
-	contributePasses = checkChunkPasses + 2
+	// contributePasses are the check of the input, the product, the check of that, and two sums.
+	contributePasses = 5
 	// checkBasisPasses are a check and two sums.
 	checkBasisPasses = 3
 )
@@ -155,39 +149,32 @@ func (s *powers[F, P]) lagrange(ctx context.Context, n int) ([]byte, error) {
 	if err := s.checkResult(ctx, basis); err != nil {
 		return nil, err
 	}
-	if err = s.checkBasis(ctx, basis); errors.Is(err, errNoBasis) {
+	var rho F
+	if err := s.field.SetRandomUnit(&rho); err != nil {
+		return nil, err
+	}
+	byPowers, err := s.sumOverPowers(ctx, rho, 0, known, s.between)
+	if err != nil {
+		return nil, err
+	}
+	if err = s.checkBasis(ctx, basis, rho, byPowers); errors.Is(err, errNoBasis) {
 		return nil, ErrFault
 	}
 	return curve.Bytes(basis), err
 }
 
-func (s *powers[F, P]) checkLagrange(ctx context.Context, n int) error {
-	basis := circomfile.LagrangeBasis[P](s.file, s.section, n)
-	err := s.checkAt(ctx, basis, n-1)
-	if err == nil {
-		err = s.checkBasis(ctx, basis)
-	}
-	return blame(s.section.Lagrange().String(), err)
-}
-
 var errNoBasis = errors.New("does not match the powers")
 
-func (s *powers[F, P]) checkBasis(ctx context.Context, basis []P) error {
+// checkBasis takes a random ρ, and Σ ρⁱ·Pᵢ over as many powers as the basis has points, or over all if there are fewer.
+func (s *powers[F, P]) checkBasis(ctx context.Context, basis []P, rho F, byPowers P) error {
 	f, n, known := s.field, len(basis), min(len(basis), len(s.points()))
-	var rho, numerator F
-	if err := f.SetRandomUnit(&rho); err != nil {
-		return err
-	}
+	var numerator F
 	root, err := snarkjs.Root(f, n)
 	if err != nil {
 		return err
 	}
 	f.Sub(&numerator, f.Pow(&numerator, &rho, n), &f.One)
 	byBasis, err := s.sumOverBasis(ctx, basis, series[F]{rho, root}, numerator)
-	if err != nil {
-		return err
-	}
-	byPowers, err := s.sumOverPowers(ctx, rho, known, func(begin, end int) []P { return s.points()[begin:end] })
 	if err != nil || byBasis == byPowers {
 		return err
 	}

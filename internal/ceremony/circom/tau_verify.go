@@ -27,28 +27,41 @@ func (c *ceremony[F, G1, G2]) VerifyPowers(ctx context.Context, p *circomfile.Po
 
 	last, record := receipts[len(receipts)-1], c.recordAfter(p.Contributions)
 	sections := c.sections(p, record)
-	var powers, bases []func(context.Context) error
-	work := (checkChunkPasses + 1) * countPowers(sections, p.Power)
-	for _, s := range sections {
-		powers = append(powers, func(context.Context) error { return s.checkStart() })
-		for begin, end := range chunks(s.id().Points(p.Power), chunkPoints) {
-			powers = append(powers, func(ctx context.Context) error { return s.checkChunk(ctx, begin, end) })
+	verifiers, work := make([]sectionVerifier, len(sections)), (verifyPasses+1)*countPowers(sections, p.Power)
+	for i, s := range sections {
+		if verifiers[i], err = s.newVerifier(); err != nil {
+			return nil, err
 		}
-		for _, n := range domains(s.id(), p.Power) {
-			if p.Prepared {
-				bases = append(bases, func(ctx context.Context) error { return s.checkLagrange(ctx, n) })
-				work += checkBasisPasses * n
-			}
+		if p.Prepared && s.id() != circomfile.BetaG2 {
+			work += verifyPasses * s.id().Lagrange().Points(p.Power)
 		}
 	}
 	return receipts, runAll(stages.Count(ctx, work),
-		func(ctx context.Context) error {
-			if err := stages.Run(ctx, "powers", func() error { return runAll(ctx, powers...) }); err != nil {
-				return err
-			}
-			return stages.Run(ctx, "Lagrange bases", func() error { return runAll(ctx, bases...) })
-		},
+		func(ctx context.Context) error { return verifySections(ctx, p, verifiers) },
 		func(ctx context.Context) error { return checkChallenge(ctx, p, sections, last, record.NextChallenge) })
+}
+
+func verifySections(ctx context.Context, p *circomfile.PowersOfTau, verifiers []sectionVerifier) error {
+	var sums, ratios, points, bases []func(context.Context) error
+	for _, v := range verifiers {
+		for begin, end := range chunks(v.id().Points(p.Power), chunkPoints) {
+			sums = append(sums, func(ctx context.Context) error { return v.addChunk(ctx, begin, end) })
+		}
+		ratios = append(ratios, func(context.Context) error { return v.checkPowers() })
+		if !p.Prepared || v.id() == circomfile.BetaG2 {
+			continue
+		}
+		for begin, end := range chunks(v.id().Lagrange().Points(p.Power), chunkPoints) {
+			points = append(points, func(ctx context.Context) error { return v.checkLagrangePoints(ctx, begin, end) })
+		}
+		for _, n := range domains(v.id(), p.Power) {
+			bases = append(bases, func(ctx context.Context) error { return v.checkLagrange(ctx, n) })
+		}
+	}
+	if err := stages.Run(ctx, "powers", func() error { return runRounds(ctx, sums, ratios) }); err != nil {
+		return err
+	}
+	return stages.Run(ctx, "Lagrange bases", func() error { return runRounds(ctx, points, bases) })
 }
 
 // verifyContributions runs verify on each, side by side, and names the first that fails.
