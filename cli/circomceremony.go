@@ -104,7 +104,9 @@ func (s *circomStep) produce(name string, on curve.Info, out path, work func(con
 	if err := s.compute(name, on, func(ctx context.Context, steps circom.Steps) error {
 		var failure error
 		err := output.Write(s.outputFile(out, output.Func(func(w io.Writer) (int64, error) {
-			failure = work(ctx, steps, w)
+			if failure = work(ctx, steps, w); failure == nil {
+				failure = ctx.Err()
+			}
 			return 0, failure
 		})))
 		if failure != nil {

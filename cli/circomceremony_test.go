@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/consensys/gnark-crypto/ecc"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gnitro/gnitro/cli"
 	"github.com/gnitro/gnitro/internal/testing/testcircom"
 	"github.com/gnitro/gnitro/internal/testing/testcircuits"
 )
@@ -141,6 +143,24 @@ func TestACeremonysMistakesAreNamedAndWriteNothing(t *testing.T) {
 	require.Contains(t, withStdin(t, "\n", "zkc 1.zkey new").stderr, "there is no entropy")
 	require.NoFileExists(t, "new")
 	succeed(t, "zkc 1.zkey 2.zkey -e=x --force")
+}
+
+// cancelAfter cancels a line once it has reported a stage, and requires it to fail and leave no file.
+func cancelAfter(t *testing.T, stage, line string) {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	before := snapshot(t)
+	require.Equal(t, 1, cli.Run(ctx, strings.Fields(line), nil, cancelOn{stage, cancel}), line)
+	require.Error(t, ctx.Err(), line)
+	require.Equal(t, before, snapshot(t), line)
+}
+
+func TestAContributionCancelledAfterItsArithmeticLeavesNoFile(t *testing.T) {
+	ceremonyWorkspace(t, ecc.BN254, shortCeremony...)
+	cancelAfter(t, "next challenge", "ptc 1.ptau new -e=x -v")
+	cancelAfter(t, "copy", "zkc 1.zkey new -e=x -v")
+	cancelAfter(t, "C and H", "zkc 1.zkey new -e=x -v")
 }
 
 func TestABeaconMayBePastedAsABlockExplorerShowsIt(t *testing.T) {

@@ -68,12 +68,12 @@ uses it, unless --cut is given: a larger domain slows down every proof.`,
 		if err := c.run(step{"initialise", j.initialize}); err != nil {
 			return err
 		}
-		files := []output.File{c.outputFile(out, j.Phase2File())}
+		files := []output.File{c.outputFile(out, j.Phase2File(c.ctx))}
 		if evaluationsPath != "" {
-			files = append(files, c.outputFile(evaluationsPath, j.EvaluationsFile()))
+			files = append(files, c.outputFile(evaluationsPath, j.EvaluationsFile(c.ctx)))
 		}
 		if phase1Path != "" {
-			files = append(files, c.outputFile(phase1Path, j.Phase1File()))
+			files = append(files, c.outputFile(phase1Path, j.Phase1File(c.ctx)))
 		}
 		return c.writePhase2(j.Ceremony, files...)
 	})
@@ -115,7 +115,7 @@ give, and are never written. The contribution is verified before it is written.`
 		if err := c.run(step{"contribute", func(ctx context.Context) error { return ceremony.Contribute(ctx, text) }}); err != nil {
 			return err
 		}
-		return c.writePhase2(ceremony, c.outputFile(out, ceremony.Phase2File()))
+		return c.writePhase2(ceremony, c.outputFile(out, ceremony.Phase2File(c.ctx)))
 	})
 	return command
 }

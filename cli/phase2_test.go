@@ -203,3 +203,8 @@ func TestPhase2ChecksTheFilesThatSaveWork(t *testing.T) {
 		}
 	}
 }
+
+func TestPhase2CancelledAfterItsArithmeticLeavesNoFile(t *testing.T) {
+	phase2Workspace(t)
+	cancelAfter(t, "check update", "phase2 contribute 2 new -e text")
+}

@@ -61,7 +61,7 @@ func TestFlippedBitsDoNotSpoilACeremony(t *testing.T) {
 	requireFlipIsCaught(t, driver, func(ctx context.Context) error {
 		err := c.Initialize(ctx, h.ccs)
 		if err == nil {
-			require.Equal(t, loadBytes(t, h.paths[0]), encode(t, c.Phase2File()))
+			require.Equal(t, loadBytes(t, h.paths[0]), encode(t, c.Phase2File(t.Context())))
 		}
 		return err
 	})

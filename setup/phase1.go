@@ -60,7 +60,7 @@ func WritePhase1[C Commons](ctx context.Context, path string, commons *C, opts .
 	if err != nil {
 		return err
 	}
-	return write(ctx, path, c.Phase1File())
+	return write(ctx, path, c.Phase1File(ctx))
 }
 
 func sizeFor(constraints int) mpc.Size { return mpc.Size{Least: constraints, Cut: constraints > 0} }

@@ -146,7 +146,7 @@ func WritePhase2[P Phase2[C, E], C Commons, E Evaluations](ctx context.Context, 
 	if err != nil {
 		return err
 	}
-	return write(ctx, path, c.Phase2File())
+	return write(ctx, path, c.Phase2File(ctx))
 }
 
 func fromPhase2[P comparable](ctx context.Context, p P, opts []Option) (mpc.Ceremony, error) {

@@ -29,7 +29,7 @@ func FuzzGnarkCeremony(f *testing.F) {
 	initialised := mpc.New(cpu.New(), curve.BN254.Info)
 	require.NoError(f, initialised.SetPhase1(f.Context(), gnarktypes.Open(&commons)))
 	require.NoError(f, initialised.Initialize(f.Context(), ccs))
-	for _, seed := range []io.WriterTo{&commons, second, initialised.Phase2File(), initialised.EvaluationsFile()} {
+	for _, seed := range []io.WriterTo{&commons, second, initialised.Phase2File(f.Context()), initialised.EvaluationsFile(f.Context())} {
 		f.Add(encode(f, seed))
 	}
 	fuzz(f, nil, "plain.pk", func(t *testing.T, data []byte) {
@@ -38,15 +38,15 @@ func FuzzGnarkCeremony(f *testing.F) {
 		c := mpc.New(cpu.New(), curve.BN254.Info)
 		_ = c.AppendPhase1(t.Context(), file)
 		if c.ReadPhase1(t.Context(), file, mpc.Size{}) == nil && file.Kind != format.Ptau {
-			require.Equal(t, data, encode(t, c.Phase1File()))
+			require.Equal(t, data, encode(t, c.Phase1File(t.Context())))
 		}
 		if initialised.ReadEvaluations(t.Context(), ccs, file) == nil {
-			require.Equal(t, data, encode(t, initialised.EvaluationsFile()))
+			require.Equal(t, data, encode(t, initialised.EvaluationsFile(t.Context())))
 		}
 		if split, err := gnarkfile.SplitPhase2(data); err == nil {
 			c := mpc.New(cpu.New(), split.Curve)
 			if err := c.ReadPhase2(t.Context(), file); err == nil {
-				require.Equal(t, data, encode(t, c.Phase2File()))
+				require.Equal(t, data, encode(t, c.Phase2File(t.Context())))
 			} else {
 				require.NotContains(t, err.Error(), "hardware")
 			}

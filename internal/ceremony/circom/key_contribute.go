@@ -89,9 +89,11 @@ func (c *ceremony[F, G1, G2]) writeDivided(ctx context.Context, w *circomfile.Wr
 
 	if err := stages.Run(ctx, "copy", func() error {
 		for id := circomfile.InputsSection; id < circomfile.CSection; id++ {
-			w.Section(id, k.Section(id))
+			if err := copySection(ctx, w, k, id); err != nil {
+				return err
+			}
 		}
-		return w.Err()
+		return nil
 	}); err != nil {
 		return err
 	}
@@ -104,6 +106,22 @@ func (c *ceremony[F, G1, G2]) writeDivided(ctx context.Context, w *circomfile.Wr
 		}
 		return nil
 	})
+}
+
+// copyBytes take a disk about 0.1 s to write, which a cancellation waits for.
+const copyBytes = 64 << 20
+
+func copySection(ctx context.Context, w *circomfile.Writer, k *circomfile.Key, id int) error {
+	w.StartSection(id, len(k.Section(id)))
+	for part := range slices.Chunk(k.Section(id), copyBytes) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := w.Append(part); err != nil {
+			return err
+		}
+	}
+	return w.Err()
 }
 
 // divide returns a verified chunk.

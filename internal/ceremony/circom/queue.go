@@ -60,14 +60,15 @@ func (q *queue) fill() {
 	}
 }
 
-// next waits for the result of the first job that has not been read.
+// next waits for the result of the first job that has not been read. After a cancellation it fails even if that is ready.
 func (q *queue) next() ([]byte, error) {
 	data, err := q.started[0]()
 	q.started[0], q.started = nil, q.started[1:]
-	if err == nil {
-		q.fill()
+	if err != nil {
+		return nil, err
 	}
-	return data, err
+	q.fill()
+	return data, q.ctx.Err()
 }
 
 // take hands the next so many results to use, up to the first failure.

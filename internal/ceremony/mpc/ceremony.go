@@ -55,9 +55,11 @@ type Ceremony interface {
 	Domain() int
 	// Hash is the SHA-256 of the latest parameters' file, and so the next contribution's challenge.
 	Hash() []byte
-	Phase1File() io.WriterTo
-	EvaluationsFile() io.WriterTo
-	Phase2File() io.WriterTo
+
+	// Writing one of these files fails once its context is cancelled.
+	Phase1File(context.Context) io.WriterTo
+	EvaluationsFile(context.Context) io.WriterTo
+	Phase2File(context.Context) io.WriterTo
 
 	objects
 }

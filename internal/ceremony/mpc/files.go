@@ -10,6 +10,7 @@ import (
 	"github.com/gnitro/gnitro/internal/curve"
 	"github.com/gnitro/gnitro/internal/format/gnarkfile"
 	"github.com/gnitro/gnitro/internal/gnarktypes"
+	"github.com/gnitro/gnitro/internal/support/output"
 )
 
 // eachSection runs work on all sections of a layout, and names the one that has a bad point.
@@ -75,14 +76,33 @@ func newCommons[F, G1, G2 comparable](on *curve.Curve[F, G1, G2], domain int) *g
 func (c *ceremony[F, G1, G2]) Domain() int  { return c.commons.Domain() }
 func (c *ceremony[F, G1, G2]) Hash() []byte { return c.hash() }
 
-func (c *ceremony[F, G1, G2]) Phase1File() io.WriterTo {
-	return gnarkfile.Encode(c.curve, gnarkfile.CommonsLayout(c.commons), curve.Compressed)
+func (c *ceremony[F, G1, G2]) Phase1File(ctx context.Context) io.WriterTo {
+	return c.file(ctx, gnarkfile.CommonsLayout(c.commons))
 }
 
-func (c *ceremony[F, G1, G2]) EvaluationsFile() io.WriterTo {
-	return gnarkfile.Encode(c.curve, gnarkfile.EvaluationsLayout(c.curve.G1.Generator, c.columns), curve.Compressed)
+func (c *ceremony[F, G1, G2]) EvaluationsFile(ctx context.Context) io.WriterTo {
+	return c.file(ctx, gnarkfile.EvaluationsLayout(c.curve.G1.Generator, c.columns))
 }
 
-func (c *ceremony[F, G1, G2]) Phase2File() io.WriterTo {
-	return gnarkfile.Encode(c.curve, gnarkfile.Phase2Layout(c.latest), curve.Compressed)
+func (c *ceremony[F, G1, G2]) Phase2File(ctx context.Context) io.WriterTo {
+	return c.file(ctx, gnarkfile.Phase2Layout(c.latest))
+}
+
+func (c *ceremony[F, G1, G2]) file(ctx context.Context, l gnarkfile.PointLayout[G1, G2]) io.WriterTo {
+	return output.Func(func(w io.Writer) (int64, error) {
+		return gnarkfile.Encode(c.curve, l, curve.Compressed).WriteTo(cancellableWriter{ctx, w})
+	})
+}
+
+// cancellableWriter refuses every write once its context is cancelled.
+type cancellableWriter struct {
+	ctx context.Context
+	to  io.Writer
+}
+
+func (w cancellableWriter) Write(data []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.to.Write(data)
 }
