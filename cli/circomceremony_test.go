@@ -145,6 +145,19 @@ func TestACeremonysMistakesAreNamedAndWriteNothing(t *testing.T) {
 	succeed(t, "zkc 1.zkey 2.zkey -e=x --force")
 }
 
+func TestAKeyFromPowersWithOnlyBeaconsIsInsecure(t *testing.T) {
+	ceremonyWorkspace(t, ecc.BN254, "ptn bn128 3 0.ptau", "ptb 0.ptau 1.ptau 00 10", "pt2 1.ptau 2.ptau")
+	const warning = "2.ptau is insecure: it has only beacons"
+	require.Contains(t, succeed(t, "g16s circuit.r1cs 2.ptau 0.zkey").stderr, warning)
+	succeed(t, "zkc 0.zkey 1.zkey -e=x")
+	for _, line := range []string{"ptv 2.ptau", "zkv circuit.r1cs 2.ptau 1.zkey", "zkvi 0.zkey 2.ptau 1.zkey"} {
+		require.Contains(t, succeed(t, line).stderr, warning)
+		var report struct{ Valid, Insecure bool }
+		require.NoError(t, json.Unmarshal([]byte(succeed(t, line+" --json").stdout), &report))
+		require.True(t, report.Valid && report.Insecure, line)
+	}
+}
+
 // cancelAfter cancels a line once it has reported a stage, and requires it to fail and leave no file.
 func cancelAfter(t *testing.T, stage, line string) {
 	t.Helper()

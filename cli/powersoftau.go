@@ -108,7 +108,7 @@ func tauVerify(name string) *cobra.Command {
 			return err
 		}
 		s.showReceipts(receipts...)
-		s.warnIfPublic(in, receipts)
+		s.set("insecure", s.warnIfPublic(in, p.Contributions))
 		if !p.Prepared {
 			s.warn("%s is not prepared for phase 2: 'prove powersoftau prepare phase2' does that", in)
 		}

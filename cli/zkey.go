@@ -36,9 +36,7 @@ func keyNew(name string) *cobra.Command {
 			return err
 		}
 		s.showCircuitHash(hash)
-		if len(p.Contributions) == 0 {
-			s.warn("%s has no contribution, so every key from it is insecure", powersPath)
-		}
+		s.warnIfPublic(powersPath, p.Contributions)
 		s.warn("%s is insecure until it has a contribution: run 'prove zkey contribute'", out)
 		return nil
 	}).writing()
@@ -111,28 +109,35 @@ func keyVerifier[Origin any](
 		})); err != nil {
 			return err
 		}
-		s.showKeyReport(keyPath, report)
+		s.showKeyReport(keyPath, report, powersPath, p)
 		return nil
 	}).verifying(&limits)
 }
 
-func (s *circomStep) showKeyReport(key path, report circom.KeyReport) {
+func (s *circomStep) showKeyReport(key path, report circom.KeyReport, powersPath path, p *circomfile.PowersOfTau) {
 	s.showCircuitHash(report.CircuitHash)
 	s.showReceipts(report.Contributions...)
 	if s.set("old_snarkjs", report.OldHash); report.OldHash {
 		s.say("An old version of snarkjs began this ceremony. It hashed the point at infinity differently, so snarkjs 0.7.6 refuses the key, which is sound.")
 	}
-	s.warnIfPublic(key, report.Contributions)
+	var list []circomfile.Contribution
+	for _, receipt := range report.Contributions {
+		list = append(list, receipt.Contribution)
+	}
+	// The secrets of either phase are enough to forge proofs.
+	publicPowers, publicKey := s.warnIfPublic(powersPath, p.Contributions), s.warnIfPublic(key, list)
+	s.set("insecure", publicPowers || publicKey)
 	s.say("ZKey Ok!") // Scripts look for these words in snarkjs's output.
 }
 
-// warnIfPublic tells of a valid file whose secrets anyone can compute.
-func (s *circomStep) warnIfPublic(file path, receipts []circom.Receipt) {
-	isPublic := !slices.ContainsFunc(receipts, func(r circom.Receipt) bool { return r.Beacon == nil })
-	switch s.set("insecure", isPublic); {
-	case len(receipts) == 0:
+// warnIfPublic reports whether anyone can compute the secrets of a file with these contributions, and warns if so.
+func (s *circomStep) warnIfPublic(file path, list []circomfile.Contribution) bool {
+	isPublic := !slices.ContainsFunc(list, func(c circomfile.Contribution) bool { return c.Beacon == nil })
+	switch {
+	case len(list) == 0:
 		s.warn("%s is insecure: it has no contribution, so anyone can forge proofs", file)
 	case isPublic:
 		s.warn("%s is insecure: it has only beacons, whose secrets are public, so anyone can forge proofs", file)
 	}
+	return isPublic
 }
