@@ -27,7 +27,7 @@ type circomStep struct {
 	backends backendFlags
 	// force is nil for a command that writes no file.
 	force *bool
-	// streams holds if that file goes to standard output.
+	// streams holds if the command's file goes to standard output.
 	streams bool
 }
 
@@ -144,7 +144,7 @@ func contribute[File any](
 // contributing opens a .ptau or a .zkey, and contributes to it.
 type contributing func(s *circomStep, in, out path, by func() (circom.Contributor, error)) error
 
-// contributeCommand takes the file's extension.
+// contributeCommand returns `contribute` for files with that extension.
 func contributeCommand(name, extension string, run contributing) *cobra.Command {
 	var (
 		who     string
@@ -166,10 +166,10 @@ func contributeCommand(name, extension string, run contributing) *cobra.Command 
 	return s.writing()
 }
 
-// minBeaconExponent is the least that snarkjs takes.
+// minBeaconExponent is the smallest exponent that snarkjs accepts.
 const minBeaconExponent = 10
 
-// beaconCommand takes the file's extension.
+// beaconCommand returns `beacon` for files with that extension.
 func beaconCommand(name, extension string, run contributing) *cobra.Command {
 	var who string
 	use := fmt.Sprintf("%s old.%s new.%[2]s HEX EXPONENT", name, extension)

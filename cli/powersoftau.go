@@ -15,7 +15,7 @@ import (
 	"github.com/gnitro/gnitro/internal/format/circomfile"
 )
 
-// snarkjsCurves has snarkjs's names, in lower case and without punctuation.
+// snarkjsCurves has the curves by snarkjs's names for them, in lower case and without punctuation.
 var snarkjsCurves = map[string]curve.Info{
 	"bn128": curve.BN254.Info, "bn254": curve.BN254.Info, "altbn128": curve.BN254.Info, "bls12381": curve.BLS12381.Info,
 }

@@ -20,8 +20,8 @@ import (
 // Hash is BLAKE2b-512.
 type Hash = circomfile.Hash
 
-// Steps are those of a ceremony on one curve, which the first file of each must be on. A step writes no point that
-// it has not verified. After a failure, what it has written is incomplete.
+// Steps are the steps of a ceremony on one curve. The first file that a step takes must be on that curve. A step verifies
+// the points that a card has computed before it writes them. After a failure, what it has written is incomplete.
 type Steps interface {
 	// NewPowers writes a .ptau with no contribution, and returns its first challenge.
 	NewPowers(ctx context.Context, to io.Writer, power int) (Hash, error)
@@ -68,7 +68,7 @@ type Limits struct {
 // KeyReport describes a key that is valid.
 type KeyReport struct {
 	CircuitHash Hash
-	// OldHash holds if that hash has infinity as old versions of snarkjs encoded it.
+	// OldHash holds if CircuitHash encodes the point at infinity as old versions of snarkjs did.
 	OldHash       bool
 	Contributions []Receipt
 }
@@ -94,14 +94,14 @@ func With(b backend.Backend, on curve.Info, work func(Steps) error) error {
 	return fmt.Errorf("circom has no ceremonies on %s", on.ID)
 }
 
-// ceremony has the Steps.
+// ceremony implements Steps.
 type ceremony[F, G1, G2 comparable] struct {
 	*vectors.Session[F, G1, G2]
 	g1 *group[F, G1]
 	g2 *group[F, G2]
 }
 
-// with takes the cofactors of G1 and G2 in hexadecimal.
+// with is With for one curve. It takes the cofactors of G1 and G2 in hexadecimal.
 func with[F, G1, G2 comparable](b backend.Backend, on *curve.Curve[F, G1, G2], cofactors [2]string, work func(Steps) error) error {
 	h1, _ := new(big.Int).SetString(cofactors[0], 16)
 	h2, _ := new(big.Int).SetString(cofactors[1], 16)

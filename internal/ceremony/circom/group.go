@@ -61,7 +61,7 @@ func (g *group[F, P]) checkFinite(points ...P) error {
 	return nil
 }
 
-// checkFinite does that for the single points of a record or a header.
+// checkFinite requires the single points of a record or a header to be in their subgroups, and not at infinity.
 func (c *ceremony[F, G1, G2]) checkFinite(first []G1, second []G2) error {
 	if err := c.g1.checkFinite(first...); err != nil {
 		return fmt.Errorf("in G1, %w", err)

@@ -64,7 +64,7 @@ const (
 // encode returns points as they are hashed: uncompressed and big-endian, with infinity as zeros.
 func (g *group[F, P]) encode(points ...P) []byte { return g.encodeWith(points, 0) }
 
-// encodeWith takes the first byte of infinity.
+// encodeWith is encode with another first byte for the point at infinity.
 func (g *group[F, P]) encodeWith(points []P, infinity byte) []byte {
 	size := curve.SizeOf[P]()
 	encoded := make([]byte, len(points)*size)

@@ -124,7 +124,7 @@ func copySection(ctx context.Context, w *circomfile.Writer, k *circomfile.Key, i
 	return w.Err()
 }
 
-// divide returns a verified chunk.
+// divide multiplies a chunk by the inverse of the contribution's factor, and verifies the result.
 func (c *ceremony[F, G1, G2]) divide(ctx context.Context, points []G1, deltas [2]G2, inverse *F) ([]byte, error) {
 	result, err := c.g1.scaled(ctx, points, inverse, &c.Curve.Fr.One)
 	if err != nil {
@@ -182,7 +182,8 @@ func (c *ceremony[F, G1, G2]) encodeKeyRecord(r circomfile.KeyRecord[G1, G2]) []
 	return slices.Concat(c.g1.encode(r.Delta, r.KeyG1[0], r.KeyG1[1]), c.g2.encode(r.KeyG2), r.Transcript[:])
 }
 
-// keyTranscripts returns what each contribution's must be: the hash of the circuit's, the earlier records and its own pair.
+// keyTranscripts returns the transcript that each contribution must have. It hashes the circuit's hash, the earlier
+// records, and the contribution's own pair of points in G1.
 func (c *ceremony[F, G1, G2]) keyTranscripts(circuitHash Hash, list []circomfile.Contribution) (transcripts []Hash) {
 	h := newHasher(circuitHash[:])
 	for _, contribution := range list {

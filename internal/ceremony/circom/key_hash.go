@@ -11,8 +11,8 @@ import (
 	"github.com/gnitro/gnitro/internal/groth16/snarkjs"
 )
 
-// overrunDomain is the least on which snarkjs hashes one point of H too many, since it reads them in whole
-// chunks of half that size.
+// overrunDomain is the smallest domain on which snarkjs hashes one point of H too many, since it reads the points in
+// whole chunks of half that size.
 const overrunDomain = 1 << 15
 
 // hashedPowers returns the powers of τ that the hash of a circuit with that domain depends on.
@@ -24,8 +24,8 @@ func hashedPowers[G1 comparable](p *circomfile.PowersOfTau, domain int) []G1 {
 	return powers[:min(2*domain, len(powers))]
 }
 
-// circuitHash hashes a key with no contribution, given the first byte of infinity. In place of the key's own H it
-// takes the points τⁱ·(τⁿ - 1), as Bellman's keys have them.
+// circuitHash hashes a key with no contribution. infinity is the first byte with which that point is encoded. In place
+// of the key's own H it takes the points τⁱ·(τⁿ - 1), as Bellman's keys have them.
 func (c *ceremony[F, G1, G2]) circuitHash(ctx context.Context, key *snarkjs.Key[F, G1, G2], p *circomfile.PowersOfTau, infinity byte) (Hash, error) {
 	g1, g2, n := c.g1, c.g2, len(key.H)
 	count := func(n int) []job { return []job{ready(binary.BigEndian.AppendUint32(nil, uint32(n)))} }

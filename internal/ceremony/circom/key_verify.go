@@ -120,7 +120,7 @@ func (c *ceremony[F, G1, G2]) checkHeader(key, initial *snarkjs.Key[F, G1, G2], 
 	return c.checkDelta(key, list)
 }
 
-// verifyHistory checks the contributions and the header, which takes no list of points.
+// verifyHistory checks the contributions and the header. It reads none of the long lists of points.
 func (c *ceremony[F, G1, G2]) verifyHistory(
 	ctx context.Context, k *circomfile.Key, initial *snarkjs.Key[F, G1, G2], p *circomfile.PowersOfTau, limits Limits,
 ) (report KeyReport, err error) {
@@ -140,7 +140,7 @@ func (c *ceremony[F, G1, G2]) verifyHistory(
 	return report, c.checkHeader(circomfile.KeyPoints[F, G1, G2](k), initial, list)
 }
 
-// verifyKeyContribution checks the last of a list.
+// verifyKeyContribution checks the list's last contribution against the one before it.
 func (c *ceremony[F, G1, G2]) verifyKeyContribution(ctx context.Context, list []circomfile.Contribution, transcript Hash, limits Limits) error {
 	last := list[len(list)-1]
 	r := keyRecord[G1, G2](last)
@@ -268,7 +268,7 @@ func (c *ceremony[F, G1, G2]) checkH(ctx context.Context, key *snarkjs.Key[F, G1
 	return errors.New("its points are not those of this .ptau divided by δ")
 }
 
-// matchHash requires want to be the circuit's hash, and reports whether it is that of an old version of snarkjs.
+// matchHash requires want to be the circuit's hash, and reports whether an old version of snarkjs computed it.
 func (c *ceremony[F, G1, G2]) matchHash(ctx context.Context, initial *snarkjs.Key[F, G1, G2], p *circomfile.PowersOfTau, want Hash) (isOld bool, err error) {
 	for _, infinity := range []byte{0, infinityFlag} {
 		if found, err := c.circuitHash(ctx, initial, p, infinity); err != nil || found == want {

@@ -157,7 +157,7 @@ func (c *ceremony[F, G1, G2]) challengeOfWritten(
 	})
 }
 
-// nextChallenge hashes a response and the sections, of which read returns a range of the i-th's bytes.
+// nextChallenge hashes a response and the sections. read returns a range of the bytes of sections[i].
 func nextChallenge[F comparable](
 	ctx context.Context, response Hash, sections []section[F], power int, read func(i, begin, end int) ([]byte, error),
 ) (challenge Hash, err error) {

@@ -21,8 +21,8 @@ const (
 
 var tauSecretNames = [tauSecrets]string{"τ", "α", "β"}
 
-// recordAfter returns the record of the last of so many contributions. Before any, τ, α and β are 1, and the
-// record lacks its challenge, which takes long to hash.
+// recordAfter returns the record of the list's last contribution. For an empty list it returns one in which τ, α and β
+// are 1. That one lacks its challenge, which takes long to hash.
 func (c *ceremony[F, G1, G2]) recordAfter(list []circomfile.Contribution) circomfile.TauRecord[G1, G2] {
 	if len(list) == 0 {
 		one1, one2 := c.g1.host.Generator, c.g2.host.Generator
@@ -31,7 +31,7 @@ func (c *ceremony[F, G1, G2]) recordAfter(list []circomfile.Contribution) circom
 	return curve.View[circomfile.TauRecord[G1, G2]](list[len(list)-1].Record)[0]
 }
 
-// challengedRecord is recordAfter with the challenge, in a ceremony of some power.
+// challengedRecord is recordAfter, and for an empty list also computes the first challenge of a ceremony of that power.
 func (c *ceremony[F, G1, G2]) challengedRecord(ctx context.Context, list []circomfile.Contribution, power int) (r circomfile.TauRecord[G1, G2], err error) {
 	if r = c.recordAfter(list); len(list) == 0 {
 		r.NextChallenge, err = c.firstChallenge(ctx, power)
@@ -80,7 +80,7 @@ func countPowers[F comparable](sections []section[F], power int) (points int) {
 	return points
 }
 
-// drawTauRecord fills secrets, and returns the record of a contribution with them, but for its hashes.
+// drawTauRecord draws the secrets, and returns the record of a contribution with them. Its hashes are left unset.
 func (c *ceremony[F, G1, G2]) drawTauRecord(from *random.Generator, secrets []F, before circomfile.TauRecord[G1, G2]) (r circomfile.TauRecord[G1, G2]) {
 	g1, g2 := c.g1.host, c.g2.host
 	for i := range secrets {
@@ -100,7 +100,8 @@ func (c *ceremony[F, G1, G2]) tauTranscript(secret int, challenge Hash, pair [2]
 	return sumWith(newHasher([]byte{byte(secret)}, challenge[:], c.g1.encode(pair[:]...)))
 }
 
-// responseHash finishes the hash by which a contribution is known.
+// responseHash finishes the hash that a contributor publishes. Only the last record's saved state can be compared with
+// the file. A change to an earlier one gives that contribution another hash, which its author will then miss.
 func (c *ceremony[F, G1, G2]) responseHash(r circomfile.TauRecord[G1, G2]) (Hash, error) {
 	h, err := restoreHasher(r.Response)
 	if err != nil {
@@ -138,7 +139,7 @@ func (c *ceremony[F, G1, G2]) checkTauRecord(before, r circomfile.TauRecord[G1, 
 	return c.checkStepG2(x[beta], before.BetaG2, r.BetaG2)
 }
 
-// verifyTauContribution checks the file's i-th against the one before it.
+// verifyTauContribution checks the file's contribution i against the one before it.
 func (c *ceremony[F, G1, G2]) verifyTauContribution(ctx context.Context, p *circomfile.PowersOfTau, i int, limits Limits) (Receipt, error) {
 	receipt, r := Receipt{Contribution: p.Contributions[i], Index: i}, c.recordAfter(p.Contributions[:i+1])
 	before, err := c.challengedRecord(ctx, p.Contributions[:i], p.CeremonyPower)

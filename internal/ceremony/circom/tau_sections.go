@@ -14,14 +14,14 @@ import (
 // section is one of a .ptau's lists of powers. It hides the group, so points pass as their bytes in a file.
 type section[F comparable] interface {
 	id() circomfile.TauSection
-	// generator returns the group's.
+	// generator returns the generator of the section's group.
 	generator() []byte
 	encodeBytes(points []byte) []byte
 	compressBytes(points []byte) []byte
 
 	// checkPoints requires all points to be in the subgroup.
 	checkPoints(ctx context.Context) error
-	// checkStart compares the first point with the record's.
+	// checkStart compares the first point with the one that the record gives.
 	checkStart() error
 	// contribute returns a chunk with point i times first·tauⁱ. after is the same section with the new record, whose τ
 	// it verifies the chunk against.
@@ -34,7 +34,7 @@ type section[F comparable] interface {
 	newVerifier() (sectionVerifier, error)
 }
 
-// sections returns the file's in their order, as they must be after the contribution with that record.
+// sections returns the file's lists of powers in their order. Their checks expect the τ, α and β of the record r.
 func (c *ceremony[F, G1, G2]) sections(p *circomfile.PowersOfTau, r circomfile.TauRecord[G1, G2]) []section[F] {
 	one1, one2 := c.g1.host.Generator, c.g2.host.Generator
 	followsG1 := func(point, next G1) (bool, error) { return c.SameRatio(point, next, one2, r.TauG2) }
@@ -98,11 +98,11 @@ func (s *powers[F, P]) requireFollows(point, next P) error {
 	return errNoPowers
 }
 
-// The passes that a step makes over each point, for its progress.
+// A step counts its progress in passes over each point.
 const (
 	// contributePasses are the check of the input, the product, the check of that, and two sums.
 	contributePasses = 5
-	// checkBasisPasses are a check and two sums.
+	// checkBasisPasses are the subgroup check of a new basis, and the sums over it and over the powers.
 	checkBasisPasses = 3
 )
 

@@ -64,7 +64,7 @@ func verifySections(ctx context.Context, p *circomfile.PowersOfTau, verifiers []
 	return stages.Run(ctx, "Lagrange bases", func() error { return runRounds(ctx, points, bases) })
 }
 
-// verifyContributions runs verify on each, side by side, and names the first that fails.
+// verifyContributions runs verify on each contribution, side by side, and names the first that fails.
 func verifyContributions(ctx context.Context, list []circomfile.Contribution, verify func(context.Context, int) (Receipt, error)) ([]Receipt, error) {
 	receipts, checks := make([]Receipt, len(list)), make([]func(context.Context) error, len(list))
 	for i := range list {
@@ -76,7 +76,8 @@ func verifyContributions(ctx context.Context, list []circomfile.Contribution, ve
 	return receipts, stages.Run(ctx, "contributions", func() error { return runAll(ctx, checks...) })
 }
 
-// checkChallenge hashes the points, unless the file is truncated and so has too few of them.
+// checkChallenge requires want to be the hash of the last response and the file's points. A truncated file has too few
+// points for that, and passes.
 func checkChallenge[F comparable](ctx context.Context, p *circomfile.PowersOfTau, sections []section[F], last Receipt, want Hash) error {
 	if p.Power != p.CeremonyPower {
 		return nil

@@ -51,7 +51,7 @@ type Ceremony interface {
 	// Seal applies a beacon to the latest contribution, which gives the keys.
 	Seal(ctx context.Context, beacon []byte) (Keys, error)
 
-	// Domain is that of the result of phase 1.
+	// Domain is the size of the domain that was kept of phase 1.
 	Domain() int
 	// Hash is the SHA-256 of the latest parameters' file, and so the next contribution's challenge.
 	Hash() []byte
@@ -100,7 +100,7 @@ type ceremony[F, G1, G2 comparable] struct {
 	columns     *gnarkfile.Columns[G1, G2]
 	evaluations *gnarktypes.Evaluations[G1, G2]
 	latest      *gnarktypes.Phase2[G1, G2]
-	// hash returns that of latest.
+	// hash returns the SHA-256 of latest's file.
 	hash func() []byte
 }
 

@@ -15,10 +15,10 @@ import (
 	"github.com/gnitro/gnitro/internal/support/stages"
 )
 
-// leastDomain is the smallest whose powers include τ itself. gnark cannot verify a phase 1 of less either.
+// leastDomain is the smallest domain whose powers include τ itself. gnark cannot verify a smaller phase 1 either.
 const leastDomain = 2
 
-// LeastDomain is the one that Cut keeps.
+// LeastDomain is the smallest domain with room for the constraints, which is the one that Cut keeps.
 func (s Size) LeastDomain() int { return int(ecc.NextPowerOfTwo(uint64(max(s.Least, leastDomain)))) }
 
 // of returns the domain to keep of a phase 1.

@@ -85,7 +85,7 @@ func (c *ceremony[F, G1, G2]) decodePhase2(ctx context.Context, s session[F, G1,
 	return p, s.decode(ctx, gnarkfile.Phase2Layout(p), file)
 }
 
-// setLatest leaves the hash to the first step that needs it.
+// setLatest takes p as the latest parameters. Their hash is computed when a step first needs it.
 func (c *ceremony[F, G1, G2]) setLatest(p *gnarktypes.Phase2[G1, G2]) {
 	c.latest, c.hash = p, sync.OnceValue(func() []byte { return hashOf(c.curve, gnarkfile.Phase2Layout(p)) })
 }
