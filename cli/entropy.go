@@ -15,15 +15,15 @@ func (e *entropyFlag) add(command *cobra.Command) {
 	command.Flags().StringVarP(&e.given, "entropy", "e", "", "random `text` to mix with the system's randomness (default: a line of standard input)")
 }
 
-// read returns the text, which is wiped when the command ends. From then on, Ctrl-C lets the step end by itself,
-// so that it wipes its secrets.
+// read returns the text, which is wiped when the command ends. From then on, Ctrl-C waits for the step to
+// wipe its secrets.
 func (e *entropyFlag) read(c *console) (text []byte, err error) {
 	buffer := make([]byte, max(len(e.given), maxEntropy))
 	c.cleanups = append(c.cleanups, func() error { clear(buffer); return nil })
 	if text = buffer[:copy(buffer, e.given)]; len(text) == 0 {
 		text, err = c.askForEntropy(buffer)
 	}
-	drainOnSignal(c.ctx)
+	onSignal(c.ctx, cancelAndDie)
 	return text, err
 }
 

@@ -11,37 +11,61 @@ import (
 	"github.com/gnitro/gnitro/internal/support/output"
 )
 
-// Main runs the command with the process's arguments, and exits. Ctrl-C or SIGTERM ends it at once,
-// and leaves no partial file. A server or a worker first finishes its jobs, unless it gets a second.
+// Main runs the command with the process's arguments, and exits. Ctrl-C, SIGTERM or SIGHUP ends it at once, and leaves
+// no partial file. A server or a worker first finishes its jobs, and a contribution first wipes its secrets, unless it
+// gets a second signal.
 func Main() {
 	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) {
 			signal.Notify(signals, s)
 		}
 	}
-	var drains atomic.Bool
-	ctx, drain := context.WithCancel(context.WithValue(context.Background(), drainsKey{}, &drains))
-	defer drain()
-	go func() { os.Exit(Run(ctx, commandLine(os.Args), os.Stdout, os.Stderr)) }()
+	var chosen atomic.Int32
+	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), reactionKey{}, &chosen))
+	defer cancel()
+	returned := make(chan int, 1)
+	go func() { returned <- Run(ctx, commandLine(os.Args), os.Stdout, os.Stderr) }()
 
-	s := <-signals
-	if drains.Load() {
-		drain()
-		s = <-signals
+	var s os.Signal
+	select {
+	case code := <-returned:
+		os.Exit(code)
+	case s = <-signals:
 	}
-	// Ending the process frees the card sooner than waiting for its kernels would.
+	if r := reaction(chosen.Load()); r != dieAtOnce {
+		cancel()
+		select {
+		case code := <-returned:
+			if r == cancelAndExit {
+				os.Exit(code)
+			}
+		case s = <-signals:
+		}
+	}
 	signal.Stop(signals)
 	output.Abandon()
 	dieOf(s)
 }
 
-type drainsKey struct{}
+// reaction is what Main does at the first signal.
+type reaction int32
 
-// drainOnSignal has Main cancel ctx at the first signal, and not end the process.
-func drainOnSignal(ctx context.Context) {
-	if drains, ok := ctx.Value(drainsKey{}).(*atomic.Bool); ok {
-		drains.Store(true)
+const (
+	// dieAtOnce is the default. Ending the process frees the card sooner than waiting for its kernels would.
+	dieAtOnce reaction = iota
+	// cancelAndDie cancels the command's context, and dies of the signal once the command has returned.
+	cancelAndDie
+	// cancelAndExit cancels it too, and exits with the command's own code. A signal is the normal way to stop a server.
+	cancelAndExit
+)
+
+type reactionKey struct{}
+
+// onSignal chooses the reaction, for a command that Main runs.
+func onSignal(ctx context.Context, r reaction) {
+	if chosen, ok := ctx.Value(reactionKey{}).(*atomic.Int32); ok {
+		chosen.Store(int32(r))
 	}
 }
 

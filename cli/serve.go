@@ -63,7 +63,7 @@ func (f *serviceFlags) complete(c *console, command *cobra.Command) error {
 		f.config.Log = slog.New(slog.NewJSONHandler(c.stderr, nil))
 	}
 	c.stderr, c.json = io.Discard, false
-	f.config.Ready = func(string) { drainOnSignal(c.ctx) }
+	f.config.Ready = func(string) { onSignal(c.ctx, cancelAndExit) }
 
 	return f.readToken()
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -150,25 +151,48 @@ func chooseByEnvironment(withCard machine) {
 	}
 }
 
-// interrupt stops the command while it waits for a witness from a pipe that nobody writes to.
+// interrupt stops commands that cannot end by themselves in time: a proof whose witness is a pipe that nobody writes to, and a
+// contribution with much left to compute. Each must die of the signal, and leave no file.
 func interrupt(m machine) {
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
-		command := exec.Command(filepath.Join(m.folder, "prove"), strings.Fields("--circuit circuit.r1cs --key pk --witness /dev/stdin --out never")...)
-		command.Dir, command.Env = m.folder, append(os.Environ(), m.environment...)
-		_, err := command.StdinPipe()
-		require.NoError(m.t, err)
-		report, err := command.StderrPipe()
-		require.NoError(m.t, err)
-		require.NoError(m.t, command.Start())
-		for lines := bufio.NewScanner(report); lines.Scan(); {
-			if strings.HasPrefix(lines.Text(), "read circuit") {
-				require.NoError(m.t, command.Process.Signal(signal))
-			}
+	// A child inherits a signal that is ignored, as under nohup, and not one that is caught.
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
 		}
-		require.Error(m.t, command.Wait())
-		require.Equal(m.t, signal, command.ProcessState.Sys().(syscall.WaitStatus).Signal())
-		require.NoFileExists(m.t, filepath.Join(m.folder, "never"))
 	}
+	m = m.with("GOMAXPROCS=2")
+	m.run(0, "prove powersoftau new bn128 14 new.ptau --backend cpu")
+	before, err := os.ReadDir(m.folder)
+	require.NoError(m.t, err)
+	for line, stage := range map[string]string{
+		"--circuit circuit.r1cs --key pk --witness /dev/stdin --out never": "read circuit",
+		"powersoftau contribute new.ptau never -e=text -v --backend cpu":   "first challenge",
+	} {
+		for _, s := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+			require.Equal(m.t, s, m.signalAfter(stage, line, s).Signal(), line)
+			after, err := os.ReadDir(m.folder)
+			require.NoError(m.t, err)
+			require.Equal(m.t, before, after)
+		}
+	}
+}
+
+// signalAfter runs prove, and sends it a signal once it has reported a stage.
+func (m machine) signalAfter(stage, line string, s syscall.Signal) syscall.WaitStatus {
+	command := exec.Command(filepath.Join(m.folder, "prove"), strings.Fields(line)...)
+	command.Dir, command.Env = m.folder, append(os.Environ(), m.environment...)
+	_, err := command.StdinPipe()
+	require.NoError(m.t, err)
+	report, err := command.StderrPipe()
+	require.NoError(m.t, err)
+	require.NoError(m.t, command.Start())
+	for lines := bufio.NewScanner(report); lines.Scan(); {
+		if strings.HasPrefix(lines.Text(), stage) {
+			require.NoError(m.t, command.Process.Signal(s))
+		}
+	}
+	require.Error(m.t, command.Wait())
+	return command.ProcessState.Sys().(syscall.WaitStatus)
 }
 
 func TestOnlyTheServiceAndTheCommandImportNATS(t *testing.T) {
