@@ -88,7 +88,7 @@ func (f *File) Bundle() (*Bundle, error) {
 	case f.Kind == Prepared:
 		as, parse = preparedRole, parsePrepared
 	case bytes.HasPrefix([]byte(prepared.Magic), f.data):
-		return nil, f.blame(preparedRole, errors.New("it is empty or cut short"))
+		return nil, f.blame(role{name: "key"}, errors.New("it is empty or cut short"))
 	case f.Kind == Unknown:
 		return nil, f.blame(as, as.refuse(Unknown))
 	}
