@@ -105,7 +105,7 @@ func emailInput(t *testing.T, random *rand.Rand) signals {
 		"bodyHashIndex": numbers(strings.Index(header, "bh=") + len("bh=")), "precomputedSHA": numbers(initial[4:36]...),
 	}
 	s["emailHeader"], s["emailHeaderLength"] = pad(header, 192)
-	s["emailBody"], s["emailBodyLength"] = pad(body, 64)
+	s["emailBody"], s["emailBodyLength"] = pad(body, 128) // The circuit refuses a length that is all of its capacity.
 	return s
 }
 
