@@ -14,7 +14,10 @@ import (
 // Main runs the command with the process's arguments, and exits. Ctrl-C, SIGTERM or SIGHUP ends it at once, and leaves
 // no partial file. A server or a worker first finishes its jobs, and a contribution first wipes its secrets, unless it
 // gets a second signal.
-func Main() {
+func Main() { os.Exit(runUntilSignal()) }
+
+// runUntilSignal returns the exit code, unless the process dies of a signal first.
+func runUntilSignal() int {
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) {
@@ -30,7 +33,7 @@ func Main() {
 	var s os.Signal
 	select {
 	case code := <-returned:
-		os.Exit(code)
+		return code
 	case s = <-signals:
 	}
 	if r := reaction(chosen.Load()); r != dieAtOnce {
@@ -38,7 +41,7 @@ func Main() {
 		select {
 		case code := <-returned:
 			if r == cancelAndExit {
-				os.Exit(code)
+				return code
 			}
 		case s = <-signals:
 		}
@@ -46,6 +49,7 @@ func Main() {
 	signal.Stop(signals)
 	output.Abandon()
 	dieOf(s)
+	return exitFailure
 }
 
 // reaction is what Main does at the first signal.
@@ -69,10 +73,10 @@ func onSignal(ctx context.Context, r reaction) {
 	}
 }
 
-// dieOf lets a shell see the signal, so that Ctrl-C also ends the script that ran the command.
+// dieOf lets a shell see the signal, so that Ctrl-C also ends the script that ran the command. It returns only
+// where a process cannot send itself that signal, as on Windows.
 func dieOf(s os.Signal) {
 	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(s) == nil {
 		time.Sleep(time.Second)
 	}
-	os.Exit(exitFailure)
 }
