@@ -33,8 +33,8 @@ func (p *process) maintain(ctx context.Context) {
 	}
 }
 
-// maintainOnce makes lost streams again, fails orphaned jobs, removes the queues of retired keys, and puts back the jobs that
-// their queue has lost. It returns how long the steps that list jobs took, or 0 with an error.
+// maintainOnce makes lost streams again, sweeps the queues, and puts back the jobs that their queue has
+// lost. It returns how long the steps that list jobs took, or 0 with an error.
 func (p *process) maintainOnce(ctx context.Context) (listing time.Duration, err error) {
 	if err := p.store.Repair(ctx); err != nil {
 		return 0, err

@@ -256,6 +256,34 @@ func TestJobsFinishWithTheirKeyWhichIsThenFreed(t *testing.T) {
 	require.NotContains(t, s.log.String(), "level=ERROR")
 }
 
+// The test is a worker whose acknowledgement is lost. With so long a lease, NATS delivers the job to nobody else.
+func TestALostAcknowledgementKeepsNoRetiredKeyLoaded(t *testing.T) {
+	t.Parallel()
+	for name, proving := range map[string]time.Duration{"between two sweeps": 0, "after a sweep has seen it run": 3 * time.Second} {
+		t.Run("the job ends "+name, func(t *testing.T) {
+			t.Parallel()
+			f, c := newVersion(t).folder(t), newNATS(t, &server.Options{})
+			s, js := f.serve(t, service.ServerConfig{Config: c, Lease: time.Hour}), connect(t, c.NATS.URL)
+			key, id := s.keyIDs()["cubic"], s.submit(3)
+			consumer, err := js.Consumer(t.Context(), "GNITRO_V1_QUEUE", key)
+			require.NoError(t, err)
+			_, err = consumer.Next()
+			require.NoError(t, err)
+			time.Sleep(proving)
+			editRecord(t, js, id, `"status":"queued"`, `"status":"failed","failure":{"code":"invalid_witness"}`)
+
+			w := f.work(t, c)
+			w.log.await(t, "the circuit is in use")
+			f.put(t, "cubic", newVersion(t).data)
+			s.awaitOtherKey("cubic", key)
+			w.log.await(t, "unloaded a retired key")
+			awaitNoWitnesses(t, js)
+			awaitConsumers(t, js, s.keyIDs()["cubic"])
+			require.Equal(t, "invalid_witness", s.get(http.StatusOK, "/v1/jobs/"+id).Error.Code)
+		})
+	}
+}
+
 func TestAWorkerSeesAChangeBeforeItsServer(t *testing.T) {
 	t.Parallel()
 	first, second, c := newVersion(t), newVersion(t), newNATS(t, &server.Options{})

@@ -8,8 +8,8 @@ import (
 )
 
 // Sweeper finds orphans: the queued jobs whose key or secret no server and no worker holds. It fails
-// those that can never succeed, and logs those whose server may yet come back. It also removes the queues of
-// retired keys. It is for a server's store.
+// those that can never succeed, and logs those whose server may yet come back. It also removes the ended jobs that
+// were left in a queue, and the queues of retired keys. It is for a server's store.
 type Sweeper struct {
 	Store *Store
 	// Alone means that no other process can use this NATS, so every orphan fails at once. Otherwise one
@@ -23,6 +23,8 @@ type Sweeper struct {
 
 	// known has the queued jobs as they were first read.
 	known map[string]*Job
+	// ended is the set of the queued jobs that the previous sweep found ended or gone.
+	ended map[string]bool
 	// unheld has the secrets' ids and queues' names that the previous sweep found unheld, and since when.
 	unheld map[string]time.Time
 	// unused is the set of the queues that the previous sweep found empty, and in no process's folder.
@@ -35,7 +37,14 @@ type Sweeper struct {
 
 // Sweep makes one pass over the queues.
 func (w *Sweeper) Sweep(ctx context.Context) error {
-	if err := w.readQueues(ctx); err != nil {
+	if err := w.forgetEndedOfOtherKeys(ctx); err != nil {
+		return err
+	}
+	ended, err := w.readQueues(ctx)
+	if err != nil {
+		return err
+	}
+	if err := w.releaseEnded(ctx, ended); err != nil {
 		return err
 	}
 	if reconnects := w.Store.conn.Stats().Reconnects; reconnects != w.reconnects {
@@ -63,27 +72,32 @@ func (w *Sweeper) Sweep(ctx context.Context) error {
 	return w.tidyConsumers(ctx, needed)
 }
 
-func (w *Sweeper) readQueues(ctx context.Context) error {
+// readQueues updates known, and returns the set of the queued jobs that it has found ended or gone.
+func (w *Sweeper) readQueues(ctx context.Context) (ended map[string]bool, err error) {
 	ids, err := w.Store.queued(ctx, "*")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if w.known == nil {
 		w.known, w.logged = map[string]*Job{}, map[string]bool{}
 	}
 	maps.DeleteFunc(w.known, func(id string, _ *Job) bool { return !ids[id] })
 	maps.DeleteFunc(w.logged, func(id string, _ bool) bool { return !ids[id] })
+	ended = map[string]bool{}
 	for id := range ids {
-		if w.known[id] != nil {
+		if w.known[id] != nil || !validID.MatchString(id) {
 			continue
 		}
-		if j, err := w.Store.read(ctx, id); err == nil && !j.HasEnded() {
+		switch j, err := w.Store.read(ctx, id); {
+		case IsOver(j, err):
+			ended[id] = true
+		case err != nil:
+			return nil, err
+		default:
 			w.known[id] = j
-		} else if !IsOver(j, err) {
-			return err
 		}
 	}
-	return nil
+	return ended, nil
 }
 
 func (w *Sweeper) findUnheld(ctx context.Context) {
